@@ -1,0 +1,5 @@
+module github.com/baton/baton
+
+go 1.26.0
+
+require github.com/alecthomas/kong v1.17.0

@@ -1,0 +1,52 @@
+// Package limits holds every configurable bound on input and work, with its default.
+package limits
+
+import "time"
+
+// Limits bounds what Baton accepts and what one step may do. Sizes are in bytes.
+type Limits struct {
+	Data        int // an event's data, a draft or a result
+	DataDepth   int
+	Request     int
+	BatchEvents int
+	File        int
+	Name        int // an id, a correlation or a name
+	Source      int // one Evie file
+	SourceDepth int
+
+	StepOperations int
+	StepSends      int
+	StepData       int // new data made by one step
+	InstanceState  int
+
+	// An event's id is remembered until it is this old, or this many have followed it.
+	IDAge   time.Duration
+	IDCount int
+}
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+)
+
+// Default returns the limits that hold unless an operator sets others.
+func Default() Limits {
+	return Limits{
+		Data:        256 * kib,
+		DataDepth:   64,
+		Request:     4 * mib,
+		BatchEvents: 1000,
+		File:        32 * mib,
+		Name:        512,
+		Source:      1 * mib,
+		SourceDepth: 200,
+
+		StepOperations: 1_000_000,
+		StepSends:      10_000,
+		StepData:       16 * mib,
+		InstanceState:  16 * mib,
+
+		IDAge:   24 * time.Hour,
+		IDCount: 5_000_000,
+	}
+}

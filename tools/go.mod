@@ -1,0 +1,3 @@
+module github.com/baton/baton/tools
+
+go 1.26
