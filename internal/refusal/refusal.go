@@ -1,0 +1,69 @@
+// Package refusal is the one shape in which Baton says no: a stable code, a message, and a message for each bad field.
+package refusal
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Code tells a program why it was refused. Codes are part of the public contract.
+type Code string
+
+// The codes. A request refused with Overloaded or Unavailable may succeed if it is sent again unchanged.
+const (
+	Invalid          Code = "invalid"
+	Unauthenticated  Code = "unauthenticated"
+	Forbidden        Code = "forbidden"
+	NotAccepted      Code = "not_accepted"
+	NotFound         Code = "not_found"
+	MethodNotAllowed Code = "method_not_allowed"
+	Conflict         Code = "conflict"
+	CursorExpired    Code = "cursor_expired"
+	TooLarge         Code = "too_large"
+	UnsupportedMedia Code = "unsupported_media_type"
+	Overloaded       Code = "overloaded"
+	Unavailable      Code = "unavailable"
+	Internal         Code = "internal"
+)
+
+// Error is a refusal. All of it may be shown to the caller.
+type Error struct {
+	Code    Code
+	Message string
+	Fields  []Field
+}
+
+// Field says what is wrong at one place: a path in some data, a parameter, a name or a position in the source.
+type Field struct {
+	Path    string `json:"path"`
+	Message string `json:"message"`
+}
+
+// New returns a refusal with no fields.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// At returns a refusal of one field.
+func At(code Code, path, format string, args ...any) *Error {
+	return &Error{Code: code, Fields: []Field{{path, fmt.Sprintf(format, args...)}}}
+}
+
+// Error returns the message followed by every field, so that a caller who reads nothing else misses nothing.
+func (e *Error) Error() string {
+	fields := make([]string, len(e.Fields))
+	for i, f := range e.Fields {
+		fields[i] = f.String()
+	}
+	if e.Message == "" || len(fields) == 0 {
+		return e.Message + strings.Join(fields, "; ")
+	}
+	return e.Message + ": " + strings.Join(fields, "; ")
+}
+
+func (f Field) String() string {
+	if f.Path == "" {
+		return f.Message
+	}
+	return f.Path + ": " + f.Message
+}
