@@ -1,0 +1,56 @@
+// Package fileid makes the ids of uploaded files, and finds them in data.
+//
+// An id can be recognised by its shape alone. So whether an event, a draft or a sleeping instance refers to a file
+// is decided by a scan of its bytes, with no need for its type.
+package fileid
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/hex"
+	"iter"
+)
+
+const (
+	prefix = "file_"
+	digits = 32
+	length = len(prefix) + digits
+)
+
+// New returns an id that nobody can guess.
+func New() string {
+	var random [digits / 2]byte
+	rand.Read(random[:])
+	return prefix + hex.EncodeToString(random[:])
+}
+
+// Valid reports whether id has the shape of a file's id.
+func Valid(id string) bool { return len(id) == length && startsWithID([]byte(id)) }
+
+// In yields every id in data, repeats included. Text must stand in data as it is: protobuf will do, and so will
+// JSON that Baton wrote, but an outsider's JSON can hide an id behind escapes.
+func In(data []byte) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := data; ; rest = rest[len(prefix):] {
+			at := bytes.Index(rest, []byte(prefix))
+			if at < 0 {
+				return
+			}
+			if rest = rest[at:]; startsWithID(rest) && !yield(string(rest[:length])) {
+				return
+			}
+		}
+	}
+}
+
+func startsWithID(data []byte) bool {
+	if len(data) < length || !bytes.HasPrefix(data, []byte(prefix)) {
+		return false
+	}
+	for _, c := range data[len(prefix):length] {
+		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+			return false
+		}
+	}
+	return true
+}

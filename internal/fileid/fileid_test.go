@@ -1,0 +1,24 @@
+package fileid
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestInFindsIDsWhereverTheyStand(t *testing.T) {
+	a, b := New(), New()
+	data := a + "\x00file_file_" + b + "0 file_" + strings.Repeat("G", digits) + a + b[:length-1]
+	if got, want := slices.Collect(In([]byte(data))), []string{a, b, a}; !slices.Equal(got, want) {
+		t.Errorf("found %q, want %q", got, want)
+	}
+}
+
+func TestValid(t *testing.T) {
+	id := New()
+	for text, want := range map[string]bool{id: true, id + "0": false, id[1:]: false, strings.ToUpper(id): false, "": false} {
+		if Valid(text) != want {
+			t.Errorf("Valid(%q) = %v", text, !want)
+		}
+	}
+}
