@@ -1,0 +1,4 @@
+services:
+  ledger: {type: Ledger}
+  shop: {type: Shop}
+  bank: {type: Bank}

@@ -1,0 +1,4 @@
+services:
+  lender: {type: Lender}
+  branch: {type: Branch}
+  bureau: {type: Bureau}

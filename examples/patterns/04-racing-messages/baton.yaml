@@ -1,0 +1,4 @@
+services:
+  bookings: {type: Bookings}
+  guest: {type: Guest}
+  hotel: {type: Hotel}

@@ -1,0 +1,4 @@
+services:
+  tracker: {type: Tracker}
+  customer: {type: Customer}
+  carrier: {type: Carrier}

@@ -1,0 +1,5 @@
+services:
+  dispatch: {type: Dispatch}
+  driver: {type: Driver}
+  north: {type: Garage}
+  south: {type: Garage}

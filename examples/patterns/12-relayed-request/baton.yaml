@@ -1,0 +1,4 @@
+services:
+  insurer: {type: Insurer}
+  client: {type: Client}
+  glazier: {type: Repairer}

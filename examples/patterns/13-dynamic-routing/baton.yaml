@@ -1,0 +1,6 @@
+services:
+  registry: {type: Registry}
+  builder: {type: Applicant}
+  zoning: {type: Department}
+  fire: {type: Department}
+  heritage: {type: Department}
