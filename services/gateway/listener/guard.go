@@ -1,0 +1,65 @@
+package listener
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// Client is who a token stands for.
+type Client struct {
+	Name string
+	// Expires ends the connection, unless it is zero.
+	Expires time.Time
+}
+
+// guard decides who connects, and what they may do.
+type guard struct {
+	config Config
+	// secret is the gateway's own token. It never leaves the process.
+	secret string
+	// open is set once the gateway has subscribed. Before that, a message would be acknowledged and lost.
+	open atomic.Bool
+}
+
+// Check takes the token from a NATS client's token, or from a password. The user name is ignored.
+func (g *guard) Check(connection server.ClientAuthentication) bool {
+	token := cmp.Or(connection.GetOpts().Token, connection.GetOpts().Password)
+	if subtle.ConstantTimeCompare([]byte(token), []byte(g.secret)) == 1 {
+		return true
+	}
+	if !g.open.Load() {
+		return false
+	}
+	client, err := g.config.Authenticate(token)
+	if err != nil {
+		g.config.Log.Info("refused a NATS or MQTT client", "from", connection.RemoteAddress(), "error", err)
+		return false
+	}
+	connection.RegisterUser(&server.User{
+		Username:           client.Name,
+		Permissions:        permissions(client.Name),
+		ConnectionDeadline: client.Expires,
+	})
+	return true
+}
+
+func permissions(name string) *server.Permissions {
+	own := "." + escapeName(name)
+	return &server.Permissions{
+		Publish: &server.SubjectPermission{Allow: []string{
+			heartbeats + own,
+			heartbeats + own + "." + protobufSuffix,
+			ownTracks + own + ".>",
+			ownTracksTopics + own + ".>",
+		}},
+		Subscribe: &server.SubjectPermission{Allow: []string{
+			inbox + own + ".>",
+			ownTracksTopics,
+			ownTracksTopics + ".>",
+		}},
+	}
+}

@@ -1,0 +1,203 @@
+// Package listener lets outsiders reach the gateway over NATS and MQTT.
+//
+// It runs a NATS server of its own, joined to nothing. The store's subjects and streams do not exist there, so no
+// mistake in a permission can expose them, and a gateway listens in the same way whether the store is embedded or
+// a cluster. Clients sign in with Baton's tokens, and may publish only under their own name.
+package listener
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+)
+
+// Config says where to listen, and whom to let in.
+type Config struct {
+	// NATS and MQTT are host:port, or empty for no such listener.
+	NATS, MQTT string
+	TLS        *tls.Config
+	MaxMessage int
+	// Authenticate says whose token this is.
+	Authenticate func(token string) (Client, error)
+	Log          *slog.Logger
+}
+
+// Listener is a running server, and the gateway's connection to it.
+type Listener struct {
+	server   *server.Server
+	conn     *nats.Conn
+	incoming *nats.Subscription
+	sessions string
+}
+
+const startWithin = time.Minute
+
+// Start returns once clients can connect.
+func Start(config Config) (_ *Listener, err error) {
+	l := &Listener{}
+	defer func() {
+		if err != nil {
+			l.Close()
+		}
+	}()
+	guard := &guard{config: config, secret: rand.Text()}
+	options, err := l.options(config, guard)
+	if err != nil {
+		return nil, err
+	}
+	if l.server, err = server.NewServer(options); err != nil {
+		return nil, err
+	}
+	log := &serverLog{log: config.Log, fatal: make(chan error, 1)}
+	l.server.SetLogger(log, false, false)
+	// OwnTracks subscribes to everyone's positions, and takes a refusal badly. So it may, and hears nothing.
+	if err := l.server.GlobalAccount().AddMapping(ownTracksTopics+".>", ownTracks+".>"); err != nil {
+		return nil, err
+	}
+	l.server.Start()
+	for deadline := time.Now().Add(startWithin); !l.server.ReadyForConnections(50 * time.Millisecond); {
+		select {
+		case err := <-log.fatal:
+			return nil, err
+		default:
+		}
+		if time.Now().After(deadline) {
+			return nil, errors.New("the listener for NATS and MQTT did not start")
+		}
+	}
+
+	l.conn, err = nats.Connect("", nats.InProcessServer(l.server), nats.Token(guard.secret), nats.Timeout(startWithin),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			config.Log.Warn("messages from NATS or MQTT clients were lost", "error", err)
+		}))
+	if err != nil {
+		return nil, err
+	}
+	if l.incoming, err = l.conn.SubscribeSync(root + ".>"); err != nil {
+		return nil, err
+	}
+	if err := l.conn.Flush(); err != nil {
+		return nil, err
+	}
+	guard.open.Store(true)
+	return l, nil
+}
+
+func (l *Listener) options(config Config, guard *guard) (options *server.Options, err error) {
+	options = &server.Options{
+		ServerName:                 "baton",
+		NoSigs:                     true,
+		DontListen:                 config.NATS == "",
+		MaxPayload:                 int32(config.MaxMessage),
+		MaxSubs:                    maxSubscriptions,
+		CustomClientAuthentication: guard,
+		AuthTimeout:                handshakeSeconds,
+	}
+	if config.NATS != "" {
+		options.TLSConfig, options.TLSTimeout = config.TLS, handshakeSeconds
+		if options.Host, options.Port, err = splitAddress(config.NATS); err != nil {
+			return nil, err
+		}
+	}
+	if config.MQTT == "" {
+		return options, nil
+	}
+	options.MQTT = server.MQTTOpts{
+		TLSConfig:                 config.TLS,
+		TLSTimeout:                handshakeSeconds,
+		ConsumerMemoryStorage:     true,
+		ConsumerInactiveThreshold: 24 * time.Hour,
+	}
+	if options.MQTT.Host, options.MQTT.Port, err = splitAddress(config.MQTT); err != nil {
+		return nil, err
+	}
+	// The server keeps MQTT's sessions and retained messages in streams. None of it needs to outlive the process.
+	l.sessions, err = os.MkdirTemp("", "baton-mqtt-")
+	options.JetStream, options.StoreDir, options.JetStreamMaxStore = true, l.sessions, maxSessionBytes
+	return options, err
+}
+
+const (
+	handshakeSeconds = 10 // The server's own 2 s is too short for a phone with a poor signal.
+	maxSubscriptions = 100
+	maxSessionBytes  = 1 << 30
+)
+
+func splitAddress(address string) (host string, port int, err error) {
+	host, digits, err := net.SplitHostPort(address)
+	if err == nil {
+		port, err = strconv.Atoi(digits)
+	}
+	if err != nil {
+		return "", 0, fmt.Errorf("cannot listen on %q: write host:port, such as 127.0.0.1:1883", address)
+	}
+	if port == 0 {
+		port = server.RANDOM_PORT
+	}
+	return host, port, nil
+}
+
+// Addresses returns where clients connect. That of a protocol which is off is empty.
+func (l *Listener) Addresses() (natsAddress, mqttAddress string) {
+	if address := l.server.Addr(); address != nil {
+		natsAddress = address.String()
+	}
+	if state, err := l.server.Varz(nil); err == nil && state.MQTT.Port != 0 {
+		mqttAddress = net.JoinHostPort(state.MQTT.Host, strconv.Itoa(state.MQTT.Port))
+	}
+	return natsAddress, mqttAddress
+}
+
+// Receive waits for a message, and returns it with those that queue behind it, up to limit, so that they can share
+// one write to disk.
+func (l *Listener) Receive(ctx context.Context, limit int) ([]Message, error) {
+	var messages []Message
+	for len(messages) < limit {
+		if queued, _, _ := l.incoming.Pending(); queued == 0 && len(messages) > 0 {
+			break
+		}
+		published, err := l.incoming.NextMsgWithContext(ctx)
+		if errors.Is(err, nats.ErrSlowConsumer) {
+			continue // Logged by the connection. A later report stands in for a lost one.
+		}
+		if err != nil {
+			return nil, err
+		}
+		if message, ok := readMessage(published); ok {
+			messages = append(messages, message)
+		}
+	}
+	return messages, nil
+}
+
+// Reply answers a message, if its sender asked for an answer.
+func (l *Listener) Reply(to Message, answer []byte) error {
+	if to.replyTo == "" {
+		return nil
+	}
+	return l.conn.Publish(to.replyTo, answer)
+}
+
+// Close disconnects every client.
+func (l *Listener) Close() {
+	if l.conn != nil {
+		l.conn.Close()
+	}
+	if l.server != nil {
+		l.server.Shutdown()
+		l.server.WaitForShutdown()
+	}
+	if l.sessions != "" {
+		os.RemoveAll(l.sessions)
+	}
+}

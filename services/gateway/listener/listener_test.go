@@ -1,0 +1,190 @@
+package listener
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"strings"
+	"testing"
+	"time"
+
+	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"github.com/nats-io/nats.go"
+)
+
+const patience = time.Minute
+
+// config lets in whoever gives "token of NAME".
+func config(natsAddress, mqttAddress string) Config {
+	return Config{
+		NATS: natsAddress, MQTT: mqttAddress, MaxMessage: 1 << 20, Log: slog.New(slog.DiscardHandler),
+		Authenticate: func(token string) (Client, error) {
+			if name, ok := strings.CutPrefix(token, "token of "); ok {
+				return Client{Name: name}, nil
+			}
+			return Client{}, errors.New("not a token")
+		},
+	}
+}
+
+func start(t *testing.T, natsAddress, mqttAddress string) *Listener {
+	t.Helper()
+	l, err := Start(config(natsAddress, mqttAddress))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(l.Close)
+	return l
+}
+
+func next(t *testing.T, l *Listener) Message {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	messages, err := l.Receive(ctx, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return messages[0]
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func done(token mqtt.Token) error {
+	if !token.WaitTimeout(patience) {
+		return context.DeadlineExceeded
+	}
+	return token.Error()
+}
+
+func dialMQTT(t *testing.T, l *Listener, token string) (mqtt.Client, error) {
+	_, address := l.Addresses()
+	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker("tcp://" + address).
+		SetProtocolVersion(4).SetUsername("anyone").SetPassword(token).SetAutoReconnect(false))
+	t.Cleanup(func() { client.Disconnect(0) })
+	return client, done(client.Connect())
+}
+
+func TestNATSClientsSpeakOnlyForThemselves(t *testing.T) {
+	l := start(t, "127.0.0.1:0", "127.0.0.1:0")
+	address, _ := l.Addresses()
+	for _, token := range []string{"", "forged"} {
+		if _, err := nats.Connect(address, nats.Token(token), nats.Timeout(patience)); !errors.Is(err, nats.ErrAuthorization) {
+			t.Errorf("connecting with %q: %v", token, err)
+		}
+	}
+
+	refusals := make(chan error, 16)
+	ana, err := nats.Connect(address, nats.Token("token of ana"), nats.Timeout(patience),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refusals <- err }))
+	must(t, err)
+	defer ana.Close()
+	refused := func(what string) {
+		t.Helper()
+		select {
+		case err := <-refusals:
+			if !errors.Is(err, nats.ErrPermissionViolation) {
+				t.Errorf("%s: %v", what, err)
+			}
+		case <-time.After(patience):
+			t.Fatalf("%s was allowed", what)
+		}
+	}
+	for _, subject := range []string{"baton.heartbeats.ben", "owntracks.ben.phone", "baton.worklist.0", "$JS.API.STREAM.LIST"} {
+		must(t, ana.Publish(subject, nil))
+		refused("publishing on " + subject)
+	}
+	for _, subject := range []string{">", "baton.>", "_INBOX.>", "_INBOX.ben.>", "$MQTT.>", "$SYS.>"} {
+		_, err := ana.SubscribeSync(subject)
+		must(t, err)
+		refused("subscribing to " + subject)
+	}
+
+	answers, err := ana.SubscribeSync("_INBOX.ana.1")
+	must(t, err)
+	for _, replyTo := range []string{"baton.heartbeats.ben", "_INBOX.ana.1"} {
+		must(t, ana.PublishRequest("baton.heartbeats.ana.protobuf", replyTo, nil))
+		message := next(t, l)
+		if message.Sender != "ana" || message.Format != HeartbeatProtobuf {
+			t.Errorf("received %+v", message)
+		}
+		must(t, l.Reply(message, []byte("stored")))
+	}
+	if answer, err := answers.NextMsg(patience); err != nil || string(answer.Data) != "stored" {
+		t.Fatalf("the answer is %v, %v", answer, err)
+	}
+	must(t, ana.Publish("baton.heartbeats.ana", nil))
+	if message := next(t, l); message.Sender != "ana" {
+		t.Errorf("ana made the gateway publish for %s", message.Sender)
+	}
+}
+
+func TestMQTTClientsHearNobodysPosition(t *testing.T) {
+	l := start(t, "", "127.0.0.1:0")
+	if address, _ := l.Addresses(); address != "" {
+		t.Errorf("NATS is open on %s unasked", address)
+	}
+	if _, err := dialMQTT(t, l, "forged"); err == nil {
+		t.Error("a forged token connected")
+	}
+	ana, err := dialMQTT(t, l, "token of ana.smith")
+	must(t, err)
+	ben, err := dialMQTT(t, l, "token of ben")
+	must(t, err)
+
+	must(t, done(ana.Publish("owntracks/ana.smith/pixel.9", 1, true, "retained")))
+	heard := make(chan string, 8)
+	for _, filter := range []string{"owntracks/+/+", "owntracks/#", "owntracks/ben/phone/cmd"} {
+		subscribed := ben.Subscribe(filter, 0, func(_ mqtt.Client, m mqtt.Message) { heard <- string(m.Payload()) })
+		must(t, done(subscribed))
+		if code := subscribed.(*mqtt.SubscribeToken).Result()[filter]; code != 0 {
+			t.Errorf("subscribing to %s gave code %#x", filter, code)
+		}
+	}
+	must(t, done(ben.Publish("owntracks/ana.smith/pixel.9", 1, false, "forged")))
+	must(t, done(ana.Publish("owntracks/ana.smith/pixel.9/event", 2, false, "live")))
+	for _, body := range []string{"retained", "live"} {
+		if m := next(t, l); m.Sender != "ana.smith" || m.Device != "pixel.9" || m.Format != OwnTracks || string(m.Body) != body {
+			t.Errorf("received %+v, want ana's %s message", m, body)
+		}
+	}
+
+	// The server writes to a client in order, so anything sent to ben comes before this acknowledgement.
+	must(t, done(ben.Publish("baton/heartbeats/ben", 1, false, "{}")))
+	if m := next(t, l); m.Sender != "ben" || m.Format != HeartbeatJSON {
+		t.Errorf("received %+v", m)
+	}
+	if len(heard) > 0 {
+		t.Errorf("ben heard %q", <-heard)
+	}
+}
+
+func TestAnyNameIsOneToken(t *testing.T) {
+	for _, name := range []string{"ana", "a.b..c", "*", ">", "a b\r\n", "50%", "%2E", "+#", "zoë@example.org"} {
+		token := escapeName(name)
+		if strings.ContainsAny(token, ".*>+# \r\n") || unescapeName(token) != name {
+			t.Errorf("%q became %q, and then %q", name, token, unescapeName(token))
+		}
+	}
+}
+
+func TestATakenPortIsAnError(t *testing.T) {
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer taken.Close()
+	address := taken.Addr().String()
+	for _, c := range []Config{config(address, ""), config("", address), config("1883", "")} {
+		if l, err := Start(c); err == nil {
+			l.Close()
+			t.Errorf("listening on %q and %q succeeded", c.NATS, c.MQTT)
+		} else if !strings.Contains(err.Error(), c.NATS+c.MQTT) {
+			t.Errorf("the error does not name the address: %v", err)
+		}
+	}
+}

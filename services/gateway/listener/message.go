@@ -1,0 +1,90 @@
+package listener
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+)
+
+// Subjects. The sender's name comes next in each. An MQTT topic is the same with slashes for dots.
+const (
+	root            = "baton"
+	heartbeats      = root + ".heartbeats"
+	ownTracks       = root + ".owntracks"
+	ownTracksTopics = "owntracks"
+	inbox           = "_INBOX"
+
+	protobufSuffix = "protobuf"
+)
+
+// Format says how a message's body is written.
+type Format int
+
+// The formats, each with subjects of its own.
+const (
+	HeartbeatJSON Format = iota
+	HeartbeatProtobuf
+	OwnTracks
+)
+
+// Message is what a client published.
+type Message struct {
+	// Sender comes from the subject, which nobody else may publish on.
+	Sender string
+	Format Format
+	// Device is the one named in an OwnTracks topic.
+	Device string
+	Body   []byte
+
+	replyTo string
+}
+
+func readMessage(published *nats.Msg) (message Message, ok bool) {
+	parts := strings.Split(published.Subject, ".")
+	if len(parts) < 3 {
+		return message, false
+	}
+	message = Message{Sender: unescapeName(parts[2]), Body: published.Data}
+	switch kind := parts[0] + "." + parts[1]; {
+	case kind == heartbeats && len(parts) == 3:
+		message.Format = HeartbeatJSON
+	case kind == heartbeats:
+		message.Format = HeartbeatProtobuf
+	case kind == ownTracks && len(parts) == 4, kind == ownTracks && len(parts) > 4 && parts[4] != "cmd":
+		message.Format, message.Device = OwnTracks, unescapeName(parts[3])
+	default:
+		return message, false
+	}
+	// Permissions do not cover reply subjects. Answering any would let a client publish as the gateway.
+	if strings.HasPrefix(published.Reply, inbox+"."+parts[2]+".") {
+		message.replyTo = published.Reply
+	}
+	return message, true
+}
+
+// escapeName makes a name into one token of a subject. A dot becomes two slashes, which no name holds, because that
+// is what the server makes of a dot in an MQTT topic.
+func escapeName(name string) string {
+	var token strings.Builder
+	for _, c := range []byte(name) {
+		switch {
+		case c == '.':
+			token.WriteString("//")
+		case c <= ' ' || strings.IndexByte("*>+#%/\x7f", c) >= 0:
+			fmt.Fprintf(&token, "%%%02X", c)
+		default:
+			token.WriteByte(c)
+		}
+	}
+	return token.String()
+}
+
+func unescapeName(token string) string {
+	token = strings.ReplaceAll(token, "//", ".")
+	if name, err := url.PathUnescape(token); err == nil {
+		return name
+	}
+	return token
+}
