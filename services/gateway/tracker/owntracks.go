@@ -1,0 +1,66 @@
+package tracker
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+)
+
+type ownTracksMessage struct {
+	Type      string   `json:"_type"`
+	Topic     string   `json:"topic"`
+	Lat       Number   `json:"lat"`
+	Lon       Number   `json:"lon"`
+	Fix       Time     `json:"tst"`
+	Created   Time     `json:"created_at"`
+	Battery   Number   `json:"batt"`
+	Conn      string   `json:"conn"`
+	InRegions []string `json:"inregions"`
+}
+
+// The third value of conn, "o", says that the phone was offline then. It no longer is, since its message arrived.
+var ownTracksNetworks = map[string]string{"w": "wifi", "m": "cellular"}
+
+// OwnTracks reads a message of the OwnTracks apps, or a list of them. The device is the one in the message's topic:
+// its tid is two letters for a map, and not unique.
+func OwnTracks(body []byte) ([]Report, error) {
+	if body = Trim(body); len(body) == 0 {
+		return nil, nil // It clears a retained message.
+	}
+	var messages oneOrMany[ownTracksMessage]
+	if err := json.Unmarshal(body, &messages); err != nil {
+		return nil, err
+	}
+	var reports []Report
+	for _, m := range messages {
+		report := Report{Device: ownTracksDevice(m.Topic)}
+		switch m.Type {
+		case "":
+			return nil, errors.New("an OwnTracks message has a _type")
+		case "encrypted":
+			return nil, errors.New("the message is encrypted: clear the app's encryption key, and use TLS")
+		case "lwt", "cmd": // Sent by the broker, and to the device.
+		case "location":
+			report.Time, report.Lat, report.Lon = m.Fix, m.Lat, m.Lon
+			report.Battery, report.Network = m.Battery, ownTracksNetworks[m.Conn]
+			if m.InRegions != nil || m.Lat.Given {
+				report.Places = append([]string{}, m.InRegions...) // The apps leave out an empty list.
+			}
+			reports = append(reports, report.sentAt(m.Created)...)
+		case "transition":
+			report.Time, report.Lat, report.Lon = m.Fix, m.Lat, m.Lon
+			reports = append(reports, report)
+		default: // A waypoint's lat and lon are a region's, not the phone's.
+			reports = append(reports, report)
+		}
+	}
+	return reports, nil
+}
+
+// ownTracksDevice takes the device from owntracks/USER/DEVICE, which may have a further level, such as /event.
+func ownTracksDevice(topic string) string {
+	if levels := strings.Split(topic, "/"); len(levels) >= 3 {
+		return levels[2]
+	}
+	return ""
+}
