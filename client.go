@@ -1,0 +1,76 @@
+package baton
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+)
+
+// Client calls a running Baton as whoever its token names. It is safe for concurrent use.
+type Client struct {
+	// HTTP makes the requests. Replace it before the first call to set up TLS or a proxy.
+	HTTP *http.Client
+
+	url, token string
+}
+
+// sharedHTTP keeps more connections than the default two, or concurrent publishers would open one for each event.
+var sharedHTTP = &http.Client{Transport: &http.Transport{
+	Proxy:               http.ProxyFromEnvironment,
+	ForceAttemptHTTP2:   true,
+	MaxIdleConnsPerHost: 256,
+	IdleConnTimeout:     90 * time.Second,
+	TLSHandshakeTimeout: 10 * time.Second,
+}}
+
+// NewClient returns a client of the Baton at url, such as "http://127.0.0.1:8080".
+func NewClient(url, token string) *Client {
+	return &Client{HTTP: sharedHTTP, url: strings.TrimRight(url, "/"), token: strings.TrimSpace(token)}
+}
+
+// RPC returns a connection for the generated clients in proto/baton/v1/batonv1connect. See also [AsError].
+func (c *Client) RPC() *connect.Client {
+	return connect.NewClient(connecthttp.NewTransport(authorised{c}, c.url))
+}
+
+type authorised struct{ *Client }
+
+func (a authorised) Do(r *http.Request) (*http.Response, error) {
+	r.Header.Set("Authorization", "Bearer "+a.token)
+	return a.HTTP.Do(r)
+}
+
+// call makes one request of the HTTP API, and decodes its JSON answer unless answer is nil.
+func (c *Client) call(ctx context.Context, method, path, contentType string, body []byte, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if contentType != "" {
+		request.Header.Set("Content-Type", contentType)
+	}
+	response, err := authorised{c}.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return errorOf(response)
+	}
+	text, err := io.ReadAll(response.Body)
+	if err != nil || answer == nil {
+		return err
+	}
+	if err := json.Unmarshal(text, answer); err != nil {
+		return fmt.Errorf("%s does not answer as Baton does: %w", c.url, err)
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package baton
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+)
+
+// Event is what a partner publishes.
+type Event struct {
+	// To names the receiving service instance.
+	To string
+	// Type may leave out its package.
+	Type string
+	// ID makes it safe to publish the event again: Baton acknowledges a duplicate, and does nothing with it.
+	// If it is empty, Publish makes one up.
+	ID          string
+	Correlation string
+	// Data is sent as protobuf if it is a [proto.Message], and otherwise as [json.Marshal] writes it.
+	// Use [json.RawMessage] for JSON that is already written, and a string or [json.Number] for money.
+	Data any
+}
+
+// Receipt says that an event is on disk.
+type Receipt struct {
+	// Ref is "sender/id". Answers to the event usually have it as their correlation.
+	Ref string `json:"ref"`
+	// Unknown names the fields that were ignored because the message has no such field.
+	Unknown []string `json:"unknown,omitempty"`
+}
+
+// Publish returns once the event is on disk. While Baton is overloaded or unavailable, it tries a few times
+// under the same id. After any error but a lasting [Error], the event may or may not have been stored.
+func (c *Client) Publish(ctx context.Context, e Event) (Receipt, error) {
+	contentType, body, err := encode(e.Data)
+	if err != nil {
+		return Receipt{}, fmt.Errorf("encoding %s: %w", e.Type, err)
+	}
+	if e.ID == "" {
+		e.ID = rand.Text()
+	}
+	path := "/v1/services/" + url.PathEscape(e.To) + "/events/" + url.PathEscape(e.Type) + "?id=" + url.QueryEscape(e.ID)
+	if e.Correlation != "" {
+		path += "&correlation=" + url.QueryEscape(e.Correlation)
+	}
+	for pause := time.Second; ; pause *= 2 {
+		var receipt Receipt
+		err := c.call(ctx, http.MethodPost, path, contentType, body, &receipt)
+		if refused := AsError(err); refused == nil || !refused.Temporary() || pause > 4*time.Second {
+			return receipt, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return Receipt{}, err
+		}
+	}
+}
+
+func encode(data any) (contentType string, body []byte, err error) {
+	switch data := data.(type) {
+	case nil:
+		return "application/json", []byte("{}"), nil
+	case json.RawMessage:
+		return "application/json", data, nil
+	case proto.Message:
+		body, err = proto.Marshal(data)
+		return "application/protobuf", body, err
+	}
+	body, err = json.Marshal(data)
+	return "application/json", body, err
+}
+
+// Received is an event from an inbox. Its JSON form is a CloudEvent.
+type Received struct {
+	SpecVersion string `json:"specversion"`
+	// ID tells the event from all others in the inbox, and is the same each time that it is read.
+	ID string `json:"id"`
+	// From names the service instance that sent or forwarded it.
+	From string `json:"source"`
+	// Type includes its package.
+	Type        string          `json:"type"`
+	Time        time.Time       `json:"time"`
+	Ref         string          `json:"ref"`
+	Correlation string          `json:"correlationid,omitempty"`
+	Data        json.RawMessage `json:"data"`
+	// Cursor resumes the inbox after this event.
+	Cursor string `json:"cursor"`
+}
+
+// InboxQuery says which part of an inbox to read.
+type InboxQuery struct {
+	// After is a cursor. If it is empty, reading starts at the oldest event that is still kept.
+	After string
+	// Wait is how long to wait if there is no event yet.
+	Wait time.Duration
+	// Limit is the most events to return. If it is 0, Baton chooses.
+	Limit int
+}
+
+// InboxPage is a part of an inbox, oldest first.
+type InboxPage struct {
+	Events []Received `json:"events"`
+	// Cursor resumes the inbox after this page. Keep it even if there are no events.
+	Cursor string `json:"cursor"`
+}
+
+// Inbox reads the events that were sent to the client's service. Reading removes nothing.
+func (c *Client) Inbox(ctx context.Context, q InboxQuery) (InboxPage, error) {
+	query := url.Values{}
+	if q.After != "" {
+		query.Set("after", q.After)
+	}
+	if q.Wait != 0 {
+		query.Set("wait", q.Wait.String())
+	}
+	if q.Limit != 0 {
+		query.Set("limit", strconv.Itoa(q.Limit))
+	}
+	var page InboxPage
+	err := c.call(ctx, http.MethodGet, "/v1/inbox?"+query.Encode(), "", nil, &page)
+	return page, err
+}
+
+// Receive yields the inbox's events from a cursor on, as they come. It ends with the first error, which it
+// yields; call it again with the cursor of the last event that was dealt with.
+func (c *Client) Receive(ctx context.Context, after string) iter.Seq2[Received, error] {
+	return func(yield func(Received, error) bool) {
+		for query := (InboxQuery{After: after, Wait: 30 * time.Second}); ; {
+			page, err := c.Inbox(ctx, query)
+			if err != nil {
+				yield(Received{}, err)
+				return
+			}
+			for _, e := range page.Events {
+				if !yield(e, nil) {
+					return
+				}
+			}
+			query.After = page.Cursor
+		}
+	}
+}
