@@ -1,0 +1,84 @@
+package machine
+
+import batonv1 "github.com/baton/baton/proto/baton/v1"
+
+// Snapshot gives the state as it was at one commit, a chunk at a time, while steps go on between
+// the chunks. Nothing is copied up front: an entry is taken when the walk reaches it, or just
+// before a step changes it.
+type Snapshot struct {
+	state  *State
+	chunk  *batonv1.JournalCommit
+	taken  []entryState
+	kind   int
+	unseen int // entries of that kind from here on are taken. Dropping one only moves others down.
+}
+
+// Snapshot begins a snapshot of the state as just committed: no step may come between Commit and
+// this call. It abandons any snapshot under way.
+func (c *Core) Snapshot() *Snapshot {
+	first := c.position()
+	first.Received, first.Sent = c.received.all(), c.sent.all()
+	c.state.epoch++
+	c.state.snapshot = &Snapshot{state: &c.state, chunk: first, kind: len(c.state.tables)}
+	return c.state.snapshot
+}
+
+// Next returns a chunk of about size bytes, and whether others follow. Core.Apply loads them in order.
+func (p *Snapshot) Next(size int) (chunk *batonv1.JournalCommit, more bool) {
+	chunk = p.chunk
+	p.chunk = &batonv1.JournalCommit{
+		Format: Format, Cursor: chunk.Cursor, Handled: chunk.Handled, Time: chunk.Time, TimersSet: chunk.TimersSet,
+	}
+	for size > 0 && p.walk() {
+		last := len(p.taken) - 1
+		change := p.taken[last].asChange()
+		p.taken[last], p.taken = entryState{}, p.taken[:last]
+		chunk.Changes = append(chunk.Changes, change)
+		size -= len(change.Key) + len(change.Data) + changeOverhead
+	}
+	if p.walk() {
+		return chunk, true
+	}
+	p.state.snapshot = nil
+	return chunk, false
+}
+
+// walk goes on until something is taken, and reports false at the end.
+func (p *Snapshot) walk() bool {
+	for len(p.taken) == 0 {
+		if p.unseen > 0 {
+			entries := p.state.tables[p.kind].entries
+			if p.unseen = min(p.unseen, len(entries)); p.unseen > 0 {
+				p.unseen--
+				p.take(entries[p.unseen])
+			}
+			continue
+		}
+		if p.kind == 0 {
+			return false
+		}
+		p.kind--
+		if t := p.state.tables[p.kind]; t != nil {
+			p.unseen = len(t.entries)
+		}
+	}
+	return true
+}
+
+func (p *Snapshot) take(e *entry) {
+	if e.epoch != p.state.epoch {
+		e.epoch = p.state.epoch
+		p.taken = append(p.taken, p.state.stateOf(e))
+	}
+}
+
+func (s entryState) asChange() *batonv1.JournalChange {
+	change := &batonv1.JournalChange{Key: []byte(s.entry.key)}
+	if s.record != nil {
+		change.Record, change.Data = batonv1.JournalChange_RECORD_PUT, s.record
+	}
+	if s.timer.entry != nil {
+		change.Timer, change.Due, change.Order = batonv1.JournalChange_TIMER_SET, s.timer.due, s.timer.order
+	}
+	return change
+}
