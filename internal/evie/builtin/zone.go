@@ -1,0 +1,85 @@
+package builtin
+
+import (
+	"fmt"
+	"regexp"
+	"sync"
+	"time"
+	_ "time/tzdata" // The image has no zone files of its own.
+
+	"github.com/baton/baton/internal/evie/value"
+)
+
+var (
+	// Names start with a capital, which keeps out "localtime" and other files beside the zones.
+	zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
+	zones    sync.Map
+)
+
+// Zone returns the time zone of an IANA name. The server's own zone has none, since replicas may differ in it.
+func Zone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	if zoneName.MatchString(name) && name != "Local" {
+		if zone, err := time.LoadLocation(name); err == nil {
+			zones.Store(name, zone)
+			return zone, nil
+		}
+	}
+	return nil, fmt.Errorf(`there is no time zone %.60q; use an IANA name like "Europe/Berlin" or "UTC"`, name)
+}
+
+// parseClock reads a time of day as the time since midnight.
+func parseClock(text string) (time.Duration, error) {
+	if text == "24:00" {
+		return value.Day, nil
+	}
+	for _, layout := range []string{"15:04", time.TimeOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return sinceMidnight(t), nil
+		}
+	}
+	return 0, fmt.Errorf(`%.60q is not a time of day; write it like "09:00" or "17:30:15"`, text)
+}
+
+// sinceMidnight returns what t's clock shows, which on a day when clocks change is not the time that has passed.
+func sinceMidnight(t time.Time) time.Duration {
+	hour, minute, second := t.Clock()
+	return time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(t.Nanosecond())
+}
+
+// instant returns when the clocks of a zone show a time on a date. One that they show twice is the first;
+// one that they skip is as much later as the gap is long. time.Date promises neither.
+func instant(date value.Date, clock time.Duration, zone *time.Location) (time.Time, error) {
+	wall := date.Midnight().Add(clock)
+	offset := func(t time.Time) time.Duration {
+		_, seconds := t.In(zone).Zone()
+		return time.Duration(seconds) * time.Second
+	}
+	before, after := offset(wall.Add(-value.Day)), offset(wall.Add(value.Day))
+	if offset(wall.Add(-before)) != before && offset(wall.Add(-after)) == after {
+		return value.TimeOf(wall.Add(-after))
+	}
+	return value.TimeOf(wall.Add(-before))
+}
+
+// CheckConstant says what is wrong with a constant argument, so that a misspelt zone, clock or pattern
+// is found before the rules run.
+func (f *Function) CheckConstant(param int, v value.Value) (err error) {
+	text, ok := v.(string)
+	if !ok {
+		return nil
+	}
+	switch f.Params[param].Name {
+	case "zone":
+		_, err = Zone(text)
+	case "clock":
+		_, err = parseClock(text)
+	case "layout":
+		_, err = format(time.Time{}, text, len(f.Params) > 2)
+	case "pattern":
+		_, err = parsePattern(text)
+	}
+	return err
+}
