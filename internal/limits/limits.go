@@ -50,3 +50,6 @@ func Default() Limits {
 		IDCount: 5_000_000,
 	}
 }
+
+// Correlation returns the most bytes in a correlation. A ref, which is a name and an id, must fit.
+func (l Limits) Correlation() int { return 2*l.Name + 1 }

@@ -68,3 +68,17 @@ func setting(name string, t *Type, doc string) *Field {
 }
 
 func listOf(kind Kind) *Type { return &Type{Kind: List, Elem: Of(kind)} }
+
+// ActivityEnded tells another engine the outcome of an activity that it created through the API.
+var ActivityEnded = &Message{
+	Name: NewName("baton", "ActivityEnded"),
+	Doc:  "The outcome of an activity that was created through the API.",
+	Fields: []*Field{
+		NewField("activity", Of(String)),
+		NewField("type", Of(String)),
+		NewField("state", Of(String)),
+		setting("performer", Of(String), "Who ended it, if a person did."),
+		setting("result", Of(String), "JSON text, if it was completed."),
+		setting("reason", Of(String), "Why it failed, if the performer said."),
+	},
+}

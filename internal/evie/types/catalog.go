@@ -14,10 +14,10 @@ type Catalog struct {
 	Enums      map[string]*Enum
 }
 
-// NewCatalog returns a catalog that knows only Bounce.
+// NewCatalog returns a catalog that knows only Baton's own messages.
 func NewCatalog() *Catalog {
 	return &Catalog{
-		Messages:   map[string]*Message{Bounce.Name.String(): Bounce},
+		Messages:   map[string]*Message{Bounce.Name.String(): Bounce, ActivityEnded.Name.String(): ActivityEnded},
 		Services:   map[string]*Service{},
 		Activities: map[string]*Activity{},
 		Enums:      map[string]*Enum{},

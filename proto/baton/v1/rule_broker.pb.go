@@ -74,7 +74,7 @@ func (x ResolveIncidentRequest_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ResolveIncidentRequest_Action.Descriptor instead.
 func (ResolveIncidentRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{17, 0}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19, 0}
 }
 
 type InstanceEntry_Kind int32
@@ -157,7 +157,7 @@ func (x InstanceEntry_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use InstanceEntry_Kind.Descriptor instead.
 func (InstanceEntry_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19, 0}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{21, 0}
 }
 
 // RuleBrokerInput is anything that the rule broker reads.
@@ -425,6 +425,7 @@ type RuleBrokerQuery struct {
 	//	*RuleBrokerQuery_GetInstance
 	//	*RuleBrokerQuery_ListIncidents
 	//	*RuleBrokerQuery_CountInstances
+	//	*RuleBrokerQuery_ListFiles
 	Query         isRuleBrokerQuery_Query `protobuf_oneof:"query"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -503,6 +504,15 @@ func (x *RuleBrokerQuery) GetCountInstances() *CountInstancesRequest {
 	return nil
 }
 
+func (x *RuleBrokerQuery) GetListFiles() *ListFilesRequest {
+	if x != nil {
+		if x, ok := x.Query.(*RuleBrokerQuery_ListFiles); ok {
+			return x.ListFiles
+		}
+	}
+	return nil
+}
+
 type isRuleBrokerQuery_Query interface {
 	isRuleBrokerQuery_Query()
 }
@@ -523,6 +533,10 @@ type RuleBrokerQuery_CountInstances struct {
 	CountInstances *CountInstancesRequest `protobuf:"bytes,4,opt,name=count_instances,json=countInstances,proto3,oneof"`
 }
 
+type RuleBrokerQuery_ListFiles struct {
+	ListFiles *ListFilesRequest `protobuf:"bytes,5,opt,name=list_files,json=listFiles,proto3,oneof"`
+}
+
 func (*RuleBrokerQuery_ListInstances) isRuleBrokerQuery_Query() {}
 
 func (*RuleBrokerQuery_GetInstance) isRuleBrokerQuery_Query() {}
@@ -530,6 +544,8 @@ func (*RuleBrokerQuery_GetInstance) isRuleBrokerQuery_Query() {}
 func (*RuleBrokerQuery_ListIncidents) isRuleBrokerQuery_Query() {}
 
 func (*RuleBrokerQuery_CountInstances) isRuleBrokerQuery_Query() {}
+
+func (*RuleBrokerQuery_ListFiles) isRuleBrokerQuery_Query() {}
 
 // SourcePosition is a place in a deployment's source. Lines and columns count from 1.
 type SourcePosition struct {
@@ -1113,6 +1129,87 @@ func (x *CountInstancesResponse) GetByService() map[string]uint64 {
 	return nil
 }
 
+type ListFilesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFilesRequest) Reset() {
+	*x = ListFilesRequest{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFilesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFilesRequest) ProtoMessage() {}
+
+func (x *ListFilesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFilesRequest.ProtoReflect.Descriptor instead.
+func (*ListFilesRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{14}
+}
+
+type ListFilesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The files that anything in the partition refers to.
+	Ids           []string `protobuf:"bytes,1,rep,name=ids,proto3" json:"ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFilesResponse) Reset() {
+	*x = ListFilesResponse{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFilesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFilesResponse) ProtoMessage() {}
+
+func (x *ListFilesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFilesResponse.ProtoReflect.Descriptor instead.
+func (*ListFilesResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListFilesResponse) GetIds() []string {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
 // Incident is a run-time error that waits for an operator.
 type Incident struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1135,7 +1232,7 @@ type Incident struct {
 
 func (x *Incident) Reset() {
 	*x = Incident{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1147,7 +1244,7 @@ func (x *Incident) String() string {
 func (*Incident) ProtoMessage() {}
 
 func (x *Incident) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1160,7 +1257,7 @@ func (x *Incident) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Incident.ProtoReflect.Descriptor instead.
 func (*Incident) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{14}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Incident) GetId() string {
@@ -1244,7 +1341,7 @@ type ListIncidentsRequest struct {
 
 func (x *ListIncidentsRequest) Reset() {
 	*x = ListIncidentsRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1256,7 +1353,7 @@ func (x *ListIncidentsRequest) String() string {
 func (*ListIncidentsRequest) ProtoMessage() {}
 
 func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1269,7 +1366,7 @@ func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsRequest.ProtoReflect.Descriptor instead.
 func (*ListIncidentsRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{15}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListIncidentsRequest) GetAfter() string {
@@ -1295,7 +1392,7 @@ type ListIncidentsResponse struct {
 
 func (x *ListIncidentsResponse) Reset() {
 	*x = ListIncidentsResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1307,7 +1404,7 @@ func (x *ListIncidentsResponse) String() string {
 func (*ListIncidentsResponse) ProtoMessage() {}
 
 func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1320,7 +1417,7 @@ func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsResponse.ProtoReflect.Descriptor instead.
 func (*ListIncidentsResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{16}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListIncidentsResponse) GetIncidents() []*Incident {
@@ -1340,7 +1437,7 @@ type ResolveIncidentRequest struct {
 
 func (x *ResolveIncidentRequest) Reset() {
 	*x = ResolveIncidentRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1352,7 +1449,7 @@ func (x *ResolveIncidentRequest) String() string {
 func (*ResolveIncidentRequest) ProtoMessage() {}
 
 func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1365,7 +1462,7 @@ func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveIncidentRequest.ProtoReflect.Descriptor instead.
 func (*ResolveIncidentRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{17}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ResolveIncidentRequest) GetId() string {
@@ -1394,7 +1491,7 @@ type ResolveIncidentResponse struct {
 
 func (x *ResolveIncidentResponse) Reset() {
 	*x = ResolveIncidentResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1406,7 +1503,7 @@ func (x *ResolveIncidentResponse) String() string {
 func (*ResolveIncidentResponse) ProtoMessage() {}
 
 func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1419,7 +1516,7 @@ func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveIncidentResponse.ProtoReflect.Descriptor instead.
 func (*ResolveIncidentResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{18}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResolveIncidentResponse) GetFound() bool {
@@ -1454,7 +1551,7 @@ type InstanceEntry struct {
 
 func (x *InstanceEntry) Reset() {
 	*x = InstanceEntry{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1466,7 +1563,7 @@ func (x *InstanceEntry) String() string {
 func (*InstanceEntry) ProtoMessage() {}
 
 func (x *InstanceEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1479,7 +1576,7 @@ func (x *InstanceEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceEntry.ProtoReflect.Descriptor instead.
 func (*InstanceEntry) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *InstanceEntry) GetKind() InstanceEntry_Kind {
@@ -1549,12 +1646,14 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\"N\n" +
 	"\rUndeliverable\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xbb\x02\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xf8\x02\n" +
 	"\x0fRuleBrokerQuery\x12G\n" +
 	"\x0elist_instances\x18\x01 \x01(\v2\x1e.baton.v1.ListInstancesRequestH\x00R\rlistInstances\x12A\n" +
 	"\fget_instance\x18\x02 \x01(\v2\x1c.baton.v1.GetInstanceRequestH\x00R\vgetInstance\x12G\n" +
 	"\x0elist_incidents\x18\x03 \x01(\v2\x1e.baton.v1.ListIncidentsRequestH\x00R\rlistIncidents\x12J\n" +
-	"\x0fcount_instances\x18\x04 \x01(\v2\x1f.baton.v1.CountInstancesRequestH\x00R\x0ecountInstancesB\a\n" +
+	"\x0fcount_instances\x18\x04 \x01(\v2\x1f.baton.v1.CountInstancesRequestH\x00R\x0ecountInstances\x12;\n" +
+	"\n" +
+	"list_files\x18\x05 \x01(\v2\x1a.baton.v1.ListFilesRequestH\x00R\tlistFilesB\a\n" +
 	"\x05query\"P\n" +
 	"\x0eSourcePosition\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
@@ -1598,7 +1697,10 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"by_service\x18\x01 \x03(\v2/.baton.v1.CountInstancesResponse.ByServiceEntryR\tbyService\x1a<\n" +
 	"\x0eByServiceEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xc2\x02\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x12\n" +
+	"\x10ListFilesRequest\"%\n" +
+	"\x11ListFilesResponse\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\"\xc2\x02\n" +
 	"\bIncident\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x1a\n" +
@@ -1668,7 +1770,7 @@ func file_baton_v1_rule_broker_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_rule_broker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(ResolveIncidentRequest_Action)(0), // 0: baton.v1.ResolveIncidentRequest.Action
 	(InstanceEntry_Kind)(0),            // 1: baton.v1.InstanceEntry.Kind
@@ -1686,52 +1788,55 @@ var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(*WaitingRule)(nil),                // 13: baton.v1.WaitingRule
 	(*CountInstancesRequest)(nil),      // 14: baton.v1.CountInstancesRequest
 	(*CountInstancesResponse)(nil),     // 15: baton.v1.CountInstancesResponse
-	(*Incident)(nil),                   // 16: baton.v1.Incident
-	(*ListIncidentsRequest)(nil),       // 17: baton.v1.ListIncidentsRequest
-	(*ListIncidentsResponse)(nil),      // 18: baton.v1.ListIncidentsResponse
-	(*ResolveIncidentRequest)(nil),     // 19: baton.v1.ResolveIncidentRequest
-	(*ResolveIncidentResponse)(nil),    // 20: baton.v1.ResolveIncidentResponse
-	(*InstanceEntry)(nil),              // 21: baton.v1.InstanceEntry
-	nil,                                // 22: baton.v1.CountInstancesResponse.ByServiceEntry
-	(*ActivityEvent)(nil),              // 23: baton.v1.ActivityEvent
-	(*DirectoryEntry)(nil),             // 24: baton.v1.DirectoryEntry
-	(*Event)(nil),                      // 25: baton.v1.Event
-	(*timestamppb.Timestamp)(nil),      // 26: google.protobuf.Timestamp
+	(*ListFilesRequest)(nil),           // 16: baton.v1.ListFilesRequest
+	(*ListFilesResponse)(nil),          // 17: baton.v1.ListFilesResponse
+	(*Incident)(nil),                   // 18: baton.v1.Incident
+	(*ListIncidentsRequest)(nil),       // 19: baton.v1.ListIncidentsRequest
+	(*ListIncidentsResponse)(nil),      // 20: baton.v1.ListIncidentsResponse
+	(*ResolveIncidentRequest)(nil),     // 21: baton.v1.ResolveIncidentRequest
+	(*ResolveIncidentResponse)(nil),    // 22: baton.v1.ResolveIncidentResponse
+	(*InstanceEntry)(nil),              // 23: baton.v1.InstanceEntry
+	nil,                                // 24: baton.v1.CountInstancesResponse.ByServiceEntry
+	(*ActivityEvent)(nil),              // 25: baton.v1.ActivityEvent
+	(*DirectoryEntry)(nil),             // 26: baton.v1.DirectoryEntry
+	(*Event)(nil),                      // 27: baton.v1.Event
+	(*timestamppb.Timestamp)(nil),      // 28: google.protobuf.Timestamp
 }
 var file_baton_v1_rule_broker_proto_depIdxs = []int32{
 	3,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
 	3,  // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.AddressedEvent
-	23, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
-	24, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
-	19, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
+	25, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
+	26, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
+	21, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
 	4,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
-	25, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	25, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
+	27, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	27, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
 	8,  // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
 	10, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
-	17, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
+	19, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
 	14, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
-	26, // 12: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
-	7,  // 13: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
-	7,  // 14: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
-	12, // 15: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
-	13, // 16: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
-	6,  // 17: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	26, // 18: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
-	22, // 19: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	26, // 20: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
-	6,  // 21: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
-	16, // 22: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
-	0,  // 23: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
-	16, // 24: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
-	1,  // 25: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
-	26, // 26: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
-	25, // 27: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	16, // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
+	28, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	7,  // 14: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
+	7,  // 15: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
+	12, // 16: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
+	13, // 17: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
+	6,  // 18: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
+	28, // 19: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	24, // 20: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
+	28, // 21: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	6,  // 22: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
+	18, // 23: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
+	0,  // 24: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
+	18, // 25: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
+	1,  // 26: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
+	28, // 27: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
+	27, // 28: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_rule_broker_proto_init() }
@@ -1755,6 +1860,7 @@ func file_baton_v1_rule_broker_proto_init() {
 		(*RuleBrokerQuery_GetInstance)(nil),
 		(*RuleBrokerQuery_ListIncidents)(nil),
 		(*RuleBrokerQuery_CountInstances)(nil),
+		(*RuleBrokerQuery_ListFiles)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1762,7 +1868,7 @@ func file_baton_v1_rule_broker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_rule_broker_proto_rawDesc), len(file_baton_v1_rule_broker_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,53 @@
+package eval
+
+import (
+	"errors"
+	"time"
+
+	"github.com/baton/baton/internal/evie/program"
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/limits"
+)
+
+// Constant evaluates an expression that names no variable, such as a field's default.
+func Constant(x program.Expr) (value.Value, error) {
+	bounds := limits.Default()
+	e := New(nowhere{}, types.NewCatalog(), &bounds, time.Time{})
+	return e.Value(x, &Frame{})
+}
+
+// Unmet returns the requirements that an activity's result breaks. One that cannot be evaluated, for a null say,
+// is broken too: the person who sent the result can mend that, and nobody else is there to.
+func Unmet(requirements []*program.Requirement, inputs, result *value.Event, now time.Time) []*program.Requirement {
+	var unmet []*program.Requirement
+	bounds := limits.Default()
+	e := New(nowhere{}, types.NewCatalog(), &bounds, now)
+	for _, requirement := range requirements {
+		f := NewFrame(requirement.Scope, nil)
+		f.Slots[0], f.Slots[1] = inputs, result
+		if holds, err := e.Holds(requirement.Test, f); !holds || err != nil {
+			unmet = append(unmet, requirement)
+		}
+	}
+	return unmet
+}
+
+// nowhere is the world of code that runs outside any service.
+type nowhere struct{}
+
+var errOutsideRules = errors.New("this can be done only in a service's rules")
+
+func (nowhere) Shared(*program.Global) (*Frame, int, bool) {
+	return &Frame{Slots: make([]value.Value, 1)}, 0, false
+}
+func (nowhere) Self() value.Service                            { return "" }
+func (nowhere) Attributes(value.Service) (*value.Event, error) { return nil, errOutsideRules }
+func (nowhere) Instances(*types.Service) []value.Value         { return nil }
+func (nowhere) Identify(*value.Event)                          {}
+func (nowhere) Start(*program.Start, *Frame) (value.Value, error) {
+	return nil, errOutsideRules
+}
+
+// Perform passes over log lines, the only such statement that a function can hold.
+func (nowhere) Perform(program.Stmt, *Frame) (bool, error) { return false, nil }
