@@ -83,6 +83,7 @@ func encode(data any) (contentType string, body []byte, err error) {
 type Received struct {
 	SpecVersion string `json:"specversion"`
 	// ID tells the event from all others in the inbox, and is the same each time that it is read.
+	// It is also the cursor that resumes the inbox after this event.
 	ID string `json:"id"`
 	// From names the service instance that sent or forwarded it.
 	From string `json:"source"`
@@ -92,8 +93,6 @@ type Received struct {
 	Ref         string          `json:"ref"`
 	Correlation string          `json:"correlationid,omitempty"`
 	Data        json.RawMessage `json:"data"`
-	// Cursor resumes the inbox after this event.
-	Cursor string `json:"cursor"`
 }
 
 // InboxQuery says which part of an inbox to read.
@@ -131,7 +130,7 @@ func (c *Client) Inbox(ctx context.Context, q InboxQuery) (InboxPage, error) {
 }
 
 // Receive yields the inbox's events from a cursor on, as they come. It ends with the first error, which it
-// yields; call it again with the cursor of the last event that was dealt with.
+// yields; call it again with the ID of the last event that was dealt with.
 func (c *Client) Receive(ctx context.Context, after string) iter.Seq2[Received, error] {
 	return func(yield func(Received, error) bool) {
 		for query := (InboxQuery{After: after, Wait: 30 * time.Second}); ; {

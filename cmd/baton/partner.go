@@ -1,3 +1,112 @@
 package main
 
-type partnerCommands struct{}
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/baton/baton"
+)
+
+type partnerCommands struct {
+	Publish publishCommand `cmd:"" group:"Partners" help:"Publish an event, as the service that the token names."`
+	Inbox   inboxCommand   `cmd:"" group:"Partners" help:"Read the events that were sent to the token's service."`
+}
+
+type publishCommand struct {
+	To          string `arg:"" help:"The receiving service."`
+	Type        string `arg:"" help:"The message. Its package may be left out."`
+	Data        string `short:"d" default:"{}" placeholder:"JSON" help:"The data; @FILE reads a file, and - standard input."`
+	ID          string `help:"Makes it safe to publish the event again. One is made up if it is left out."`
+	Correlation string `help:"The conversation that the event belongs to, usually the ref of the event that it answers."`
+	clientFlags
+}
+
+func (c *publishCommand) Run(ctx context.Context) error {
+	data, err := readData(c.Data)
+	if err != nil {
+		return err
+	}
+	return c.withClient(func(client *baton.Client) error {
+		receipt, err := client.Publish(ctx, baton.Event{To: c.To, Type: c.Type, ID: c.ID, Correlation: c.Correlation, Data: data})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(receipt)
+		}
+		for _, path := range receipt.Unknown {
+			fmt.Fprintf(os.Stderr, "baton: %s has no field %s, so that was ignored\n", c.Type, cell(path))
+		}
+		fmt.Println(cell(receipt.Ref))
+		return nil
+	})
+}
+
+type inboxCommand struct {
+	After  string        `placeholder:"CURSOR" help:"Start after this cursor, not at the oldest event."`
+	Wait   time.Duration `placeholder:"30s" help:"Wait this long if there is no event yet."`
+	Limit  int           `placeholder:"N" help:"Stop after this many events."`
+	Follow bool          `short:"f" help:"Go on printing events as they come, one a line."`
+	clientFlags
+}
+
+func (c *inboxCommand) Run(ctx context.Context) error {
+	return c.withClient(func(client *baton.Client) error {
+		if c.Follow {
+			return c.follow(ctx, client)
+		}
+		all, err := c.read(ctx, client)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(all)
+		}
+		events := newTable("TIME", "FROM", "TYPE", "REF", "CORRELATION", "DATA")
+		for _, e := range all.Events {
+			events.add(eventCells(e)...)
+		}
+		events.print("No events.")
+		fmt.Fprintln(os.Stderr, "Read on with --after", all.Cursor)
+		return nil
+	})
+}
+
+// read joins pages until the inbox or the limit runs out.
+func (c *inboxCommand) read(ctx context.Context, client *baton.Client) (baton.InboxPage, error) {
+	all := baton.InboxPage{Events: []baton.Received{}}
+	for query := (baton.InboxQuery{After: c.After, Wait: c.Wait, Limit: c.Limit}); ; query.Wait = 0 {
+		page, err := client.Inbox(ctx, query)
+		all.Events, all.Cursor = append(all.Events, page.Events...), page.Cursor
+		if err != nil || len(page.Events) == 0 || len(all.Events) == c.Limit {
+			return all, err
+		}
+		query.After, query.Limit = page.Cursor, max(c.Limit-len(all.Events), 0)
+	}
+}
+
+func (c *inboxCommand) follow(ctx context.Context, client *baton.Client) error {
+	printed := 0
+	for e, err := range client.Receive(ctx, c.After) {
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		case c.JSON:
+			err = printJSON(e)
+		default:
+			printColumns([][]string{eventCells(e)})
+		}
+		if printed++; err != nil || printed == c.Limit {
+			return err
+		}
+	}
+	return nil
+}
+
+func eventCells(e baton.Received) []string {
+	return []string{e.Time.Format(time.RFC3339), e.From, e.Type, e.Ref, e.Correlation, string(e.Data)}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+// printJSON prints a value on one line. A protobuf message comes out as the API would give it, empty fields included.
+func printJSON(v any) error {
+	if message, ok := v.(proto.Message); ok {
+		text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
+		if err != nil {
+			return err
+		}
+		v = json.RawMessage(text)
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(v)
+}
+
+// table is rows for people to read. The first has the headings.
+type table [][]string
+
+func newTable(headings ...string) *table { return &table{headings} }
+
+func (t *table) add(cells ...string) { *t = append(*t, cells) }
+
+// print writes the table in columns or, if it has no rows, the sentence whenEmpty.
+func (t *table) print(whenEmpty string) {
+	if len(*t) == 1 {
+		fmt.Println(whenEmpty)
+		return
+	}
+	printColumns(*t)
+}
+
+func printColumns(rows [][]string) {
+	columns := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, text := range row {
+			cells[i] = cell(text)
+		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	columns.Flush()
+}
+
+// cell quotes text that could break a row or drive the terminal, since much of it comes from partners.
+func cell(text string) string {
+	switch {
+	case text == "":
+		return "-"
+	case strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }):
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
+}
+
+func timeCell(t *timestamppb.Timestamp) string {
+	if t == nil {
+		return ""
+	}
+	return t.AsTime().Format(time.RFC3339)
+}

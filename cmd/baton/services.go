@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/baton/baton/internal/directory"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type servicesCommand struct {
+	List       listServicesCommand `cmd:"" default:"withargs" help:"List the service instances."`
+	Register   registerCommand     `cmd:"" help:"Register a service instance, or replace its settings."`
+	Deregister deregisterCommand   `cmd:"" help:"Remove a name from the directory. Its tokens stop working."`
+}
+
+type listServicesCommand struct{ clientFlags }
+
+func (c *listServicesCommand) Run(ctx context.Context) error {
+	return c.withRPC(func(rpc *connect.Client) error {
+		name := func(s *batonv1.ListedService) string { return s.GetService().GetName() }
+		services, err := allPages(0, name, func(after string) ([]*batonv1.ListedService, error) {
+			request := &batonv1.ListDirectoryRequest{Kind: batonv1.DirectoryKind_DIRECTORY_KIND_SERVICE, After: after}
+			page, err := batonv1connect.NewDirectoryServiceClient(rpc).ListDirectory(ctx, request)
+			return page.GetServices(), err
+		})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printServicesJSON(services)
+		}
+		rows := newTable("NAME", "TYPE", "RUN BY", "ATTRIBUTES")
+		for _, s := range services {
+			runBy := "partner"
+			if s.GetHosted() {
+				runBy = "baton"
+			}
+			rows.add(name(s), s.GetService().GetType(), runBy, s.GetService().GetAttributes())
+		}
+		rows.print("No services.")
+		return nil
+	})
+}
+
+func printServicesJSON(listed []*batonv1.ListedService) error {
+	type service struct {
+		Name       string          `json:"name"`
+		Type       string          `json:"type"`
+		Hosted     bool            `json:"hosted"`
+		Attributes json.RawMessage `json:"attributes"`
+	}
+	services := make([]service, len(listed))
+	for i, l := range listed {
+		s := l.GetService()
+		services[i] = service{s.GetName(), s.GetType(), l.GetHosted(), json.RawMessage(cmp.Or(s.GetAttributes(), "{}"))}
+	}
+	return printJSON(map[string]any{"services": services})
+}
+
+type registerCommand struct {
+	Name       string `arg:""`
+	Type       string `arg:"" help:"A service type of the deployed rules."`
+	Attributes string `placeholder:"JSON" help:"Its attributes; @FILE reads a file, and - standard input."`
+	External   bool   `help:"Do not host it, even though its type has rules."`
+	clientFlags
+}
+
+func (c *registerCommand) Run(ctx context.Context) error {
+	attributes, err := readData(c.Attributes)
+	if err != nil {
+		return err
+	}
+	service := &batonv1.ServiceInstance{Name: c.Name, Type: c.Type, Attributes: strings.TrimSpace(string(attributes)), External: c.External}
+	return c.changeDirectory(ctx, &batonv1.ChangeDirectoryRequest{Services: []*batonv1.ServiceInstance{service}})
+}
+
+type deregisterCommand struct {
+	Names []string `arg:"" name:"name"`
+	clientFlags
+}
+
+func (c *deregisterCommand) Run(ctx context.Context) error {
+	return c.changeDirectory(ctx, &batonv1.ChangeDirectoryRequest{Remove: c.Names})
+}
+
+func (f clientFlags) changeDirectory(ctx context.Context, request *batonv1.ChangeDirectoryRequest) error {
+	return f.withRPC(func(rpc *connect.Client) error {
+		changed, err := batonv1connect.NewDirectoryServiceClient(rpc).ChangeDirectory(ctx, request)
+		if err != nil {
+			return err
+		}
+		if f.JSON {
+			return printJSON(changed)
+		}
+		printChanges(changed.GetChanges())
+		return nil
+	})
+}
+
+var changeSigns = map[batonv1.DirectoryChange_Action]string{
+	batonv1.DirectoryChange_ACTION_ADD:    "+",
+	batonv1.DirectoryChange_ACTION_CHANGE: "~",
+	batonv1.DirectoryChange_ACTION_REMOVE: "-",
+}
+
+func printChanges(changes []*batonv1.DirectoryChange) {
+	if len(changes) == 0 {
+		fmt.Println("Nothing to change.")
+	}
+	for _, c := range changes {
+		line := changeSigns[c.GetAction()] + " " + directory.Noun(c.GetKind()) + " " + cell(c.GetName())
+		if c.GetDetail() != "" {
+			line += " (" + cell(c.GetDetail()) + ")"
+		}
+		fmt.Println(line)
+	}
+}

@@ -1,0 +1,77 @@
+package edge
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectproto"
+
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+var statuses = map[refusal.Code]struct {
+	http int
+	rpc  connect.Code
+}{
+	refusal.Invalid:          {http.StatusBadRequest, connect.CodeInvalidArgument},
+	refusal.Unauthenticated:  {http.StatusUnauthorized, connect.CodeUnauthenticated},
+	refusal.Forbidden:        {http.StatusForbidden, connect.CodePermissionDenied},
+	refusal.NotAccepted:      {http.StatusForbidden, connect.CodePermissionDenied},
+	refusal.NotFound:         {http.StatusNotFound, connect.CodeNotFound},
+	refusal.MethodNotAllowed: {http.StatusMethodNotAllowed, connect.CodeUnimplemented},
+	refusal.Conflict:         {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.CursorExpired:    {http.StatusGone, connect.CodeOutOfRange},
+	refusal.TooLarge:         {http.StatusRequestEntityTooLarge, connect.CodeInvalidArgument},
+	refusal.UnsupportedMedia: {http.StatusUnsupportedMediaType, connect.CodeInvalidArgument},
+	refusal.Overloaded:       {http.StatusTooManyRequests, connect.CodeResourceExhausted},
+	refusal.Unavailable:      {http.StatusServiceUnavailable, connect.CodeUnavailable},
+	refusal.Internal:         {http.StatusInternalServerError, connect.CodeInternal},
+}
+
+var errUnavailable = refusal.New(refusal.Unavailable, "Baton could not finish this; send it again unchanged")
+
+// refusalFor keeps what went wrong inside from the caller, and logs it instead. It logs the route and never the
+// URL, which may hold a token.
+func (r *Router) refusalFor(ctx context.Context, route string, err error) *refusal.Error {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return refused
+	}
+	if ctx.Err() == nil {
+		r.log.ErrorContext(ctx, "request failed", "route", route, "error", err)
+	}
+	return errUnavailable
+}
+
+func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
+	switch refused.Code {
+	case refusal.Unauthenticated:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case refusal.Overloaded, refusal.Unavailable:
+		w.Header().Set("Retry-After", "1")
+	}
+	WriteJSON(w, statuses[refused.Code].http, struct {
+		Code    refusal.Code    `json:"code"`
+		Message string          `json:"message"`
+		Fields  []refusal.Field `json:"fields,omitempty"`
+	}{refused.Code, refused.Error(), refused.Fields})
+}
+
+func (r *Router) rpcError(ctx context.Context, procedure string, err error) error {
+	if _, own := errors.AsType[*connect.Error](err); own || err == nil {
+		return err
+	}
+	refused := r.refusalFor(ctx, procedure, err)
+	failure := connect.NewError(statuses[refused.Code].rpc, refused.Error())
+	fields := make([]*batonv1.RefusalDetail_Field, len(refused.Fields))
+	for i, f := range refused.Fields {
+		fields[i] = &batonv1.RefusalDetail_Field{Path: f.Path, Message: f.Message}
+	}
+	detail, err := connectproto.NewErrorDetail(&batonv1.RefusalDetail{Code: string(refused.Code), Message: refused.Message, Fields: fields})
+	if err != nil {
+		return failure
+	}
+	return failure.WithDetail(detail)
+}
