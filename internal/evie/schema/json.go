@@ -1,0 +1,202 @@
+// Package schema describes messages to partners and to forms, as .proto files and as JSON Schema.
+// Package value reads and writes what these describe.
+package schema
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/evie/value"
+)
+
+const dialect = "https://json-schema.org/draft/2020-12/schema"
+
+// JSON returns a JSON Schema for the data of one message, which refers to no other document.
+// Properties are in the order of the fields. For forms, "x-type" gives the Evie kind of each value
+// ("money", "file", "point", …), and "x-capture" how it is captured.
+func JSON(catalog *types.Catalog, m *types.Message) []byte {
+	w := jsonSchema{catalog: catalog, definitions: map[string]object{}}
+	return w.document(w.message(m))
+}
+
+// JSONBundle returns one JSON Schema with a definition for each message, under its name with its package.
+func JSONBundle(catalog *types.Catalog, messages []*types.Message) []byte {
+	w := jsonSchema{catalog: catalog, definitions: map[string]object{}}
+	for _, m := range messages {
+		w.reference(m)
+	}
+	return w.document(nil)
+}
+
+type jsonSchema struct {
+	catalog     *types.Catalog
+	definitions map[string]object
+}
+
+func (w jsonSchema) document(root object) []byte {
+	root = append(object{{"$schema", dialect}}, root...)
+	var definitions object
+	for _, name := range slices.Sorted(maps.Keys(w.definitions)) {
+		definitions = definitions.with(name, w.definitions[name])
+	}
+	if len(definitions) > 0 {
+		root = root.with("$defs", definitions)
+	}
+	text, err := json.Marshal(root, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err) // The document holds only strings, numbers and JSON that package value wrote.
+	}
+	return text
+}
+
+func (w jsonSchema) message(m *types.Message) object {
+	properties, required := object{}, []string(nil)
+	if m.Base != nil || len(value.Subtypes(w.catalog, m)) > 0 {
+		properties = properties.with(value.TypeMember, object{{"enum", []string{m.Name.String(), m.Name.Local}}})
+	}
+	for _, f := range m.Fields {
+		property := w.typeOf(f.Type).withText("description", f.Doc).withText("x-capture", f.Capture)
+		if given, err := value.Convert(f.Default, f.Type); err == nil && given != nil {
+			property = property.with("default", jsontext.Value(value.AppendJSON(nil, given)))
+		}
+		if f.Key {
+			property = property.with("x-key", true)
+		}
+		properties = properties.with(f.Name, property)
+		if f.Required() {
+			required = append(required, f.Name)
+		}
+	}
+	s := object{{"title", m.Name.Local}}.withText("description", m.Doc).with("type", "object").with("properties", properties)
+	if required != nil {
+		s = s.with("required", required)
+	}
+	return s
+}
+
+func (w jsonSchema) reference(m *types.Message) object {
+	name := m.Name.String()
+	if _, started := w.definitions[name]; !started {
+		w.definitions[name] = nil
+		w.definitions[name] = w.message(m)
+	}
+	return object{{"$ref", "#/$defs/" + name}}
+}
+
+// embedded allows the declared message, unless it is abstract, and each subtype that names itself.
+func (w jsonSchema) embedded(m *types.Message) object {
+	subtypes := value.Subtypes(w.catalog, m)
+	var choices []object
+	switch {
+	case !m.Abstract && len(subtypes) == 0:
+		return w.reference(m)
+	case len(subtypes) == 0:
+		return object{{"not", object{}}}
+	case !m.Abstract:
+		choices = append(choices, w.reference(m))
+	}
+	for _, subtype := range subtypes {
+		choices = append(choices, w.reference(subtype).with("required", []string{value.TypeMember}))
+	}
+	return object{{"anyOf", choices}}
+}
+
+func (w jsonSchema) typeOf(t *types.Type) object {
+	var s object
+	switch t.Kind {
+	case types.Bool:
+		s = typed("boolean")
+	case types.Int:
+		s = typed("integer").with("minimum", int64(math.MinInt64)).with("maximum", int64(math.MaxInt64))
+	case types.Float:
+		s = typed("number")
+	case types.Money:
+		s = typed([]string{"string", "number"}).with("pattern", value.DecimalPattern)
+	case types.Time:
+		s = typed("string").with("format", "date-time")
+	case types.Date:
+		s = typed("string").with("format", "date")
+	case types.Duration:
+		s = typed("string").with("pattern", value.DurationPattern)
+	case types.Point:
+		s = record("lat", degrees(90), "lon", degrees(180))
+	case types.EnumKind:
+		s = typed("string").with("enum", t.Enum.Values)
+	case types.File, types.ServiceKind, types.ActivityKind:
+		s = typed("string").with("minLength", 1)
+	case types.MessageKind:
+		s = w.embedded(w.catalog.Newest(t.Message))
+	case types.List, types.Set:
+		s = typed("array").with("items", w.typeOf(t.Elem))
+	case types.Map:
+		s = w.mapOf(t)
+	default:
+		if s = typed("string"); t.MaxLen > 0 {
+			s = s.with("maxLength", t.MaxLen)
+		}
+	}
+	return s.with("x-type", t.Kind.String())
+}
+
+func (w jsonSchema) mapOf(t *types.Type) object {
+	if !value.IsTextual(t.Key) {
+		return typed("array").with("items", record("key", w.typeOf(t.Key), "value", w.typeOf(t.Elem)))
+	}
+	var names object
+	switch t.Key.Kind {
+	case types.Bool:
+		names = object{{"enum", []string{"true", "false"}}}
+	case types.Int:
+		names = object{{"pattern", `^-?[0-9]+$`}}
+	case types.Float:
+		names = object{{"pattern", value.DecimalPattern}}
+	default:
+		names = w.typeOf(t.Key)
+	}
+	return typed("object").with("propertyNames", names).with("additionalProperties", w.typeOf(t.Elem))
+}
+
+func typed(name any) object { return object{{"type", name}} }
+
+func degrees(limit int) object { return typed("number").with("minimum", -limit).with("maximum", limit) }
+
+func record(firstName string, first object, secondName string, second object) object {
+	return typed("object").with("properties", object{{firstName, first}, {secondName, second}}).
+		with("required", []string{firstName, secondName})
+}
+
+// object is a JSON object that keeps its order.
+type object []struct {
+	name  string
+	value any
+}
+
+func (o object) with(name string, v any) object { return append(o, object{{name, v}}...) }
+
+func (o object) withText(name, text string) object {
+	if text == "" {
+		return o
+	}
+	return o.with(name, text)
+}
+
+// MarshalJSONTo writes the members in order.
+func (o object) MarshalJSONTo(out *jsontext.Encoder) error {
+	if err := out.WriteToken(jsontext.BeginObject); err != nil {
+		return err
+	}
+	for _, member := range o {
+		if err := out.WriteToken(jsontext.String(member.name)); err != nil {
+			return err
+		}
+		if err := json.MarshalEncode(out, member.value); err != nil {
+			return err
+		}
+	}
+	return out.WriteToken(jsontext.EndObject)
+}
