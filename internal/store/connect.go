@@ -1,0 +1,120 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/baton/baton/internal/machine"
+)
+
+func (s *Store) connect(context.Context) (err error) {
+	options := []nats.Option{
+		nats.Name("baton"),
+		nats.MaxReconnects(-1),
+		nats.ReconnectWait(250 * time.Millisecond),
+		nats.IgnoreAuthErrorAbort(),
+		nats.NoCallbacksAfterClientClose(),
+		// A write held back through an outage would land long after its caller was told that it failed.
+		nats.ReconnectBufSize(-1),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { s.logger.Warn("lost NATS; reconnecting", "error", err) }),
+		nats.ReconnectHandler(func(c *nats.Conn) { s.logger.Info("reconnected to NATS", "server", c.ConnectedUrlRedacted()) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.logger.Warn("NATS", "error", err) }),
+	}
+	if s.server != nil {
+		options = append(options, nats.InProcessServer(s.server))
+	} else {
+		options = append(options, nats.PingInterval(3*time.Second)) // to leave a frozen server
+	}
+	if s.options.Credentials != "" {
+		options = append(options, nats.UserCredentials(s.options.Credentials))
+	}
+	if s.conn, err = nats.Connect(s.options.URL, append(options, s.options.Connect...)...); err != nil {
+		if bad, ok := errors.AsType[*url.Error](err); ok {
+			return hopeless{fmt.Errorf("the NATS URL should be like nats://host:4222: %w", bad.Err)} // it may hold a password
+		}
+		return fmt.Errorf("connecting to NATS: %w", err)
+	}
+	return nil
+}
+
+// hopeless marks an error that waiting will not cure.
+type hopeless struct{ error }
+
+func (h hopeless) Unwrap() error { return h.error }
+
+func isHopeless(err error) bool {
+	_, marked := errors.AsType[hopeless](err)
+	return marked || errors.Is(err, machine.ErrNewerFormat) || errors.Is(err, ErrDamaged) ||
+		errors.Is(err, nats.ErrAuthorization) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) ||
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
+}
+
+// await tries until it succeeds, since services and servers start in any order.
+func (s *Store) await(ctx context.Context, try func(context.Context) error) error {
+	var told time.Time
+	for {
+		err := try(ctx)
+		if err == nil || s.server != nil || isHopeless(err) {
+			return err
+		}
+		if time.Since(told) > 10*time.Second && ctx.Err() == nil {
+			told = time.Now()
+			s.logger.Warn("waiting for NATS", "error", err)
+		}
+		if pause(ctx, 250*time.Millisecond) != nil {
+			return fmt.Errorf("gave up waiting for NATS: %w", errors.Join(ctx.Err(), err))
+		}
+	}
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+// serverSettings is answered only in the system account, or in one that imports it from there.
+const serverSettings = "$SYS.REQ.SERVER.PING.VARZ"
+
+// checkSync warns of servers that acknowledge a write before it is on disk.
+func (s *Store) checkSync() {
+	const advice = "a power cut can lose acknowledged events unless every server has `jetstream { sync_interval: always }`"
+	sub, err := s.conn.SubscribeSync(s.conn.NewInbox())
+	if err != nil || s.conn.PublishRequest(serverSettings, sub.Subject, nil) != nil {
+		return
+	}
+	defer sub.Unsubscribe() //nolint:errcheck // the connection may have closed
+	for answers := 0; ; answers++ {
+		m, err := sub.NextMsg(2 * time.Second)
+		if err != nil {
+			if answers == 0 && s.ctx.Err() == nil {
+				s.logger.Warn("cannot tell whether NATS syncs each write: "+advice, "import", serverSettings)
+			}
+			return
+		}
+		var answer struct {
+			Server struct{ Name string }
+			Data   struct {
+				JetStream struct {
+					Config *struct {
+						SyncAlways bool `json:"sync_always"`
+					}
+				}
+			}
+		}
+		if json.Unmarshal(m.Data, &answer) == nil && answer.Data.JetStream.Config != nil && !answer.Data.JetStream.Config.SyncAlways {
+			s.logger.Warn("NATS does not sync each write: "+advice, "server", answer.Server.Name)
+		}
+	}
+}

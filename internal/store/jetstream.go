@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	// requestTimeout bounds one exchange with JetStream; whoever asked then tries again or gives up.
+	requestTimeout = 5 * time.Second
+	// followHeartbeat lets a follower notice, within about two of them, that its server has gone.
+	followHeartbeat = 2 * time.Second
+	partedHeader    = "Baton-Parts"
+)
+
+// jetLog is the real Log.
+type jetLog struct {
+	conn *nats.Conn
+	js   jetstream.JetStream
+	// push gives ordered consumers that check each heartbeat's sequence. The pulling kind learns
+	// of a lost message only from the next one, which on a quiet partition may never come.
+	push    nats.JetStreamContext
+	streams sync.Map // name -> jetstream.Stream
+}
+
+func newJetLog(conn *nats.Conn) (*jetLog, error) {
+	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
+	if err != nil {
+		return nil, err
+	}
+	push, err := conn.JetStream(nats.MaxWait(requestTimeout))
+	return &jetLog{conn: conn, js: js, push: push}, err
+}
+
+// MaxBytes leaves room for headers, and for the base64 in which a single message is fetched.
+func (l *jetLog) MaxBytes() int { return int(min(l.conn.MaxPayload(), 1<<20)) * 5 / 8 }
+
+// Append never sets Nats-Msg-Id: a replicated stream would tell a former owner that it succeeded.
+func (l *jetLog) Append(ctx context.Context, m Message, guard *uint64) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	msg := &nats.Msg{Subject: m.Subject, Data: m.Data}
+	if m.Parted || guard != nil {
+		msg.Header = nats.Header{}
+	}
+	if m.Parted {
+		msg.Header.Set(partedHeader, "1")
+	}
+	if guard != nil {
+		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(*guard, 10))
+	}
+	ack, err := l.js.PublishMsg(ctx, msg)
+	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
+		return 0, ErrConflict
+	} else if err != nil {
+		return 0, fmt.Errorf("writing to %s: %w", m.Subject, err)
+	}
+	return ack.Sequence, nil
+}
+
+func hasCode(err error, code jetstream.ErrorCode) bool {
+	api, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && api.ErrorCode == code
+}
+
+func (l *jetLog) Last(ctx context.Context, stream, subject string) (Message, error) {
+	return l.fetch(ctx, stream, func(ctx context.Context, s jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return s.GetLastMsgForSubject(ctx, subject)
+	})
+}
+
+func (l *jetLog) From(ctx context.Context, stream, subject string, sequence uint64) (Message, error) {
+	return l.fetch(ctx, stream, func(ctx context.Context, s jetstream.Stream) (*jetstream.RawStreamMsg, error) {
+		return s.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(subject))
+	})
+}
+
+func (l *jetLog) fetch(
+	ctx context.Context, stream string, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error),
+) (Message, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	s, err := l.stream(ctx, stream)
+	if err != nil {
+		return Message{}, err
+	}
+	m, err := get(ctx, s)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return Message{}, ErrNotFound
+	} else if err != nil {
+		return Message{}, fmt.Errorf("reading %s: %w", stream, err)
+	}
+	return Message{m.Subject, m.Sequence, m.Time, m.Data, m.Header.Get(partedHeader) != ""}, nil
+}
+
+func (l *jetLog) Trim(ctx context.Context, stream string, below uint64) error {
+	if below <= 1 {
+		return nil // to JetStream, 0 means everything
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	s, err := l.stream(ctx, stream)
+	if err != nil {
+		return err
+	}
+	return s.Purge(ctx, jetstream.WithPurgeSequence(below))
+}
+
+func (l *jetLog) stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	if s, ok := l.streams.Load(name); ok {
+		return s.(jetstream.Stream), nil
+	}
+	s, err := l.js.Stream(ctx, name)
+	if err != nil {
+		return nil, fmt.Errorf("finding the stream %s: %w", name, err)
+	}
+	l.streams.Store(name, s)
+	return s, nil
+}
+
+func (l *jetLog) Follow(ctx context.Context, stream, subject string, after uint64) (Follower, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	sub, err := l.push.SubscribeSync(subject, nats.BindStream(stream), nats.OrderedConsumer(),
+		nats.StartSequence(after+1), nats.IdleHeartbeat(followHeartbeat))
+	if err != nil {
+		return nil, fmt.Errorf("following %s: %w", stream, err)
+	}
+	return jetFollower{sub}, nil
+}
+
+type jetFollower struct{ sub *nats.Subscription }
+
+func (f jetFollower) Next(ctx context.Context) (Message, error) {
+	m, err := f.sub.NextMsgWithContext(ctx)
+	if err != nil {
+		return Message{}, err
+	}
+	meta, err := m.Metadata()
+	if err != nil {
+		return Message{}, err
+	}
+	return Message{m.Subject, meta.Sequence.Stream, meta.Timestamp, m.Data, m.Header.Get(partedHeader) != ""}, nil
+}
+
+// Close does not wait for the server, which may be gone, and which drops an unused consumer anyway.
+func (f jetFollower) Close() { go f.sub.Unsubscribe() } //nolint:errcheck // see above

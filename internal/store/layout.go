@@ -1,0 +1,171 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Retention says how long the two sinks keep what they are given. 0 leaves it as it is.
+type Retention struct {
+	Deliveries time.Duration // so, how long a partner may leave its inbox unread
+	History    time.Duration
+}
+
+// What a new store keeps by default.
+const (
+	DefaultDeliveriesRetention = 7 * 24 * time.Hour
+	DefaultHistoryRetention    = 30 * 24 * time.Hour
+)
+
+const (
+	bucketName  = "BATON"
+	metadataKey = "metadata"
+)
+
+// layOut reads or writes the metadata, then creates each stream that is missing.
+func (s *Store) layOut(ctx context.Context) (err error) {
+	partitions, replicas := 1, 1
+	if s.conn.ConnectedClusterName() != "" {
+		partitions, replicas = 4, 3
+	}
+	s.replicas = cmp.Or(s.options.Replicas, replicas)
+	if s.bucket, err = s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName}); err != nil {
+		return err
+	}
+	if err := s.readMetadata(ctx, cmp.Or(s.options.Partitions, partitions)); err != nil {
+		return err
+	}
+	existing, err := s.streamInfos(ctx)
+	if err != nil {
+		return err
+	}
+	if info := existing["KV_"+bucketName]; info != nil {
+		s.replicas = info.Config.Replicas
+	}
+	var group errgroup.Group
+	group.SetLimit(8)
+	ensure := func(stream Stream, maxAge, wanted time.Duration) {
+		group.Go(func() error { return s.ensureStream(ctx, stream, existing[stream.Name], maxAge, wanted) })
+	}
+	for _, address := range s.addresses() {
+		ensure(InputStream(s.log, address), 0, 0)
+		ensure(JournalStream(s.log, address), 0, 0)
+	}
+	ensure(s.Directory().stream, 0, 0)
+	ensure(s.Deliveries().stream, DefaultDeliveriesRetention, s.options.Retention.Deliveries)
+	ensure(s.History().stream, DefaultHistoryRetention, s.options.Retention.History)
+	return group.Wait()
+}
+
+func (s *Store) readMetadata(ctx context.Context, partitions int) error {
+	data, err := s.once(ctx, metadataKey, func() ([]byte, error) {
+		return proto.Marshal(&batonv1.StoreMetadata{
+			Format: machine.Format, Partitions: uint32(partitions), Id: rand.Text(), Created: time.Now().UnixNano(),
+		})
+	})
+	if err != nil {
+		return err
+	}
+	s.metadata = new(batonv1.StoreMetadata)
+	err = proto.Unmarshal(data, s.metadata)
+	if err := machine.CheckFormat("this store", s.metadata.Format); err != nil {
+		return err
+	}
+	if err != nil || s.metadata.Partitions == 0 {
+		return fmt.Errorf("the key %q of the bucket %s %w", metadataKey, bucketName, ErrDamaged)
+	}
+	if want := s.options.Partitions; want != 0 && want != s.Partitions() {
+		return hopeless{fmt.Errorf("this store was created with %d partitions, not %d: leave the setting out, or use a new store",
+			s.Partitions(), want)}
+	}
+	return nil
+}
+
+// ensureStream sets no limit that refuses a write: services feed each other, so only the gateway may refuse.
+func (s *Store) ensureStream(ctx context.Context, stream Stream, info *jetstream.StreamInfo, maxAge, wanted time.Duration) (err error) {
+	switch {
+	case info == nil:
+		_, err = s.log.js.CreateStream(ctx, jetstream.StreamConfig{
+			Name: stream.Name, Subjects: []string{stream.Subject, stream.Subject + ".>"},
+			Storage: jetstream.FileStorage, Replicas: s.replicas, MaxAge: cmp.Or(wanted, maxAge), DenyDelete: true,
+		})
+	case wanted != 0 && wanted != info.Config.MaxAge:
+		info.Config.MaxAge, info.Config.Duplicates = wanted, 0
+		_, err = s.log.js.UpdateStream(ctx, info.Config)
+	}
+	if err != nil {
+		return fmt.Errorf("setting up the stream %s: %w", stream.Name, err)
+	}
+	return nil
+}
+
+// streamInfos describes Baton's streams and buckets, by name.
+func (s *Store) streamInfos(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
+	infos := map[string]*jetstream.StreamInfo{}
+	list := s.log.js.ListStreams(ctx)
+	for info := range list.Info() {
+		infos[info.Config.Name] = info
+	}
+	if err := list.Err(); err != nil {
+		return nil, fmt.Errorf("listing streams: %w", err)
+	}
+	return infos, nil
+}
+
+// Bucket opens a key-value bucket of the caller's own, such as "webhooks", creating it if need be.
+func (s *Store) Bucket(ctx context.Context, name string) (jetstream.KeyValue, error) {
+	return s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_" + strings.ToUpper(name)})
+}
+
+func (s *Store) openBucket(ctx context.Context, config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
+	bucket, err := s.log.js.KeyValue(ctx, config.Bucket)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		config.Replicas = s.replicas
+		bucket, err = s.log.js.CreateKeyValue(ctx, config)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the bucket %s: %w", config.Bucket, err)
+	}
+	return bucket, nil
+}
+
+// Secret returns a value that is made once for the store, such as the key that signs tokens.
+// Of several processes that make it together, all get the same.
+func (s *Store) Secret(ctx context.Context, name string, create func() ([]byte, error)) ([]byte, error) {
+	return s.once(ctx, "secret."+name, create)
+}
+
+func (s *Store) once(ctx context.Context, key string, create func() ([]byte, error)) ([]byte, error) {
+	for {
+		entry, err := s.bucket.Get(ctx, key)
+		if err == nil {
+			return entry.Value(), nil
+		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
+			return nil, fmt.Errorf("reading the store's %s: %w", key, err)
+		}
+		value, err := create()
+		if err != nil {
+			return nil, err
+		}
+		if _, err = s.bucket.Create(ctx, key, value); err == nil {
+			return value, nil
+		} else if !errors.Is(err, jetstream.ErrKeyExists) && !hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
+			return nil, fmt.Errorf("writing the store's %s: %w", key, err)
+		}
+		if err := pause(ctx, 10*time.Millisecond); err != nil {
+			return nil, err
+		}
+	}
+}
