@@ -53,3 +53,6 @@ func Default() Limits {
 
 // Correlation returns the most bytes in a correlation. A ref, which is a name and an id, must fit.
 func (l Limits) Correlation() int { return 2*l.Name + 1 }
+
+// StoredData returns the most bytes in an event's data as Baton encodes it, with its defaults filled in.
+func (l Limits) StoredData() int { return 2 * l.Data }

@@ -112,7 +112,7 @@ func (x *Event) GetData() []byte {
 	return nil
 }
 
-// Delivery takes an event to service instances that Baton does not host.
+// Delivery is one event for any number of service instances.
 type Delivery struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Event         *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`

@@ -418,6 +418,59 @@ func (x *IncidentRecord) GetQueue() []*IncidentRecord_Queued {
 	return nil
 }
 
+// EarlyInputs stores the inputs that have overtaken a change to the directory.
+type EarlyInputs struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Format        uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Inputs        []*RuleBrokerInput     `protobuf:"bytes,2,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EarlyInputs) Reset() {
+	*x = EarlyInputs{}
+	mi := &file_baton_v1_instance_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EarlyInputs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EarlyInputs) ProtoMessage() {}
+
+func (x *EarlyInputs) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_instance_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EarlyInputs.ProtoReflect.Descriptor instead.
+func (*EarlyInputs) Descriptor() ([]byte, []int) {
+	return file_baton_v1_instance_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EarlyInputs) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *EarlyInputs) GetInputs() []*RuleBrokerInput {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
 type InstanceRecord_Header struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -442,7 +495,7 @@ type InstanceRecord_Header struct {
 
 func (x *InstanceRecord_Header) Reset() {
 	*x = InstanceRecord_Header{}
-	mi := &file_baton_v1_instance_proto_msgTypes[3]
+	mi := &file_baton_v1_instance_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -454,7 +507,7 @@ func (x *InstanceRecord_Header) String() string {
 func (*InstanceRecord_Header) ProtoMessage() {}
 
 func (x *InstanceRecord_Header) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[3]
+	mi := &file_baton_v1_instance_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -569,7 +622,7 @@ type InstanceRecord_Node struct {
 
 func (x *InstanceRecord_Node) Reset() {
 	*x = InstanceRecord_Node{}
-	mi := &file_baton_v1_instance_proto_msgTypes[4]
+	mi := &file_baton_v1_instance_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -581,7 +634,7 @@ func (x *InstanceRecord_Node) String() string {
 func (*InstanceRecord_Node) ProtoMessage() {}
 
 func (x *InstanceRecord_Node) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[4]
+	mi := &file_baton_v1_instance_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +733,7 @@ type InstanceRecord_Operand struct {
 
 func (x *InstanceRecord_Operand) Reset() {
 	*x = InstanceRecord_Operand{}
-	mi := &file_baton_v1_instance_proto_msgTypes[5]
+	mi := &file_baton_v1_instance_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +745,7 @@ func (x *InstanceRecord_Operand) String() string {
 func (*InstanceRecord_Operand) ProtoMessage() {}
 
 func (x *InstanceRecord_Operand) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[5]
+	mi := &file_baton_v1_instance_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -759,7 +812,7 @@ type InstanceRecord_Frame struct {
 
 func (x *InstanceRecord_Frame) Reset() {
 	*x = InstanceRecord_Frame{}
-	mi := &file_baton_v1_instance_proto_msgTypes[6]
+	mi := &file_baton_v1_instance_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -771,7 +824,7 @@ func (x *InstanceRecord_Frame) String() string {
 func (*InstanceRecord_Frame) ProtoMessage() {}
 
 func (x *InstanceRecord_Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[6]
+	mi := &file_baton_v1_instance_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +897,7 @@ type InstanceRecord_Write struct {
 
 func (x *InstanceRecord_Write) Reset() {
 	*x = InstanceRecord_Write{}
-	mi := &file_baton_v1_instance_proto_msgTypes[7]
+	mi := &file_baton_v1_instance_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -856,7 +909,7 @@ func (x *InstanceRecord_Write) String() string {
 func (*InstanceRecord_Write) ProtoMessage() {}
 
 func (x *InstanceRecord_Write) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[7]
+	mi := &file_baton_v1_instance_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -920,7 +973,7 @@ type IncidentRecord_Queued struct {
 
 func (x *IncidentRecord_Queued) Reset() {
 	*x = IncidentRecord_Queued{}
-	mi := &file_baton_v1_instance_proto_msgTypes[8]
+	mi := &file_baton_v1_instance_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +985,7 @@ func (x *IncidentRecord_Queued) String() string {
 func (*IncidentRecord_Queued) ProtoMessage() {}
 
 func (x *IncidentRecord_Queued) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_instance_proto_msgTypes[8]
+	mi := &file_baton_v1_instance_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1059,7 +1112,10 @@ const file_baton_v1_instance_proto_rawDesc = "" +
 	"\x06Queued\x12,\n" +
 	"\x05event\x18\x01 \x01(\v2\x16.baton.v1.WaitingEventR\x05event\x12\x14\n" +
 	"\x05timer\x18\x02 \x01(\fR\x05timer\x12\x16\n" +
-	"\x06shared\x18\x03 \x01(\bR\x06sharedB\x95\x01\n" +
+	"\x06shared\x18\x03 \x01(\bR\x06shared\"X\n" +
+	"\vEarlyInputs\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x121\n" +
+	"\x06inputs\x18\x02 \x03(\v2\x19.baton.v1.RuleBrokerInputR\x06inputsB\x95\x01\n" +
 	"\fcom.baton.v1B\rInstanceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -1075,42 +1131,45 @@ func file_baton_v1_instance_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_instance_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_baton_v1_instance_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_baton_v1_instance_proto_goTypes = []any{
 	(InstanceRecord_Node_Kind)(0),      // 0: baton.v1.InstanceRecord.Node.Kind
 	(InstanceRecord_Operand_Status)(0), // 1: baton.v1.InstanceRecord.Operand.Status
 	(*InstanceRecord)(nil),             // 2: baton.v1.InstanceRecord
 	(*WaitingEvent)(nil),               // 3: baton.v1.WaitingEvent
 	(*IncidentRecord)(nil),             // 4: baton.v1.IncidentRecord
-	(*InstanceRecord_Header)(nil),      // 5: baton.v1.InstanceRecord.Header
-	(*InstanceRecord_Node)(nil),        // 6: baton.v1.InstanceRecord.Node
-	(*InstanceRecord_Operand)(nil),     // 7: baton.v1.InstanceRecord.Operand
-	(*InstanceRecord_Frame)(nil),       // 8: baton.v1.InstanceRecord.Frame
-	(*InstanceRecord_Write)(nil),       // 9: baton.v1.InstanceRecord.Write
-	(*IncidentRecord_Queued)(nil),      // 10: baton.v1.IncidentRecord.Queued
-	(*Event)(nil),                      // 11: baton.v1.Event
-	(*timestamppb.Timestamp)(nil),      // 12: google.protobuf.Timestamp
-	(*Incident)(nil),                   // 13: baton.v1.Incident
+	(*EarlyInputs)(nil),                // 5: baton.v1.EarlyInputs
+	(*InstanceRecord_Header)(nil),      // 6: baton.v1.InstanceRecord.Header
+	(*InstanceRecord_Node)(nil),        // 7: baton.v1.InstanceRecord.Node
+	(*InstanceRecord_Operand)(nil),     // 8: baton.v1.InstanceRecord.Operand
+	(*InstanceRecord_Frame)(nil),       // 9: baton.v1.InstanceRecord.Frame
+	(*InstanceRecord_Write)(nil),       // 10: baton.v1.InstanceRecord.Write
+	(*IncidentRecord_Queued)(nil),      // 11: baton.v1.IncidentRecord.Queued
+	(*Event)(nil),                      // 12: baton.v1.Event
+	(*timestamppb.Timestamp)(nil),      // 13: google.protobuf.Timestamp
+	(*Incident)(nil),                   // 14: baton.v1.Incident
+	(*RuleBrokerInput)(nil),            // 15: baton.v1.RuleBrokerInput
 }
 var file_baton_v1_instance_proto_depIdxs = []int32{
-	5,  // 0: baton.v1.InstanceRecord.header:type_name -> baton.v1.InstanceRecord.Header
-	6,  // 1: baton.v1.InstanceRecord.nodes:type_name -> baton.v1.InstanceRecord.Node
-	8,  // 2: baton.v1.InstanceRecord.frames:type_name -> baton.v1.InstanceRecord.Frame
-	9,  // 3: baton.v1.InstanceRecord.writes:type_name -> baton.v1.InstanceRecord.Write
-	11, // 4: baton.v1.WaitingEvent.event:type_name -> baton.v1.Event
-	12, // 5: baton.v1.WaitingEvent.arrival:type_name -> google.protobuf.Timestamp
-	13, // 6: baton.v1.IncidentRecord.incident:type_name -> baton.v1.Incident
-	10, // 7: baton.v1.IncidentRecord.queue:type_name -> baton.v1.IncidentRecord.Queued
-	0,  // 8: baton.v1.InstanceRecord.Node.kind:type_name -> baton.v1.InstanceRecord.Node.Kind
-	7,  // 9: baton.v1.InstanceRecord.Node.operands:type_name -> baton.v1.InstanceRecord.Operand
-	1,  // 10: baton.v1.InstanceRecord.Operand.status:type_name -> baton.v1.InstanceRecord.Operand.Status
-	12, // 11: baton.v1.InstanceRecord.Operand.due:type_name -> google.protobuf.Timestamp
-	3,  // 12: baton.v1.IncidentRecord.Queued.event:type_name -> baton.v1.WaitingEvent
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	6,  // 0: baton.v1.InstanceRecord.header:type_name -> baton.v1.InstanceRecord.Header
+	7,  // 1: baton.v1.InstanceRecord.nodes:type_name -> baton.v1.InstanceRecord.Node
+	9,  // 2: baton.v1.InstanceRecord.frames:type_name -> baton.v1.InstanceRecord.Frame
+	10, // 3: baton.v1.InstanceRecord.writes:type_name -> baton.v1.InstanceRecord.Write
+	12, // 4: baton.v1.WaitingEvent.event:type_name -> baton.v1.Event
+	13, // 5: baton.v1.WaitingEvent.arrival:type_name -> google.protobuf.Timestamp
+	14, // 6: baton.v1.IncidentRecord.incident:type_name -> baton.v1.Incident
+	11, // 7: baton.v1.IncidentRecord.queue:type_name -> baton.v1.IncidentRecord.Queued
+	15, // 8: baton.v1.EarlyInputs.inputs:type_name -> baton.v1.RuleBrokerInput
+	0,  // 9: baton.v1.InstanceRecord.Node.kind:type_name -> baton.v1.InstanceRecord.Node.Kind
+	8,  // 10: baton.v1.InstanceRecord.Node.operands:type_name -> baton.v1.InstanceRecord.Operand
+	1,  // 11: baton.v1.InstanceRecord.Operand.status:type_name -> baton.v1.InstanceRecord.Operand.Status
+	13, // 12: baton.v1.InstanceRecord.Operand.due:type_name -> google.protobuf.Timestamp
+	3,  // 13: baton.v1.IncidentRecord.Queued.event:type_name -> baton.v1.WaitingEvent
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_instance_proto_init() }
@@ -1120,14 +1179,14 @@ func file_baton_v1_instance_proto_init() {
 	}
 	file_baton_v1_event_proto_init()
 	file_baton_v1_rule_broker_proto_init()
-	file_baton_v1_instance_proto_msgTypes[7].OneofWrappers = []any{}
+	file_baton_v1_instance_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_instance_proto_rawDesc), len(file_baton_v1_instance_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

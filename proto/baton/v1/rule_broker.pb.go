@@ -171,7 +171,9 @@ type RuleBrokerInput struct {
 	//	*RuleBrokerInput_Directory
 	//	*RuleBrokerInput_Resolve
 	//	*RuleBrokerInput_Undeliverable
-	Input         isRuleBrokerInput_Input `protobuf_oneof:"input"`
+	Input isRuleBrokerInput_Input `protobuf_oneof:"input"`
+	// The directory revision that the writer had seen. The input waits until the partition has it too.
+	Revision      uint64 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -222,7 +224,7 @@ func (x *RuleBrokerInput) GetPublished() *AddressedEvent {
 	return nil
 }
 
-func (x *RuleBrokerInput) GetSent() *AddressedEvent {
+func (x *RuleBrokerInput) GetSent() *Delivery {
 	if x != nil {
 		if x, ok := x.Input.(*RuleBrokerInput_Sent); ok {
 			return x.Sent
@@ -267,6 +269,13 @@ func (x *RuleBrokerInput) GetUndeliverable() *Undeliverable {
 	return nil
 }
 
+func (x *RuleBrokerInput) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
 type isRuleBrokerInput_Input interface {
 	isRuleBrokerInput_Input()
 }
@@ -278,7 +287,7 @@ type RuleBrokerInput_Published struct {
 
 type RuleBrokerInput_Sent struct {
 	// From a rule or from Baton itself. Never a duplicate.
-	Sent *AddressedEvent `protobuf:"bytes,2,opt,name=sent,proto3,oneof"`
+	Sent *Delivery `protobuf:"bytes,2,opt,name=sent,proto3,oneof"`
 }
 
 type RuleBrokerInput_Activity struct {
@@ -367,7 +376,8 @@ func (x *AddressedEvent) GetReceiver() string {
 type Undeliverable struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Event         *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
-	Reason        string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Receiver      string                 `protobuf:"bytes,2,opt,name=receiver,proto3" json:"receiver,omitempty"`
+	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -407,6 +417,13 @@ func (x *Undeliverable) GetEvent() *Event {
 		return x.Event
 	}
 	return nil
+}
+
+func (x *Undeliverable) GetReceiver() string {
+	if x != nil {
+		return x.Receiver
+	}
+	return ""
 }
 
 func (x *Undeliverable) GetReason() string {
@@ -1632,21 +1649,23 @@ var File_baton_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\n" +
-	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x18baton/v1/directory.proto\x1a\x14baton/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf4\x02\n" +
+	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x18baton/v1/directory.proto\x1a\x14baton/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\x03\n" +
 	"\x0fRuleBrokerInput\x128\n" +
-	"\tpublished\x18\x01 \x01(\v2\x18.baton.v1.AddressedEventH\x00R\tpublished\x12.\n" +
-	"\x04sent\x18\x02 \x01(\v2\x18.baton.v1.AddressedEventH\x00R\x04sent\x125\n" +
+	"\tpublished\x18\x01 \x01(\v2\x18.baton.v1.AddressedEventH\x00R\tpublished\x12(\n" +
+	"\x04sent\x18\x02 \x01(\v2\x12.baton.v1.DeliveryH\x00R\x04sent\x125\n" +
 	"\bactivity\x18\x03 \x01(\v2\x17.baton.v1.ActivityEventH\x00R\bactivity\x128\n" +
 	"\tdirectory\x18\x04 \x01(\v2\x18.baton.v1.DirectoryEntryH\x00R\tdirectory\x12<\n" +
 	"\aresolve\x18\x05 \x01(\v2 .baton.v1.ResolveIncidentRequestH\x00R\aresolve\x12?\n" +
-	"\rundeliverable\x18\x06 \x01(\v2\x17.baton.v1.UndeliverableH\x00R\rundeliverableB\a\n" +
+	"\rundeliverable\x18\x06 \x01(\v2\x17.baton.v1.UndeliverableH\x00R\rundeliverable\x12\x1a\n" +
+	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
 	"\x05input\"S\n" +
 	"\x0eAddressedEvent\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
-	"\breceiver\x18\x02 \x01(\tR\breceiver\"N\n" +
+	"\breceiver\x18\x02 \x01(\tR\breceiver\"j\n" +
 	"\rUndeliverable\x12%\n" +
-	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xf8\x02\n" +
+	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
+	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\xf8\x02\n" +
 	"\x0fRuleBrokerQuery\x12G\n" +
 	"\x0elist_instances\x18\x01 \x01(\v2\x1e.baton.v1.ListInstancesRequestH\x00R\rlistInstances\x12A\n" +
 	"\fget_instance\x18\x02 \x01(\v2\x1c.baton.v1.GetInstanceRequestH\x00R\vgetInstance\x12G\n" +
@@ -1797,41 +1816,42 @@ var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(*ResolveIncidentResponse)(nil),    // 22: baton.v1.ResolveIncidentResponse
 	(*InstanceEntry)(nil),              // 23: baton.v1.InstanceEntry
 	nil,                                // 24: baton.v1.CountInstancesResponse.ByServiceEntry
-	(*ActivityEvent)(nil),              // 25: baton.v1.ActivityEvent
-	(*DirectoryEntry)(nil),             // 26: baton.v1.DirectoryEntry
-	(*Event)(nil),                      // 27: baton.v1.Event
-	(*timestamppb.Timestamp)(nil),      // 28: google.protobuf.Timestamp
+	(*Delivery)(nil),                   // 25: baton.v1.Delivery
+	(*ActivityEvent)(nil),              // 26: baton.v1.ActivityEvent
+	(*DirectoryEntry)(nil),             // 27: baton.v1.DirectoryEntry
+	(*Event)(nil),                      // 28: baton.v1.Event
+	(*timestamppb.Timestamp)(nil),      // 29: google.protobuf.Timestamp
 }
 var file_baton_v1_rule_broker_proto_depIdxs = []int32{
 	3,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
-	3,  // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.AddressedEvent
-	25, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
-	26, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
+	25, // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.Delivery
+	26, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
+	27, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
 	21, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
 	4,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
-	27, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	27, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
+	28, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	28, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
 	8,  // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
 	10, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
 	19, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
 	14, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
 	16, // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
-	28, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	29, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
 	7,  // 14: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
 	7,  // 15: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
 	12, // 16: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
 	13, // 17: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
 	6,  // 18: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	28, // 19: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	29, // 19: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
 	24, // 20: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	28, // 21: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	29, // 21: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
 	6,  // 22: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
 	18, // 23: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
 	0,  // 24: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
 	18, // 25: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
 	1,  // 26: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
-	28, // 27: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
-	27, // 28: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
+	29, // 27: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
+	28, // 28: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
 	29, // [29:29] is the sub-list for method output_type
 	29, // [29:29] is the sub-list for method input_type
 	29, // [29:29] is the sub-list for extension type_name

@@ -1,0 +1,112 @@
+package run
+
+import (
+	"iter"
+	"log/slog"
+	"time"
+
+	"github.com/baton/baton/internal/evie/eval"
+	"github.com/baton/baton/internal/evie/program"
+	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/machine"
+)
+
+// Outcome is what a step did. The instances that failed have no part in its effects.
+type Outcome struct {
+	Service string
+	// Offers has the event of the step, if it had one, and then each send to self.
+	Offers   []Offered
+	Effects  []Effect
+	Failures []Failure
+	// Fired has the rules whose conditions were decided.
+	Fired []*program.When
+
+	changed []*instance
+}
+
+// Offered says what became of an event.
+type Offered struct {
+	Event *value.Event
+	Taken bool
+	// Waiting has those that would have had the event, but are suspended or failed on it.
+	Waiting []Culprit
+	// Misses has the first few receives that listened for the event, and turned it down.
+	Misses []Miss
+}
+
+// Miss is a receive that turned an event down, for its sender or else by its where.
+type Miss struct {
+	Position program.Position
+	BySender bool
+}
+
+// Culprit is what a run-time error is blamed on: a process instance, one rule of a top level, or, with
+// neither field set, the start of a top level.
+type Culprit struct {
+	Instance machine.Key
+	Rule     uint32
+}
+
+// Failure is a run-time error.
+type Failure struct {
+	Culprit Culprit
+	Version uint32
+	Err     *eval.Error
+}
+
+// Effect is something that an instance did.
+type Effect struct {
+	Instance machine.Key
+	// Deed is one of the types below, a *batonv1.StartActivity or a *batonv1.SteerActivity.
+	Deed any
+}
+
+type (
+	// Began is the birth of an instance, by an event or else a timer.
+	Began struct{ Event *value.Event }
+	// Took is an event taken by a running instance.
+	Took struct{ Event *value.Event }
+	// Woke is a timer that fired. Trace is that of the instance's beginning.
+	Woke struct{ Trace string }
+	// Ended is the end of an instance.
+	Ended struct{ HadActivities bool }
+	// Logged is a rule's log line.
+	Logged struct {
+		Level    slog.Level
+		Text     string
+		Position program.Position
+	}
+	// Sent is an event to deliver now or, if Due is set, later. An undelayed copy for self has been offered already.
+	Sent struct {
+		Event     *value.Event
+		Receivers []string
+		Due       time.Time
+	}
+)
+
+func (s *step) emit(in *instance, deed any) {
+	s.outcome.Effects = append(s.outcome.Effects, Effect{in.key, deed})
+}
+
+// SharedChanged reports whether the step changed a top-level variable, which any rule of the service may look at.
+func (o *Outcome) SharedChanged() bool {
+	for _, in := range o.changed {
+		if in.key.Kind() == kindShared {
+			return true
+		}
+	}
+	return false
+}
+
+// Topics yields, in no order, what the instances that the step changed now listen on.
+func (o *Outcome) Topics() iter.Seq[Topic] {
+	return func(yield func(Topic) bool) {
+		for _, in := range o.changed {
+			for topic := range in.listeners {
+				if !yield(topic) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,155 @@
+// Package rulebroker runs the rules of hosted services.
+//
+// In come published events, what rules have sent to each other, the events of activities, changes to the directory,
+// and operators' answers to incidents. Out go deliveries to partners, bounces, orders to the worklist, and history.
+// It owns the process instances, the ids it has seen, held and delayed events, and incidents.
+package rulebroker
+
+import (
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/evie/program"
+	"github.com/baton/baton/internal/evie/run"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// The kinds of record and timer, beside those of the engine and the directory. They are stored.
+const (
+	kindSeen     = 's'
+	kindHeld     = 'h'
+	kindDelayed  = 'd'
+	kindIncident = 'x'
+	kindEarly    = 'e'
+)
+
+// format is the version of the broker's own records.
+const format = 1
+
+// Options configure a rule broker.
+type Options struct {
+	Compiler directory.Compiler
+	Limits   limits.Limits
+	// Fired, if set, is told of each rule whose block or else block runs.
+	Fired func(program.Position)
+}
+
+type broker struct {
+	Options
+	directory *directory.View
+	engine    *run.Engine
+	seen      seen
+	held      held
+	incidents incidents
+}
+
+// New returns the factory of a rule broker's partitions.
+func New(options Options) machine.Factory {
+	return func() machine.Machine { return &broker{Options: options} }
+}
+
+func (b *broker) Start(s *machine.Step) (err error) {
+	if b.directory, err = directory.Load(s.State, b.Compiler); err != nil {
+		return err
+	}
+	if b.engine, err = run.Load(s.State, b.directory, b.Limits); err != nil {
+		return err
+	}
+	b.seen = loadSeen(s.State)
+	b.gauge(s)
+	return errors.Join(b.loadHeld(s.State), b.loadIncidents(s.State))
+}
+
+func (b *broker) Handle(s *machine.Step, data []byte) error {
+	input := &batonv1.RuleBrokerInput{}
+	if err := proto.Unmarshal(data, input); err != nil {
+		return err
+	}
+	defer b.gauge(s)
+	return b.handle(s, input)
+}
+
+func (b *broker) handle(s *machine.Step, input *batonv1.RuleBrokerInput) (err error) {
+	if input.Revision > b.directory.Revision() {
+		b.keepEarly(s, input)
+		return nil
+	}
+	switch input := input.Input.(type) {
+	case *batonv1.RuleBrokerInput_Published:
+		b.published(s, input.Published)
+	case *batonv1.RuleBrokerInput_Sent:
+		b.sent(s, input.Sent.Event, input.Sent.Receivers)
+	case *batonv1.RuleBrokerInput_Activity:
+		err = b.activityEvent(s, input.Activity)
+	case *batonv1.RuleBrokerInput_Directory:
+		err = b.changeDirectory(s, input.Directory)
+	case *batonv1.RuleBrokerInput_Resolve:
+		s.Reply(s.ReplyTo, b.resolve(s, input.Resolve))
+	case *batonv1.RuleBrokerInput_Undeliverable:
+		b.bounce(s, input.Undeliverable.Receiver, input.Undeliverable.Event, input.Undeliverable.Reason, "")
+	default:
+		err = errors.New("the input is of no known kind")
+	}
+	b.offerHeld(s)
+	return err
+}
+
+func (b *broker) Fire(s *machine.Step, timer machine.Key) {
+	switch timer.Kind() {
+	case run.TimerKind:
+		b.wake(s, timer, false)
+	case kindDelayed:
+		b.sendDelayed(s, timer)
+	case kindHeld:
+		b.expireHeld(s, timer)
+	}
+	b.offerHeld(s)
+	b.gauge(s)
+}
+
+func (b *broker) gauge(s *machine.Step) {
+	s.Gauge("baton.instances", float64(b.engine.Live()))
+	s.Gauge("baton.incidents.open", float64(s.State.Len(kindIncident)))
+}
+
+// versioned is a stored record.
+type versioned interface {
+	proto.Message
+	GetFormat() uint32
+}
+
+func unpack(packed []byte, record versioned) error {
+	if err := proto.Unmarshal(packed, record); err != nil {
+		return err
+	}
+	if record.GetFormat() > format {
+		return fmt.Errorf("a record is stored in format %d, and this Baton reads format %d: run a newer Baton", record.GetFormat(), format)
+	}
+	return nil
+}
+
+// read fills in a record that this build can read, since Start has not failed on its kind.
+func read[R versioned](s *machine.Step, key machine.Key, record R) R {
+	if err := unpack(s.State.Get(key), record); err != nil {
+		panic(err)
+	}
+	return record
+}
+
+func pack(record versioned) []byte {
+	packed, err := proto.Marshal(record)
+	if err != nil {
+		panic(err) // Only text that is not UTF-8 fails, and none gets past the edge.
+	}
+	return packed
+}
+
+// newKey makes keys whose names sort by age.
+func (b *broker) newKey(kind byte, home machine.Home) machine.Key {
+	return machine.NewKey(kind, home, fmt.Sprintf("%012x", b.engine.NextSerial()))
+}

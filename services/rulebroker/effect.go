@@ -1,0 +1,78 @@
+package rulebroker
+
+import (
+	"log/slog"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/evie/run"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// carryOut turns what a step did into outputs, and deals with those of its sends to self that nothing took.
+func (b *broker) carryOut(s *machine.Step, outcome *run.Outcome, toSelf []run.Offered) {
+	for _, effect := range outcome.Effects {
+		if entry := b.effect(s, outcome.Service, effect); entry != nil {
+			if entry.Service = outcome.Service; run.IsInstance(effect.Instance) {
+				entry.Instance = run.ID(effect.Instance)
+			}
+			record(s, entry)
+		}
+	}
+	for _, offered := range toSelf {
+		if !b.place(s, outcome.Service, offered, nil, false) {
+			b.untaken(s, outcome.Service, offered)
+		}
+	}
+	b.held.stir(outcome)
+	if b.Fired != nil {
+		for _, rule := range outcome.Fired {
+			b.Fired(rule.Position)
+		}
+	}
+}
+
+// effect carries out one effect, and returns its line of history, if it has one.
+func (b *broker) effect(s *machine.Step, service string, effect run.Effect) *batonv1.InstanceEntry {
+	switch deed := effect.Deed.(type) {
+	case run.Began:
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_STARTED, Event: forWire(deed.Event)}
+	case run.Took:
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_RECEIVED, Event: forWire(deed.Event)}
+	case run.Woke:
+		s.Link(deed.Trace)
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_TIMER}
+	case run.Sent:
+		return b.send(s, service, effect.Instance.Home(), deed)
+	case run.Logged:
+		s.Log(deed.Level, deed.Text, slog.String("service", service), slog.String("source", deed.Position.String()))
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_LOG, Detail: deed.Text}
+	case *batonv1.StartActivity:
+		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_StartActivity{StartActivity: deed}})
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_ACTIVITY_STARTED, Detail: deed.Id}
+	case *batonv1.SteerActivity:
+		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_SteerActivity{SteerActivity: deed}})
+	case run.Ended:
+		if deed.HadActivities {
+			ended := &batonv1.InstanceEnded{Instance: run.ID(effect.Instance)}
+			toWorklist(s, ended.Instance, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_InstanceEnded{InstanceEnded: ended}})
+		}
+		// A top-level phase can end an instance that waits for an operator.
+		if incident, suspended := b.incidents.ofInstance[effect.Instance]; suspended {
+			b.turnAway(s, b.closeIncident(s, incident, "its instance ended"))
+		}
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_ENDED}
+	}
+	return nil
+}
+
+func toWorklist(s *machine.Step, id string, input *batonv1.WorklistInput) {
+	home, _ := machine.HomeOfID(id)
+	s.Send(machine.Worklist, home, input)
+}
+
+func record(s *machine.Step, entry *batonv1.InstanceEntry) {
+	entry.Time = timestamppb.New(s.Now)
+	s.Record(entry)
+}

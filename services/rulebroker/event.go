@@ -1,0 +1,64 @@
+package rulebroker
+
+import (
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// forRules returns an event as rules see it. Its type is known: an input waits for the directory that its writer saw.
+func (b *broker) forRules(e *batonv1.Event, arrival time.Time) *value.Event {
+	catalog := b.directory.Catalog()
+	message := catalog.Messages[e.Type]
+	if message == nil {
+		panic(fmt.Sprintf("no deployment declares %s", e.Type))
+	}
+	event := value.DecodeEvent(catalog, message, e.Data)
+	event.Sender, event.ID, event.Origin = value.Service(e.Sender), e.Id, e.Origin
+	event.Correlation, event.Arrival = e.Correlation, arrival
+	return event
+}
+
+func forWire(e *value.Event) *batonv1.Event {
+	if e == nil {
+		return nil
+	}
+	return &batonv1.Event{
+		Type: e.Type.Name.String(), Sender: value.Text(e.Sender), Id: e.ID, Origin: e.Origin, Correlation: e.Correlation, Data: e.Data(),
+	}
+}
+
+func forWaiting(s *machine.Step, e *value.Event, receivers ...string) *batonv1.WaitingEvent {
+	_, fromActivity := e.Sender.(value.Activity)
+	return &batonv1.WaitingEvent{
+		Format: format, Event: forWire(e), Receivers: receivers, Arrival: timestamppb.New(e.Arrival),
+		FromActivity: fromActivity, Performer: e.Performer, Trace: s.Trace(),
+	}
+}
+
+// afterWaiting is the inverse of forWaiting.
+func (b *broker) afterWaiting(w *batonv1.WaitingEvent) *value.Event {
+	event := b.forRules(w.Event, w.Arrival.AsTime())
+	if event.Performer = w.Performer; w.FromActivity {
+		event.Sender = value.Activity(w.Event.Sender)
+	}
+	return event
+}
+
+// home returns where an event for a hosted service belongs.
+func (b *broker) home(service string, e *value.Event) machine.Home {
+	if activity, ok := e.Sender.(value.Activity); ok {
+		home, _ := machine.HomeOfID(string(activity))
+		return home
+	}
+	return b.directory.Route(service, forWire(e))
+}
+
+func isHere(s *machine.Step, home machine.Home) bool {
+	return home.Partition(s.Partitions) == s.Partition
+}

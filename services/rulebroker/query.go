@@ -1,0 +1,78 @@
+package rulebroker
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/evie/run"
+	"github.com/baton/baton/internal/fileid"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func (b *broker) Query(s *machine.Step, data []byte) (proto.Message, error) {
+	query := &batonv1.RuleBrokerQuery{}
+	if err := proto.Unmarshal(data, query); err != nil {
+		return nil, err
+	}
+	switch query := query.Query.(type) {
+	case *batonv1.RuleBrokerQuery_ListInstances:
+		instances := b.engine.List(query.ListInstances, pageLength(query.ListInstances.Limit))
+		for _, instance := range instances {
+			b.noteIncident(instance)
+		}
+		return &batonv1.ListInstancesResponse{Instances: instances}, nil
+	case *batonv1.RuleBrokerQuery_GetInstance:
+		described := b.engine.Describe(run.InstanceKey(query.GetInstance.Id))
+		b.noteIncident(described.Instance)
+		return described, nil
+	case *batonv1.RuleBrokerQuery_ListIncidents:
+		return listIncidents(s, query.ListIncidents), nil
+	case *batonv1.RuleBrokerQuery_CountInstances:
+		return &batonv1.CountInstancesResponse{ByService: b.engine.LiveByService()}, nil
+	case *batonv1.RuleBrokerQuery_ListFiles:
+		return listFiles(s), nil
+	}
+	return nil, errors.New("the query is of no known kind")
+}
+
+func pageLength(asked uint32) int {
+	const usual, longest = 100, 1000
+	return int(min(cmp.Or(asked, usual), longest))
+}
+
+func (b *broker) noteIncident(instance *batonv1.Instance) {
+	if key, ok := b.incidents.ofInstance[run.InstanceKey(instance.GetId())]; ok {
+		instance.Incident = key.Home().ID(key.Name())
+	}
+}
+
+func listIncidents(s *machine.Step, request *batonv1.ListIncidentsRequest) *batonv1.ListIncidentsResponse {
+	page := &batonv1.ListIncidentsResponse{}
+	for _, key := range s.State.Lowest(kindIncident, incidentKey(request.After), pageLength(request.Limit), func([]byte) bool { return true }) {
+		page.Incidents = append(page.Incidents, describeIncident(s, key))
+	}
+	return page
+}
+
+func describeIncident(s *machine.Step, key machine.Key) *batonv1.Incident {
+	stored := read(s, key, &batonv1.IncidentRecord{})
+	stored.Incident.Queued = uint32(max(len(stored.Queue)-1, 0))
+	return stored.Incident
+}
+
+func listFiles(s *machine.Step) *batonv1.ListFilesResponse {
+	files := map[string]bool{}
+	for _, kind := range append(run.RecordKinds(), kindHeld, kindDelayed, kindIncident, kindEarly) {
+		for _, packed := range s.State.All(kind) {
+			for id := range fileid.In(packed) {
+				files[id] = true
+			}
+		}
+	}
+	return &batonv1.ListFilesResponse{Ids: slices.Sorted(maps.Keys(files))}
+}

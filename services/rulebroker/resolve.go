@@ -1,0 +1,98 @@
+package rulebroker
+
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/evie/run"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func incidentKey(id string) machine.Key {
+	home, _ := machine.HomeOfID(id)
+	_, name, _ := strings.Cut(id, "-")
+	return machine.NewKey(kindIncident, home, name)
+}
+
+// resolve carries out an operator's retry, skip or cancel.
+func (b *broker) resolve(s *machine.Step, request *batonv1.ResolveIncidentRequest) *batonv1.ResolveIncidentResponse {
+	key := incidentKey(request.Id)
+	if s.State.Get(key) == nil {
+		return &batonv1.ResolveIncidentResponse{}
+	}
+	b.incidents.latest = ""
+	switch request.Action {
+	case batonv1.ResolveIncidentRequest_ACTION_SKIP:
+		b.resume(s, b.closeIncident(s, key, "skipped"), true)
+	case batonv1.ResolveIncidentRequest_ACTION_CANCEL:
+		b.cancel(s, b.closeIncident(s, key, "cancelled"))
+	default:
+		b.resume(s, b.closeIncident(s, key, "retried"), false)
+	}
+	response := &batonv1.ResolveIncidentResponse{Found: true}
+	if next := b.incidents.latest; next != "" && s.State.Get(next) != nil {
+		response.Next = describeIncident(s, next)
+	}
+	return response
+}
+
+// resume works through an incident's queue. With skip, the first item, which is the one that failed, runs no block.
+func (b *broker) resume(s *machine.Step, incident *batonv1.IncidentRecord, skip bool) {
+	service, culprit := incident.Incident.Service, culpritOf(incident)
+	if culprit.Instance == "" && !skip {
+		b.host(s, service)
+	}
+	for i, item := range incident.Queue {
+		if again, suspended := b.incidents.ofInstance[culprit.Instance]; suspended {
+			enqueue(s, again, incident.Queue[i:]...)
+			return
+		}
+		if item.Event == nil {
+			b.wake(s, machine.Key(item.Timer), skip && i == 0)
+		} else {
+			b.offerQueued(s, item, culprit, skip && i == 0)
+		}
+		b.offerHeld(s)
+	}
+}
+
+func (b *broker) offerQueued(s *machine.Step, item *batonv1.IncidentRecord_Queued, culprit run.Culprit, skip bool) {
+	s.Link(item.Event.Trace)
+	service, event := item.Event.Receivers[0], b.afterWaiting(item.Event)
+	offer := run.Offer{Event: event, Home: b.home(service, event), Pass: skip}
+	if !item.Shared && !skip {
+		// Nobody has had it, so all may: a top-level rule that failed gets its retry on the newest deployment.
+		b.arrive(s, service, offer)
+		return
+	}
+	offer.Only = &culprit
+	switch _, placed := b.offer(s, service, offer); {
+	case skip:
+		drop(s, service, item.Event.Event, "an operator skipped it")
+	case !placed:
+		drop(s, service, item.Event.Event, "the rules that it was queued for no longer wait for it")
+	}
+}
+
+func (b *broker) cancel(s *machine.Step, incident *batonv1.IncidentRecord) {
+	culprit := culpritOf(incident)
+	switch {
+	case run.IsInstance(culprit.Instance):
+		outcome := b.engine.Cancel(s, culprit.Instance)
+		b.openIncidents(s, outcome, nil)
+		b.carryOut(s, outcome, outcome.Offers)
+	case len(incident.Queue) > 0 && incident.Queue[0].Event == nil:
+		// A top-level rule is left with no timer unless it goes on.
+		b.resume(s, incident, true)
+	}
+	b.turnAway(s, incident)
+}
+
+// turnAway bounces the events that waited for nothing but an instance that has now ended.
+func (b *broker) turnAway(s *machine.Step, incident *batonv1.IncidentRecord) {
+	for _, item := range incident.Queue {
+		if item.Event != nil && !item.Shared {
+			b.refuse(s, incident.Incident.Service, b.afterWaiting(item.Event), "the process that it was meant for has been cancelled", "")
+		}
+	}
+}
