@@ -72,3 +72,14 @@ func (s *Source) Excerpt(span Span) string {
 	}
 	return strings.Join(strings.Fields(text), " ")
 }
+
+// Offset undoes Locate. A column past the end of its line stands for that end.
+func (s *Source) Offset(line, column int) int {
+	span := s.Line(min(max(line, 1), len(s.lines)))
+	for i := range s.Slice(span) {
+		if column--; column <= 0 {
+			return span.Start + i
+		}
+	}
+	return span.End
+}

@@ -1,0 +1,207 @@
+package evie
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/baton/baton/internal/evie/program"
+	"github.com/baton/baton/internal/evie/types"
+)
+
+// Breaks returns the reasons why deploying next would break a running instance or a partner; none if it is safe.
+// The catalog is the store's: the newest definition of all that was ever deployed.
+//
+// A type that next leaves out breaks nothing by itself, since the catalog keeps it for the instances that use it.
+// Whatever still names it, such as a field or an accepts, is reported.
+func Breaks(catalog *types.Catalog, next *program.Program) []string {
+	c := &comparison{before: catalog, after: next.Types}
+	for _, name := range slices.Sorted(maps.Keys(next.Types.Messages)) {
+		if c.sameSort(name, "a message") && catalog.Messages[name] != nil {
+			c.message(catalog.Messages[name], next.Types.Messages[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(next.Types.Services)) {
+		if c.sameSort(name, "a service") && catalog.Services[name] != nil {
+			c.service(catalog.Services[name], next.Types.Services[name])
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(next.Types.Activities)) {
+		if c.sameSort(name, "an activity") && catalog.Activities[name] != nil {
+			c.fields(catalog.Activities[name].Inputs, next.Types.Activities[name].Inputs, "input")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(next.Types.Enums)) {
+		if c.sameSort(name, "an enum") && catalog.Enums[name] != nil {
+			c.enum(catalog.Enums[name], next.Types.Enums[name])
+		}
+	}
+	return c.reasons
+}
+
+type comparison struct {
+	before, after *types.Catalog
+	reasons       []string
+}
+
+func (c *comparison) breaks(format string, args ...any) {
+	c.reasons = append(c.reasons, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) sameSort(name, sort string) bool {
+	was := sort
+	switch {
+	case c.before.Messages[name] != nil:
+		was = "a message"
+	case c.before.Services[name] != nil:
+		was = "a service"
+	case c.before.Activities[name] != nil:
+		was = "an activity"
+	case c.before.Enums[name] != nil:
+		was = "an enum"
+	}
+	if was != sort {
+		c.breaks("%s was %s and is now %s; give the new one another name", name, was, sort)
+	}
+	return was == sort
+}
+
+func (c *comparison) message(was, is *types.Message) {
+	c.heritage(was, is, was.Abstract, is.Abstract)
+	c.fields(was, is, "field")
+	if before, after := keyName(was), keyName(is); before != after {
+		c.breaks("the key of %s was %s and is now %s, which changes the correlation of its events; declare a new message", is.Name, before, after)
+	}
+}
+
+func keyName(m *types.Message) string {
+	if key := m.KeyField(); key != nil {
+		return strconv.Quote(key.Name)
+	}
+	return "none"
+}
+
+func (c *comparison) heritage(was, is *types.Message, wasAbstract, isAbstract bool) {
+	if before, after := baseName(was), baseName(is); before != after {
+		c.breaks("%s extended %s and now extends %s, which changes what takes it; declare a new type", is.Name, before, after)
+	}
+	if isAbstract && !wasAbstract {
+		c.breaks("%s is now abstract, and there may be some of it; leave it concrete", is.Name)
+	}
+}
+
+func baseName(m *types.Message) string {
+	if m.Base == nil {
+		return "nothing"
+	}
+	return m.Base.Name.String()
+}
+
+func (c *comparison) fields(was, is *types.Message, word string) {
+	added := map[string]*types.Field{}
+	for _, f := range is.Fields {
+		added[f.Name] = f
+	}
+	for _, before := range was.Fields {
+		after := added[before.Name]
+		delete(added, before.Name)
+		switch what := fmt.Sprintf("the %s %q of %s", word, before.Name, is.Name); {
+		case after == nil:
+			c.breaks("%s was removed; keep it, even if it is no longer used", what)
+		case !widens(before.Type, after.Type):
+			c.breaks("%s was %s and is now %s; add a new %s for the new type", what, before.Type.Identity(), after.Type.Identity(), word)
+		case after.Required() && !before.Required():
+			c.breaks("%s is now required, and could be left out before; keep it optional, or give it a default", what)
+		}
+	}
+	for _, f := range is.Fields {
+		if added[f.Name] != nil && f.Required() {
+			c.breaks("the new %s %q of %s is required, and nobody gives it yet; make it optional, or give it a default", word, f.Name, is.Name)
+		}
+	}
+}
+
+// widens reports whether two types are the same, but for strings that may now be longer.
+func widens(was, is *types.Type) bool {
+	switch {
+	case was.Kind != is.Kind:
+		return false
+	case was.Kind == types.String:
+		return is.MaxLen == 0 || was.MaxLen > 0 && was.MaxLen <= is.MaxLen
+	case was.IsCollection():
+		return widens(was.Elem, is.Elem) && (was.Key == nil || widens(was.Key, is.Key))
+	}
+	return was.Identity() == is.Identity()
+}
+
+func (c *comparison) service(was, is *types.Service) {
+	c.heritage(was.Attributes, is.Attributes, was.Abstract, is.Abstract)
+	c.fields(was.Attributes, is.Attributes, "attribute")
+
+	kept := map[string][]types.Accept{}
+	for _, accept := range is.Accepts {
+		kept[accept.Message.Name.String()] = append(kept[accept.Message.Name.String()], accept)
+	}
+	for _, accept := range was.Accepts {
+		candidates := types.Service{Name: is.Name, Base: is.Base}
+		for up := accept.Message; up != nil; up = up.Base {
+			candidates.Accepts = append(candidates.Accepts, kept[up.Name.String()]...)
+		}
+		if _, ok := candidates.Accepting(accept.Message, accept.From); !ok {
+			from := "self"
+			if accept.From != nil {
+				from = accept.From.Name.String()
+			}
+			c.breaks("%s no longer accepts %s from %s; keep the accepts, even if no rule takes the event", is.Name, accept.Message.Name, from)
+		}
+	}
+}
+
+func (c *comparison) enum(was, is *types.Enum) {
+	kept := slices.Sorted(slices.Values(is.Values))
+	for _, name := range was.Values {
+		if _, found := slices.BinarySearch(kept, name); !found {
+			c.breaks("the value %s of %s was removed; keep it, even if it is no longer used", name, is.Name)
+		}
+	}
+}
+
+// Rerouted returns, sorted, the services with rules in both programs that next would give some event on another
+// partition than the one where their running instances wait for it.
+func Rerouted(running, next *program.Program) (services []string) {
+	for name, is := range next.Behaviours {
+		if was := running.Behaviours[name]; was != nil && rerouted(was, is, next.Types) {
+			services = append(services, name)
+		}
+	}
+	slices.Sort(services)
+	return services
+}
+
+func rerouted(was, is *program.Behaviour, catalog *types.Catalog) bool {
+	if (was.Routing.Confined == "") != (is.Routing.Confined == "") {
+		return true
+	}
+	accepted := map[string]bool{types.Bounce.Name.String(): true}
+	for _, accept := range was.Service.Accepts {
+		accepted[accept.Message.Name.String()] = true
+	}
+	// No instance can be waiting for a type that the service did not accept.
+	wasAccepted := func(m *types.Message) bool {
+		for ; m != nil && !accepted[m.Name.String()]; m = m.Base {
+		}
+		return m != nil
+	}
+	for _, name := range is.Routing.ByRef {
+		if !was.Routing.GoesByRef(name) && wasAccepted(catalog.Messages[name]) && !extendsRouted(catalog.Messages[name], was.Routing) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(was.Routing.ByRef, func(name string) bool { return !is.Routing.GoesByRef(name) })
+}
+
+// extendsRouted reports whether m is a subtype of a message that went by its ref. Had m existed, it would have too.
+func extendsRouted(m *types.Message, was program.Routing) bool {
+	return m.Base != nil && (was.GoesByRef(m.Base.Name.String()) || extendsRouted(m.Base, was))
+}
