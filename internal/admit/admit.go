@@ -57,7 +57,8 @@ func Check(view *directory.View, l limits.Limits, e Event) (Admitted, error) {
 	}
 	event := &batonv1.Event{Type: message.Name.String(), Sender: e.From, Id: e.ID, Correlation: e.Correlation, Data: data.Data()}
 	published := &batonv1.RuleBrokerInput_Published{Published: &batonv1.AddressedEvent{Event: event, Receiver: e.To}}
-	return Admitted{&batonv1.RuleBrokerInput{Input: published}, view.Route(e.To, event), directory.Ref(event), unknown}, nil
+	input := &batonv1.RuleBrokerInput{Input: published, Revision: view.Revision()}
+	return Admitted{input, view.Route(e.To, event), directory.Ref(event), unknown}, nil
 }
 
 func checkEnvelope(view *directory.View, l limits.Limits, e Event) error {
@@ -121,8 +122,8 @@ func readData(view *directory.View, l limits.Limits, message *types.Message, e E
 		return nil, nil, refused
 	}
 	// Stored data can be a little larger than terse JSON, and very much larger if a long list is filled with defaults.
-	if stored := len(data.Data()); stored > 2*l.Data {
-		return nil, nil, refusal.At(refusal.TooLarge, "data", "comes to %d bytes with its defaults filled in, and may come to %d", stored, 2*l.Data)
+	if stored := len(data.Data()); stored > l.StoredData() {
+		return nil, nil, refusal.At(refusal.TooLarge, "data", "comes to %d bytes with its defaults filled in, and may come to %d", stored, l.StoredData())
 	}
 	return data, unknown, nil
 }

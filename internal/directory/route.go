@@ -2,8 +2,8 @@ package directory
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -13,17 +13,9 @@ func Ref(e *batonv1.Event) string { return cmp.Or(e.GetOrigin(), e.GetSender()) 
 
 // Route returns the home of an event on its way to a receiver, which decides the partition that handles it.
 func (v *View) Route(receiver string, e *batonv1.Event) machine.Home {
+	var routing program.Routing
 	if s := v.Service(receiver); s != nil && s.Hosted {
-		routing := &s.Behaviour.Routing
-		if routing.Confined != "" {
-			return machine.HomeOf(receiver)
-		}
-		if _, byRef := slices.BinarySearch(routing.ByRef, e.GetType()); byRef {
-			return machine.HomeOf(Ref(e))
-		}
+		routing = s.Behaviour.Routing
 	}
-	if e.GetCorrelation() != "" {
-		return machine.HomeOf(e.GetCorrelation())
-	}
-	return machine.HomeOf(Ref(e))
+	return machine.HomeOf(routing.Key(receiver, e.GetType(), Ref(e), e.GetCorrelation()))
 }

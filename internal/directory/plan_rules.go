@@ -1,0 +1,69 @@
+package directory
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/baton/baton/internal/evie"
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// planRules fails at once if the rules are unusable, since nothing else can be judged without them.
+func (p *planner) planRules(files []*batonv1.SourceFile) error {
+	if len(files) == 0 {
+		return nil
+	}
+	files = sortedFiles(files)
+	for i, f := range files {
+		if !fs.ValidPath(f.GetPath()) || checkLabel("a path", f.GetPath(), p.Limits.Name) != nil {
+			return refusal.At(refusal.Invalid, "files", "%.80q is not a path within the project, such as rules/tender.evie", f.GetPath())
+		}
+		if i > 0 && f.GetPath() == files[i-1].GetPath() {
+			return refusal.At(refusal.Invalid, "files", "%q is given twice", f.GetPath())
+		}
+	}
+	next := uint32(len(p.view.versions) + 1)
+	if p.noteFiles(files, fmt.Sprintf("version %d", next)); len(p.changes) == 0 {
+		return nil
+	}
+
+	rules, err := p.view.compile(files)
+	if _, refused := errors.AsType[*refusal.Error](err); refused {
+		return err
+	} else if err != nil {
+		return refusal.New(refusal.Invalid, "%v", err)
+	}
+	if reasons := evie.Breaks(p.catalog, rules); len(reasons) > 0 {
+		refused := refusal.New(refusal.Conflict, "these rules would break running instances or partners")
+		for _, reason := range reasons {
+			refused.Fields = append(refused.Fields, refusal.Field{Message: reason})
+		}
+		return refused
+	}
+	p.entry.Deployment = &batonv1.Deployment{Version: next, Files: files}
+	p.rerouted = evie.Rerouted(p.program, rules)
+	p.program, p.catalog = rules, p.catalog.With(rules.Types)
+	return nil
+}
+
+func (p *planner) noteFiles(files []*batonv1.SourceFile, detail string) {
+	deployed := map[string]string{}
+	if versions := p.view.versions; len(versions) > 0 {
+		for _, f := range versions[len(versions)-1].source.GetFiles() {
+			deployed[f.GetPath()] = f.GetText()
+		}
+	}
+	for _, f := range files {
+		if text, was := deployed[f.GetPath()]; !was {
+			p.note(batonv1.DirectoryChange_ACTION_ADD, RulesKind, f.GetPath(), detail)
+		} else if text != f.GetText() {
+			p.note(batonv1.DirectoryChange_ACTION_CHANGE, RulesKind, f.GetPath(), detail)
+		}
+		delete(deployed, f.GetPath())
+	}
+	for path := range deployed {
+		p.note(batonv1.DirectoryChange_ACTION_REMOVE, RulesKind, path, detail)
+	}
+}

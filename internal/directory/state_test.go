@@ -1,0 +1,72 @@
+package directory
+
+import (
+	"fmt"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/virtual"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// keeper is a machine that does nothing but keep a copy of the directory.
+type keeper struct{ view *View }
+
+func (k *keeper) Start(s *machine.Step) (err error) {
+	k.view, err = Load(s.State, NewCompiler(nil, limits.Default()))
+	return err
+}
+
+func (k *keeper) Handle(s *machine.Step, input []byte) error {
+	entry := &batonv1.DirectoryEntry{}
+	if err := proto.Unmarshal(input, entry); err != nil {
+		return err
+	}
+	_, err := k.view.Keep(s.State, entry)
+	return err
+}
+
+func (k *keeper) Fire(*machine.Step, machine.Key) {}
+
+func (k *keeper) Query(*machine.Step, []byte) (proto.Message, error) {
+	return wrapperspb.String(describe(k.view)), nil
+}
+
+func describe(v *View) string {
+	text := fmt.Sprintln(v.Revision(), v.Version(), v.Deployment(1), v.Deployment(2), v.Users(), v.Gateways())
+	for _, s := range v.Services() {
+		text += fmt.Sprintln(s.Record, s.Hosted, s.Attributes.Data())
+	}
+	return text
+}
+
+func TestStoredCopyEqualsTheView(t *testing.T) {
+	system, err := virtual.New(virtual.Machines{machine.Worklist: func() machine.Machine { return &keeper{} }}, virtual.Options{Reload: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	v := New(NewCompiler(nil, limits.Default()))
+	var entries []*batonv1.DirectoryEntry
+	for _, c := range []Change{
+		shopChange(),
+		{Files: edited("message Paid { }", "message Paid { optional money tip; }")},
+		{Remove: []string{"ana", "till"}, Gateways: []string{"ana"}, Users: users{{Name: "bo"}}},
+	} {
+		entries = append(entries, change(t, v, c).Entry)
+		for _, entry := range entries { // All but the last are sent again.
+			system.Broadcast(machine.Worklist, entry)
+		}
+		var kept wrapperspb.StringValue
+		if err := system.Settle(); err != nil {
+			t.Fatal(err)
+		}
+		if err := system.Ask(machine.Worklist, 0, &emptypb.Empty{}, &kept); err != nil || kept.GetValue() != describe(v) {
+			t.Fatalf("the copy is\n%s, %v\nwant\n%s", kept.GetValue(), err, describe(v))
+		}
+	}
+}
