@@ -1,0 +1,79 @@
+package delivery
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// parcel is a delivery, and the trace that it belongs to.
+type parcel struct {
+	batonv1.Delivery
+	trace string
+}
+
+// batch is one message of the deliveries stream, decoded.
+type batch struct {
+	parcels []parcel
+	// byReceiver has, in order, the indexes of each receiver's parcels.
+	byReceiver map[string][]int
+	// size is about how much memory it takes.
+	size int
+}
+
+func decodeBatch(stored store.Batch) (*batch, error) {
+	b := &batch{parcels: make([]parcel, len(stored.Items)), byReceiver: map[string][]int{}, size: 400}
+	for i, item := range stored.Items {
+		p := &b.parcels[i]
+		if err := proto.Unmarshal(item.GetData(), &p.Delivery); err != nil {
+			return nil, fmt.Errorf("delivery %d of message %d: %w", i, stored.Sequence, err)
+		}
+		p.trace = item.GetTrace()
+		for _, receiver := range p.GetReceivers() {
+			b.byReceiver[receiver] = append(b.byReceiver[receiver], i)
+		}
+		b.size += len(item.GetData()) + 300 + 50*len(p.GetReceivers())
+	}
+	return b, nil
+}
+
+// recent keeps the batches last stored or read, so that a partner who keeps up costs the store nothing.
+type recent struct {
+	mu      sync.Mutex
+	batches *simplelru.LRU[uint64, *batch]
+	size    int
+}
+
+const recentSize = 16 << 20
+
+func newRecent() *recent {
+	r := &recent{}
+	// It fails only for a size below 1.
+	r.batches, _ = simplelru.NewLRU(math.MaxInt, func(_ uint64, b *batch) { r.size -= b.size })
+	return r
+}
+
+func (r *recent) get(sequence uint64) *batch {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b, _ := r.batches.Get(sequence)
+	return b
+}
+
+func (r *recent) add(sequence uint64, b *batch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.batches.Contains(sequence) {
+		return
+	}
+	r.batches.Add(sequence, b)
+	for r.size += b.size; r.size > recentSize && r.batches.Len() > 1; {
+		r.batches.RemoveOldest()
+	}
+}

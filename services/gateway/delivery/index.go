@@ -1,0 +1,101 @@
+package delivery
+
+import (
+	"slices"
+	"sync"
+)
+
+// index knows which messages of the deliveries stream have something for each receiver. It takes eight bytes for
+// each receiver of a message, however many events that has, and is rebuilt from the stream at every start.
+type index struct {
+	mu sync.Mutex
+	// It covers the messages from first up to, but not including, next.
+	first, next uint64
+	boxes       map[string]*box
+}
+
+type box struct {
+	sequences []uint64
+	// filled is closed by the next arrival. It is nil while nobody waits.
+	filled chan struct{}
+}
+
+func newIndex() *index { return &index{first: 1, next: 1, boxes: map[string]*box{}} }
+
+func (x *index) box(receiver string) *box {
+	b := x.boxes[receiver]
+	if b == nil {
+		b = &box{}
+		x.boxes[receiver] = b
+	}
+	return b
+}
+
+func (x *index) add(sequence uint64, b *batch) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.next = sequence + 1
+	for receiver := range b.byReceiver {
+		box := x.box(receiver)
+		box.sequences = append(box.sequences, sequence)
+		if box.filled != nil {
+			close(box.filled)
+			box.filled = nil
+		}
+	}
+}
+
+// trim forgets the messages before first, which the stream no longer has.
+func (x *index) trim(first uint64) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if first <= x.first {
+		return
+	}
+	x.first, x.next = first, max(x.next, first)
+	for receiver, b := range x.boxes {
+		gone, _ := slices.BinarySearch(b.sequences, first)
+		if b.sequences = b.sequences[gone:]; len(b.sequences) == 0 && b.filled == nil {
+			delete(x.boxes, receiver)
+		}
+	}
+}
+
+// extent is what the index had for one receiver at one moment.
+type extent struct {
+	first, next uint64
+	// sequences is never written to again, so it can be read with no lock.
+	sequences []uint64
+}
+
+// from returns a receiver's messages from a sequence on.
+func (x *index) from(receiver string, sequence uint64) extent {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	e := extent{first: x.first, next: x.next}
+	if b := x.boxes[receiver]; b != nil {
+		start, _ := slices.BinarySearch(b.sequences, sequence)
+		e.sequences = b.sequences[start:]
+	}
+	return e
+}
+
+// arrival returns a channel that is closed once a receiver has a message at or after a sequence, or sooner.
+func (x *index) arrival(receiver string, sequence uint64) <-chan struct{} {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	b := x.box(receiver)
+	if n := len(b.sequences); n > 0 && b.sequences[n-1] >= sequence {
+		return closed
+	}
+	if b.filled == nil {
+		b.filled = make(chan struct{})
+	}
+	return b.filled
+}
+
+var closed = func() chan struct{} {
+	c := make(chan struct{})
+	close(c)
+	return c
+}()

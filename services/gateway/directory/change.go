@@ -1,0 +1,55 @@
+package directory
+
+import (
+	"context"
+	"errors"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Change makes a change, and returns once every partition has it in its input. A dry run only plans it.
+func (l *Log) Change(ctx context.Context, c directory.Change, dryRun bool) (directory.Plan, error) {
+	if err := l.changing.Acquire(ctx, 1); err != nil {
+		return directory.Plan{}, err
+	}
+	defer l.changing.Release(1)
+	conditions := directory.Conditions{
+		Limits:     l.limits,
+		Partitions: l.store.Partitions(),
+		Instances:  func() (map[string]uint64, error) { return CountInstances(ctx, l.store) },
+	}
+	for {
+		if err := l.reread(ctx); err != nil {
+			return directory.Plan{}, err
+		}
+		// If the view moves on from here, so has the log, and the guard fails.
+		guard := l.sequence.Load()
+		plan, err := l.Plan(c, conditions)
+		if err != nil || dryRun || plan.Entry == nil {
+			return plan, err
+		}
+		if _, err = l.store.Directory().Append(ctx, guard, plan.Entry); err == nil {
+			return plan, l.reread(ctx)
+		} else if !errors.Is(err, store.ErrConflict) {
+			return directory.Plan{}, err
+		}
+	}
+}
+
+// CountInstances returns the number of live process instances of each hosted service that has any.
+func CountInstances(ctx context.Context, s *store.Store) (map[string]uint64, error) {
+	query := &batonv1.RuleBrokerQuery_CountInstances{CountInstances: &batonv1.CountInstancesRequest{}}
+	parts, err := store.AskAll[batonv1.CountInstancesResponse](ctx, s, machine.RuleBroker, &batonv1.RuleBrokerQuery{Query: query})
+	counts := map[string]uint64{}
+	for _, part := range parts {
+		for service, n := range part.GetByService() {
+			if n > 0 {
+				counts[service] += n
+			}
+		}
+	}
+	return counts, err
+}

@@ -1,0 +1,159 @@
+// Package directory keeps the directory's log for the gateway: it appends changes under a guard, writes each into
+// the partitions that keep a copy, and serves the operator's RPCs for directory and deployments.
+package directory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// spreadKey holds a revision that every partition is known to have. It only saves work: it may lag.
+const spreadKey = "spread"
+
+// Log is a gateway's view of the directory, kept in step with the store.
+//
+// An entry enters the view only once it is in every partition's input. So nothing that the gateway admits under an
+// entry can reach a partition before the entry does, and a change whose writer crashed is finished by whoever
+// reads it next.
+type Log struct {
+	*directory.View
+	store  *store.Store
+	limits limits.Limits
+	marks  jetstream.KeyValue
+
+	// sequence is that of the last record in the view.
+	sequence atomic.Uint64
+	changing *semaphore.Weighted
+	// adopting is held while records are read and taken in, and guards watcher.
+	adopting *semaphore.Weighted
+	watcher  func(*batonv1.DirectoryEntry)
+	// begun and finished number the rereadings, so that callers who wait together share one.
+	begun, finished atomic.Uint64
+}
+
+// Open reads the directory.
+func Open(ctx context.Context, s *store.Store, compile directory.Compiler, l limits.Limits) (*Log, error) {
+	marks, err := s.Bucket(ctx, "gateway")
+	if err != nil {
+		return nil, err
+	}
+	log := &Log{
+		View: directory.New(compile), store: s, limits: l, marks: marks,
+		changing: semaphore.NewWeighted(1), adopting: semaphore.NewWeighted(1),
+	}
+	return log, log.reread(ctx)
+}
+
+// Watch has a function called for each entry that enters the view. Call it before Follow and any change.
+func (l *Log) Watch(watcher func(*batonv1.DirectoryEntry)) { l.watcher = watcher }
+
+// Follow takes in other gateways' changes until ctx ends, or until one cannot be understood.
+func (l *Log) Follow(ctx context.Context) error {
+	for record, err := range l.store.Directory().Tail(ctx, l.sequence.Load()) {
+		if err != nil {
+			return err
+		}
+		for l.sequence.Load() < record.Sequence {
+			if err := l.reread(ctx); errors.Is(err, errUnusable) {
+				return err
+			} else if err != nil {
+				select {
+				case <-ctx.Done():
+					return ctx.Err()
+				case <-time.After(time.Second / 4):
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Refresh takes in every change that had been made when it was called.
+func (l *Log) Refresh(ctx context.Context) error {
+	if l.store.Embedded() {
+		return l.Settle(ctx) // There is no other gateway.
+	}
+	return l.reread(ctx)
+}
+
+// Settle waits until no entry is on its way into the view. The partitions may already be acting on such an entry.
+func (l *Log) Settle(ctx context.Context) error {
+	if err := l.adopting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	l.adopting.Release(1)
+	return nil
+}
+
+func (l *Log) reread(ctx context.Context) error {
+	stale := l.begun.Load()
+	if err := l.adopting.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer l.adopting.Release(1)
+	if l.finished.Load() > stale {
+		return nil
+	}
+	number := l.begun.Add(1)
+	records, err := l.store.Directory().Read(ctx, l.sequence.Load())
+	if err == nil && len(records) > 0 {
+		err = l.adopt(ctx, records)
+	}
+	if err == nil {
+		l.finished.Store(number)
+	}
+	return err
+}
+
+var errUnusable = errors.New("this gateway cannot follow the directory")
+
+func (l *Log) adopt(ctx context.Context, records []store.DirectoryRecord) error {
+	var spread uint64
+	if mark, err := l.marks.Get(ctx, spreadKey); err == nil {
+		spread, _ = strconv.ParseUint(string(mark.Value()), 10, 64)
+	}
+	for _, record := range records {
+		if record.Entry.GetRevision() > spread {
+			if err := l.spread(ctx, record.Entry); err != nil {
+				return err
+			}
+		}
+		if err := l.Apply(record.Entry); err != nil {
+			return fmt.Errorf("%w: %s", errUnusable, err.Error()) // Not wrapped: it is no refusal of the caller.
+		}
+		l.sequence.Store(record.Sequence)
+		if l.watcher != nil {
+			l.watcher(record.Entry)
+		}
+	}
+	if revision := l.Revision(); revision > spread {
+		_, _ = l.marks.PutString(ctx, spreadKey, strconv.FormatUint(revision, 10)) // Without it, entries are sent again.
+	}
+	return nil
+}
+
+// spread writes to the rule broker last, since its rules start activities that the others must already know.
+func (l *Log) spread(ctx context.Context, entry *batonv1.DirectoryEntry) error {
+	if err := l.store.Broadcast(ctx, machine.ContextCollector,
+		&batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Directory{Directory: entry}}); err != nil {
+		return err
+	}
+	if err := l.store.Broadcast(ctx, machine.Worklist,
+		&batonv1.WorklistInput{Input: &batonv1.WorklistInput_Directory{Directory: entry}}); err != nil {
+		return err
+	}
+	return l.store.Broadcast(ctx, machine.RuleBroker, &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Directory{Directory: entry}})
+}

@@ -1,0 +1,91 @@
+package directory
+
+import (
+	"cmp"
+	"context"
+	"sort"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// Mount serves DirectoryService and DeploymentService.
+func Mount(router *edge.Router, log *Log, tokens *edge.Tokens) {
+	batonv1connect.RegisterDirectoryServiceHandler(router.RPC, directoryService{log, tokens})
+	batonv1connect.RegisterDeploymentServiceHandler(router.RPC, deploymentService{log})
+}
+
+type directoryService struct {
+	log    *Log
+	tokens *edge.Tokens
+}
+
+func (s directoryService) ListDirectory(ctx context.Context, r *batonv1.ListDirectoryRequest) (*batonv1.ListDirectoryResponse, error) {
+	if err := s.log.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	list := &batonv1.ListDirectoryResponse{}
+	switch r.GetKind() {
+	case directory.ServiceKind:
+		for _, service := range page(r, s.log.Services(), func(s *directory.Service) string { return s.Name }) {
+			list.Services = append(list.Services, &batonv1.ListedService{Service: service.Record, Hosted: service.Hosted})
+		}
+	case directory.UserKind:
+		list.Users = page(r, s.log.Users(), (*batonv1.User).GetName)
+	case directory.GatewayKind:
+		list.Gateways = page(r, s.log.Gateways(), func(name string) string { return name })
+	default:
+		return nil, refusal.At(refusal.Invalid, "kind", "must be %v, %v or %v", directory.ServiceKind, directory.UserKind, directory.GatewayKind)
+	}
+	return list, nil
+}
+
+func page[T any](r *batonv1.ListDirectoryRequest, sorted []T, name func(T) string) []T {
+	rest := sorted[sort.Search(len(sorted), func(i int) bool { return name(sorted[i]) > r.GetAfter() }):]
+	return rest[:min(len(rest), int(edge.PageSize(r.GetLimit())))]
+}
+
+func (s directoryService) ChangeDirectory(ctx context.Context, r *batonv1.ChangeDirectoryRequest) (*batonv1.ChangeDirectoryResponse, error) {
+	change := directory.Change{Services: r.GetServices(), Users: r.GetUsers(), Gateways: r.GetGateways(), Remove: r.GetRemove()}
+	plan, err := s.log.Change(ctx, change, r.GetDryRun())
+	return &batonv1.ChangeDirectoryResponse{Changes: plan.Changes}, err
+}
+
+func (s directoryService) IssueToken(ctx context.Context, r *batonv1.IssueTokenRequest) (*batonv1.IssueTokenResponse, error) {
+	lifetime := edge.DefaultLifetime
+	if r.GetLifetime() != nil {
+		lifetime = r.GetLifetime().AsDuration()
+	}
+	if lifetime < time.Second {
+		return nil, refusal.At(refusal.Invalid, "lifetime", "must be at least a second")
+	}
+	expires := time.Now().Add(lifetime).Truncate(time.Second)
+	token, err := s.tokens.Issue(ctx, edge.Grant{Name: r.GetName(), Expires: expires})
+	return &batonv1.IssueTokenResponse{Token: token, Expires: timestamppb.New(expires)}, err
+}
+
+type deploymentService struct{ log *Log }
+
+func (s deploymentService) Apply(ctx context.Context, r *batonv1.ApplyRequest) (*batonv1.ApplyResponse, error) {
+	change := directory.Change{Files: r.GetFiles(), Services: r.GetServices(), Users: r.GetUsers(), Gateways: r.GetGateways(), Prune: r.GetPrune()}
+	plan, err := s.log.Change(ctx, change, r.GetDryRun())
+	return &batonv1.ApplyResponse{Changes: plan.Changes, Version: plan.Version, Unlisted: uint32(plan.Unlisted)}, err
+}
+
+func (s deploymentService) GetDeployment(ctx context.Context, r *batonv1.GetDeploymentRequest) (*batonv1.GetDeploymentResponse, error) {
+	if err := s.log.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	newest := s.log.Version()
+	deployment := s.log.Deployment(cmp.Or(r.GetVersion(), newest))
+	if deployment == nil {
+		return nil, refusal.At(refusal.NotFound, "version", "there is no such version; %d have been deployed", newest)
+	}
+	return &batonv1.GetDeploymentResponse{Deployment: deployment}, nil
+}

@@ -1,0 +1,41 @@
+package edge
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/spelling"
+)
+
+// ReadQuery returns a request's query, which may have only the known parameters, each once. A misspelt correlation
+// or cursor that was passed over in silence would change what the request means.
+func ReadQuery(r *http.Request, known ...string) (url.Values, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, refusal.New(refusal.Invalid, "the query is malformed (%v); percent-encode its values", err)
+	}
+	found := 0
+	for _, name := range known {
+		if len(query[name]) > 1 {
+			return nil, refusal.At(refusal.Invalid, name, "is given more than once")
+		}
+		found += len(query[name])
+	}
+	if found == len(query) {
+		return query, nil
+	}
+	name := slices.Min(slices.DeleteFunc(slices.Collect(maps.Keys(query)), func(name string) bool { return slices.Contains(known, name) }))
+	hint := cmp.Or(spelling.Hint(name, known), "; it takes "+strings.Join(known, ", "))
+	return nil, refusal.New(refusal.Invalid, "this route has no parameter %.40q%s", name, hint)
+}
+
+// PageSize returns how many items a list may hold, given how many were asked for, if any.
+func PageSize(asked uint32) uint32 {
+	const most = 1000
+	return min(cmp.Or(asked, most), most)
+}

@@ -1,0 +1,77 @@
+package gateway
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	directorylog "github.com/baton/baton/services/gateway/directory"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// operations serves OperationsService from the rule broker's partitions.
+type operations struct{ store *store.Store }
+
+func (o operations) ListInstances(ctx context.Context, r *batonv1.ListInstancesRequest) (*batonv1.ListInstancesResponse, error) {
+	r.Limit = edge.PageSize(r.GetLimit())
+	query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListInstances{ListInstances: r}}
+	pages, err := store.AskAll[batonv1.ListInstancesResponse](ctx, o.store, machine.RuleBroker, query)
+	return &batonv1.ListInstancesResponse{Instances: merge(pages, (*batonv1.ListInstancesResponse).GetInstances, r.GetLimit())}, err
+}
+
+func (o operations) ListIncidents(ctx context.Context, r *batonv1.ListIncidentsRequest) (*batonv1.ListIncidentsResponse, error) {
+	r.Limit = edge.PageSize(r.GetLimit())
+	query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListIncidents{ListIncidents: r}}
+	pages, err := store.AskAll[batonv1.ListIncidentsResponse](ctx, o.store, machine.RuleBroker, query)
+	return &batonv1.ListIncidentsResponse{Incidents: merge(pages, (*batonv1.ListIncidentsResponse).GetIncidents, r.GetLimit())}, err
+}
+
+// merge makes one page, in the order of the ids, of each partition's page.
+func merge[Page any, Item interface{ GetId() string }](pages []Page, items func(Page) []Item, limit uint32) []Item {
+	var all []Item
+	for _, page := range pages {
+		all = append(all, items(page)...)
+	}
+	slices.SortFunc(all, func(a, b Item) int { return strings.Compare(a.GetId(), b.GetId()) })
+	return all[:min(len(all), int(limit))]
+}
+
+func (o operations) CountInstances(ctx context.Context, _ *batonv1.CountInstancesRequest) (*batonv1.CountInstancesResponse, error) {
+	counts, err := directorylog.CountInstances(ctx, o.store)
+	return &batonv1.CountInstancesResponse{ByService: counts}, err
+}
+
+func (o operations) GetInstance(ctx context.Context, r *batonv1.GetInstanceRequest) (*batonv1.GetInstanceResponse, error) {
+	found := &batonv1.GetInstanceResponse{}
+	if home, ok := machine.HomeOfID(r.GetId()); ok {
+		query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_GetInstance{GetInstance: r}}
+		if err := o.store.Ask(ctx, machine.RuleBroker, home, query, found); err != nil {
+			return nil, err
+		}
+	}
+	if found.GetInstance() == nil {
+		return nil, refusal.New(refusal.NotFound, "no live process instance has the id %.80q", r.GetId())
+	}
+	return found, nil
+}
+
+func (o operations) ResolveIncident(ctx context.Context, r *batonv1.ResolveIncidentRequest) (*batonv1.ResolveIncidentResponse, error) {
+	if _, known := batonv1.ResolveIncidentRequest_Action_name[int32(r.GetAction())]; !known || r.GetAction() == 0 {
+		return nil, refusal.At(refusal.Invalid, "action", "must be ACTION_RETRY, ACTION_SKIP or ACTION_CANCEL")
+	}
+	outcome := &batonv1.ResolveIncidentResponse{}
+	if home, ok := machine.HomeOfID(r.GetId()); ok {
+		input := &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Resolve{Resolve: r}}
+		if err := o.store.Call(ctx, machine.RuleBroker, home, input, outcome); err != nil {
+			return nil, err
+		}
+	}
+	if !outcome.GetFound() {
+		return nil, refusal.New(refusal.NotFound, "no open incident has the id %.80q", r.GetId())
+	}
+	return outcome, nil
+}

@@ -1,0 +1,23 @@
+package gateway
+
+import (
+	"net/http"
+
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// health depends on nothing else: restarting the gateway would cure no trouble but its own.
+func (g *Gateway) health(w http.ResponseWriter, _ *http.Request, _ edge.Caller) error {
+	edge.WriteEncoded(w, http.StatusOK, []byte(`{"status":"alive"}`+"\n"))
+	return nil
+}
+
+// readiness leaves out back-pressure, which every replica would report at once, cutting off inboxes and workers too.
+func (g *Gateway) readiness(w http.ResponseWriter, _ *http.Request, _ edge.Caller) error {
+	if !g.store.Connected() {
+		return refusal.New(refusal.Unavailable, "NATS cannot be reached")
+	}
+	edge.WriteEncoded(w, http.StatusOK, []byte(`{"status":"ready"}`+"\n"))
+	return nil
+}
