@@ -28,7 +28,7 @@ const (
 	Holding_TIE_UNSPECIFIED Holding_Tie = 0
 	// It takes a slot, and silence is announced.
 	Holding_TIE_HELD Holding_Tie = 1
-	// It takes no slot, and the next report is announced.
+	// It was withdrawn after a silence, and takes no slot.
 	Holding_TIE_LOST Holding_Tie = 2
 )
 
@@ -696,8 +696,9 @@ type Holding struct {
 	// Silence counts from here, or from a later report.
 	Since int64 `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
 	Limit int64 `protobuf:"varint,7,opt,name=limit,proto3" json:"limit,omitempty"`
-	// The worklist knows that the holder is silent, and has been since this instant.
-	SilentSince   int64 `protobuf:"varint,8,opt,name=silent_since,json=silentSince,proto3" json:"silent_since,omitempty"`
+	// The holder is known to have been silent since last_report, so the next report is announced.
+	Silent        bool  `protobuf:"varint,8,opt,name=silent,proto3" json:"silent,omitempty"`
+	LastReport    int64 `protobuf:"varint,9,opt,name=last_report,json=lastReport,proto3" json:"last_report,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -781,9 +782,16 @@ func (x *Holding) GetLimit() int64 {
 	return 0
 }
 
-func (x *Holding) GetSilentSince() int64 {
+func (x *Holding) GetSilent() bool {
 	if x != nil {
-		return x.SilentSince
+		return x.Silent
+	}
+	return false
+}
+
+func (x *Holding) GetLastReport() int64 {
+	if x != nil {
+		return x.LastReport
 	}
 	return 0
 }
@@ -1039,8 +1047,10 @@ type DeviceRecord struct {
 	NetworkTime    int64    `protobuf:"varint,9,opt,name=network_time,json=networkTime,proto3" json:"network_time,omitempty"`
 	Boot           string   `protobuf:"bytes,10,opt,name=boot,proto3" json:"boot,omitempty"`
 	BootTime       int64    `protobuf:"varint,11,opt,name=boot_time,json=bootTime,proto3" json:"boot_time,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// A device gateway saw it die, and it has not been heard since.
+	ShutDown      bool `protobuf:"varint,12,opt,name=shut_down,json=shutDown,proto3" json:"shut_down,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DeviceRecord) Reset() {
@@ -1148,6 +1158,13 @@ func (x *DeviceRecord) GetBootTime() int64 {
 		return x.BootTime
 	}
 	return 0
+}
+
+func (x *DeviceRecord) GetShutDown() bool {
+	if x != nil {
+		return x.ShutDown
+	}
+	return false
 }
 
 // TallyRecord holds a user's counters by the hour, so that they can expire.
@@ -1347,7 +1364,7 @@ const file_baton_v1_context_collector_proto_rawDesc = "" +
 	"\n" +
 	"SettleSlot\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x1a\n" +
-	"\bactivity\x18\x02 \x01(\tR\bactivity\"\x97\x02\n" +
+	"\bactivity\x18\x02 \x01(\tR\bactivity\"\xad\x02\n" +
 	"\aHolding\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x1a\n" +
 	"\bactivity\x18\x02 \x01(\tR\bactivity\x12'\n" +
@@ -1355,8 +1372,10 @@ const file_baton_v1_context_collector_proto_rawDesc = "" +
 	"\x05watch\x18\x04 \x01(\x04R\x05watch\x12\x16\n" +
 	"\x06device\x18\x05 \x01(\tR\x06device\x12\x14\n" +
 	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x14\n" +
-	"\x05limit\x18\a \x01(\x03R\x05limit\x12!\n" +
-	"\fsilent_since\x18\b \x01(\x03R\vsilentSince\"6\n" +
+	"\x05limit\x18\a \x01(\x03R\x05limit\x12\x16\n" +
+	"\x06silent\x18\b \x01(\bR\x06silent\x12\x1f\n" +
+	"\vlast_report\x18\t \x01(\x03R\n" +
+	"lastReport\"6\n" +
 	"\x03Tie\x12\x13\n" +
 	"\x0fTIE_UNSPECIFIED\x10\x00\x12\f\n" +
 	"\bTIE_HELD\x10\x01\x12\f\n" +
@@ -1385,7 +1404,7 @@ const file_baton_v1_context_collector_proto_rawDesc = "" +
 	"\vplaces_time\x18\x06 \x01(\x03R\n" +
 	"placesTime\x12\x19\n" +
 	"\boff_duty\x18\a \x01(\bR\aoffDuty\x12.\n" +
-	"\bcounters\x18\b \x01(\v2\x12.baton.v1.CountersR\bcounters\"\xde\x02\n" +
+	"\bcounters\x18\b \x01(\v2\x12.baton.v1.CountersR\bcounters\"\xfb\x02\n" +
 	"\fDeviceRecord\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05heard\x18\x02 \x01(\x03R\x05heard\x12\x1d\n" +
@@ -1400,7 +1419,8 @@ const file_baton_v1_context_collector_proto_rawDesc = "" +
 	"\fnetwork_time\x18\t \x01(\x03R\vnetworkTime\x12\x12\n" +
 	"\x04boot\x18\n" +
 	" \x01(\tR\x04boot\x12\x1b\n" +
-	"\tboot_time\x18\v \x01(\x03R\bbootTimeB\n" +
+	"\tboot_time\x18\v \x01(\x03R\bbootTime\x12\x1b\n" +
+	"\tshut_down\x18\f \x01(\bR\bshutDownB\n" +
 	"\n" +
 	"\b_battery\"\xa7\x01\n" +
 	"\vTallyRecord\x120\n" +

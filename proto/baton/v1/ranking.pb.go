@@ -662,8 +662,8 @@ type SelectionRecord struct {
 	// Tiers up to this one are wholly open.
 	Open    uint32   `protobuf:"varint,2,opt,name=open,proto3" json:"open,omitempty"`
 	Offered []string `protobuf:"bytes,3,rep,name=offered,proto3" json:"offered,omitempty"`
-	// How many came to belong to an open tier since the last widening.
-	Latecomers uint32 `protobuf:"varint,4,opt,name=latecomers,proto3" json:"latecomers,omitempty"`
+	// Until the next widening, those who come to belong to an open tier are added up to this many offers.
+	Ceiling uint32 `protobuf:"varint,4,opt,name=ceiling,proto3" json:"ceiling,omitempty"`
 	// The worklist has had a first proposal.
 	Proposed bool `protobuf:"varint,5,opt,name=proposed,proto3" json:"proposed,omitempty"`
 	// A widening fell due while the view of users was not whole.
@@ -723,9 +723,9 @@ func (x *SelectionRecord) GetOffered() []string {
 	return nil
 }
 
-func (x *SelectionRecord) GetLatecomers() uint32 {
+func (x *SelectionRecord) GetCeiling() uint32 {
 	if x != nil {
-		return x.Latecomers
+		return x.Ceiling
 	}
 	return 0
 }
@@ -797,14 +797,12 @@ const file_baton_v1_ranking_proto_rawDesc = "" +
 	"\bcriteria\x18\x01 \x01(\v2\x12.baton.v1.CriteriaR\bcriteria\x12\x18\n" +
 	"\awaiting\x18\x02 \x03(\tR\awaiting\x12\x12\n" +
 	"\x04done\x18\x03 \x03(\tR\x04done\x12\x1a\n" +
-	"\bcomplete\x18\x04 \x01(\bR\bcomplete\"\xd1\x01\n" +
+	"\bcomplete\x18\x04 \x01(\bR\bcomplete\"\xcb\x01\n" +
 	"\x0fSelectionRecord\x121\n" +
 	"\tselection\x18\x01 \x01(\v2\x13.baton.v1.SelectionR\tselection\x12\x12\n" +
 	"\x04open\x18\x02 \x01(\rR\x04open\x12\x18\n" +
-	"\aoffered\x18\x03 \x03(\tR\aoffered\x12\x1e\n" +
-	"\n" +
-	"latecomers\x18\x04 \x01(\rR\n" +
-	"latecomers\x12\x1a\n" +
+	"\aoffered\x18\x03 \x03(\tR\aoffered\x12\x18\n" +
+	"\aceiling\x18\x04 \x01(\rR\aceiling\x12\x1a\n" +
 	"\bproposed\x18\x05 \x01(\bR\bproposed\x12!\n" +
 	"\fwidening_due\x18\x06 \x01(\bR\vwideningDueB\x94\x01\n" +
 	"\fcom.baton.v1B\fRankingProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"

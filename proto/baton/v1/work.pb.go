@@ -956,7 +956,7 @@ func (x *PassedOver) GetTier() uint32 {
 	return 0
 }
 
-// Refusal says why a command did nothing. An RPC returns it as the detail of its error.
+// Refusal says why a command did nothing. An RPC passes it on in the RefusalDetail of its error.
 type Refusal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Stable: not_found, not_offered, not_asked, not_holder, stale_assignment, wrong_state, not_skippable, not_qualified,

@@ -1213,13 +1213,13 @@ func (x *SlotPurpose) GetGive() uint64 {
 	return 0
 }
 
-func (x *SlotPurpose) GetComeback() uint64 {
+func (x *SlotPurpose) GetComeback() *HolderNews {
 	if x != nil {
 		if x, ok := x.Purpose.(*SlotPurpose_Comeback); ok {
 			return x.Comeback
 		}
 	}
-	return 0
+	return nil
 }
 
 type isSlotPurpose_Purpose interface {
@@ -1240,8 +1240,8 @@ type SlotPurpose_Give struct {
 }
 
 type SlotPurpose_Comeback struct {
-	// The watch under which the silent holder reported again.
-	Comeback uint64 `protobuf:"varint,5,opt,name=comeback,proto3,oneof"`
+	// The silent holder reported again.
+	Comeback *HolderNews `protobuf:"bytes,5,opt,name=comeback,proto3,oneof"`
 }
 
 func (*SlotPurpose_Command) isSlotPurpose_Purpose() {}
@@ -1308,12 +1308,11 @@ func (x *Assignment) GetBy() string {
 
 // HolderNews is what the collector announces about a Holding.
 type HolderNews struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Activity string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
-	Watch    uint64                 `protobuf:"varint,2,opt,name=watch,proto3" json:"watch,omitempty"`
-	Kind     HolderNews_Kind        `protobuf:"varint,3,opt,name=kind,proto3,enum=baton.v1.HolderNews_Kind" json:"kind,omitempty"`
-	// For KIND_SILENT.
-	LastReport    int64 `protobuf:"varint,4,opt,name=last_report,json=lastReport,proto3" json:"last_report,omitempty"`
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Activity      string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
+	Watch         uint64                 `protobuf:"varint,2,opt,name=watch,proto3" json:"watch,omitempty"`
+	Kind          HolderNews_Kind        `protobuf:"varint,3,opt,name=kind,proto3,enum=baton.v1.HolderNews_Kind" json:"kind,omitempty"`
+	LastReport    int64                  `protobuf:"varint,4,opt,name=last_report,json=lastReport,proto3" json:"last_report,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1456,15 +1455,15 @@ const file_baton_v1_worklist_proto_rawDesc = "" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x1a\n" +
 	"\bactivity\x18\x02 \x01(\tR\bactivity\x123\n" +
 	"\x06denied\x18\x03 \x01(\x0e2\x1b.baton.v1.PassedOver.ReasonR\x06denied\x12\x18\n" +
-	"\apurpose\x18\x04 \x01(\fR\apurpose\"\xd1\x01\n" +
+	"\apurpose\x18\x04 \x01(\fR\apurpose\"\xe7\x01\n" +
 	"\vSlotPurpose\x12\x19\n" +
 	"\breply_to\x18\x01 \x01(\tR\areplyTo\x120\n" +
 	"\acommand\x18\x02 \x01(\v2\x14.baton.v1.ActRequestH\x00R\acommand\x126\n" +
 	"\n" +
 	"assignment\x18\x03 \x01(\v2\x14.baton.v1.AssignmentH\x00R\n" +
 	"assignment\x12\x14\n" +
-	"\x04give\x18\x04 \x01(\x04H\x00R\x04give\x12\x1c\n" +
-	"\bcomeback\x18\x05 \x01(\x04H\x00R\bcomebackB\t\n" +
+	"\x04give\x18\x04 \x01(\x04H\x00R\x04give\x122\n" +
+	"\bcomeback\x18\x05 \x01(\v2\x14.baton.v1.HolderNewsH\x00R\bcomebackB\t\n" +
 	"\apurpose\"4\n" +
 	"\n" +
 	"Assignment\x12\x16\n" +
@@ -1565,12 +1564,13 @@ var file_baton_v1_worklist_proto_depIdxs = []int32{
 	32, // 28: baton.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
 	20, // 29: baton.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
 	14, // 30: baton.v1.SlotPurpose.assignment:type_name -> baton.v1.Assignment
-	1,  // 31: baton.v1.HolderNews.kind:type_name -> baton.v1.HolderNews.Kind
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	15, // 31: baton.v1.SlotPurpose.comeback:type_name -> baton.v1.HolderNews
+	1,  // 32: baton.v1.HolderNews.kind:type_name -> baton.v1.HolderNews.Kind
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_worklist_proto_init() }

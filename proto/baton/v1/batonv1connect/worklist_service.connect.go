@@ -80,7 +80,7 @@ type WorklistServiceClient interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
 	// WatchLists sends the lists at once, and again whenever they change.
 	WatchLists(context.Context, *v1.WatchListsRequest) (WorklistServiceWatchListsClientStream, error)
-	// Act carries out one command. A refusal is an error whose detail is a Refusal.
+	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
 	// SetDuty switches offers and requests on or off. Work that is held stays held.
 	SetDuty(context.Context, *v1.SetDutyRequest) (*v1.SetDutyResponse, error)
@@ -120,7 +120,7 @@ type WorklistServiceHandler interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
 	// WatchLists sends the lists at once, and again whenever they change.
 	WatchLists(context.Context, *v1.WatchListsRequest, WorklistServiceWatchListsServerStream) error
-	// Act carries out one command. A refusal is an error whose detail is a Refusal.
+	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
 	// SetDuty switches offers and requests on or off. Work that is held stays held.
 	SetDuty(context.Context, *v1.SetDutyRequest) (*v1.SetDutyResponse, error)

@@ -1,0 +1,56 @@
+package people
+
+import (
+	"slices"
+	"strings"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const (
+	// LongestName bounds the name of a device, a boot id and a reported place: every report rewrites them.
+	LongestName = 512
+	mostPlaces  = 32
+)
+
+// Clean leaves in a report only the values that are known and possible, and returns what was impossible.
+func Clean(report *batonv1.Heartbeat) []*batonv1.FieldError {
+	var f faults
+	if battery := report.GetBattery(); !(battery >= 0 && battery <= 100) {
+		if report.Battery = nil; battery != -1 {
+			f.add("battery", "must be a percentage from 0 to 100, not %v", battery)
+		}
+	}
+	switch lat, lon := report.GetLat(), report.GetLon(); {
+	case lat == 0 && lon == 0, lat == -1 && lon == -1:
+		report.Lat, report.Lon = nil, nil
+	case report.Lat == nil, report.Lon == nil, !OnEarth(lat, lon):
+		report.Lat, report.Lon = nil, nil
+		f.add("position", "needs both a lat from -90 to 90 and a lon from -180 to 180")
+	}
+	report.FormFactor = f.word("formFactor", FormFactors, report.FormFactor)
+	report.Network = f.word("network", Networks, report.Network)
+	if len(report.Boot) > LongestName {
+		report.Boot = ""
+		f.add("boot", "may be at most %d bytes long", LongestName)
+	}
+	places := report.Places.GetNames()
+	if len(places) > mostPlaces || slices.ContainsFunc(places, func(place string) bool { return len(place) > LongestName }) {
+		report.Places = nil
+		f.add("places", "may name at most %d, each at most %d bytes long", mostPlaces, LongestName)
+	}
+	return f
+}
+
+// word returns the known word that a device meant, in whatever letter case, or "".
+func (f *faults) word(path string, known []string, word string) string {
+	for _, k := range known {
+		if strings.EqualFold(word, k) {
+			return k
+		}
+	}
+	if word != "" && word != "-1" {
+		f.oneOf(path, known, word)
+	}
+	return ""
+}

@@ -1,0 +1,35 @@
+package people
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+)
+
+// Load reads a record into m, and reports whether there is one.
+func Load(s *machine.Step, key machine.Key, m proto.Message) bool {
+	data := s.State.Get(key)
+	Unpack(data, m)
+	return data != nil
+}
+
+// Store writes m as a record.
+func Store(s *machine.Step, key machine.Key, m proto.Message) { s.State.Put(key, Pack(m)) }
+
+// Pack encodes a message whose text all came out of other messages, so that an error can only be a bug.
+func Pack(m proto.Message) []byte {
+	data, err := proto.Marshal(m)
+	if err != nil {
+		panic(fmt.Errorf("encode %T: %w", m, err))
+	}
+	return data
+}
+
+// Unpack decodes what Pack encoded. The journal has checked its format and its checksum.
+func Unpack(data []byte, m proto.Message) {
+	if err := proto.Unmarshal(data, m); err != nil {
+		panic(fmt.Errorf("decode a stored %T: %w", m, err))
+	}
+}

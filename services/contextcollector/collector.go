@@ -1,0 +1,142 @@
+// Package contextcollector owns each user's context, liveness, counters and capacity, at the home of the user's name.
+//
+// In come heartbeats and beacons from the gateways, and from the worklist what each user holds and does. Out go every
+// change of context to ranking, listening time to ranking and delegation, and to the worklist the silence and return
+// of holders and the answers to its requests for a slot.
+package contextcollector
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/listening"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// The kinds of record. A slot's timer is its holder's silence, and a tally's is the expiry of its oldest hour.
+const (
+	presenceKind = 'p'
+	tallyKind    = 't'
+	slotKind     = 's'
+	clockKind    = 'c'
+)
+
+var clockKey = machine.SharedKey(clockKind, "")
+
+func userKey(kind byte, user string) machine.Key {
+	return machine.NewKey(kind, machine.HomeOf(user), user)
+}
+
+type collector struct {
+	directory *directory.View
+	clock     listening.Clock
+	// slots mirrors the slot records, by user and then by activity.
+	slots map[string]map[string]*batonv1.SlotRecord
+	// news is what ranking is to hear at the end of the step.
+	news []*batonv1.UserContext
+}
+
+// New returns the context collector.
+func New() machine.Factory {
+	return func() machine.Machine {
+		return &collector{slots: map[string]map[string]*batonv1.SlotRecord{}}
+	}
+}
+
+func (c *collector) Start(s *machine.Step) (err error) {
+	c.clock.Time = &batonv1.ListeningTime{}
+	people.Load(s, clockKey, c.clock.Time)
+	for key, data := range s.State.All(slotKind) {
+		user, activity := splitSlotKey(key)
+		people.Unpack(data, c.slot(user, activity))
+	}
+	c.directory, err = directory.Load(s.State, nil)
+	return err
+}
+
+func (c *collector) Handle(s *machine.Step, data []byte) error {
+	var input batonv1.ContextCollectorInput
+	if err := proto.Unmarshal(data, &input); err != nil {
+		return err
+	}
+	defer c.tellRanking(s)
+	switch in := input.Input.(type) {
+	case *batonv1.ContextCollectorInput_Heartbeats:
+		c.heartbeats(s, in.Heartbeats.Heartbeats)
+	case *batonv1.ContextCollectorInput_Beacon:
+		c.beacon(s, in.Beacon)
+	case *batonv1.ContextCollectorInput_Directory:
+		return c.register(s, in.Directory)
+	case *batonv1.ContextCollectorInput_Command:
+		c.command(s, in.Command)
+	case *batonv1.ContextCollectorInput_Reserve:
+		c.reserve(s, in.Reserve)
+	case *batonv1.ContextCollectorInput_Settle:
+		c.settle(s, in.Settle)
+	case *batonv1.ContextCollectorInput_Holding:
+		c.hold(s, in.Holding)
+	case *batonv1.ContextCollectorInput_Conduct:
+		c.conduct(s, in.Conduct)
+	case *batonv1.ContextCollectorInput_Resend:
+		c.resend(s, in.Resend)
+	default:
+		return fmt.Errorf("unknown input %T", in)
+	}
+	return nil
+}
+
+func (c *collector) Fire(s *machine.Step, timer machine.Key) {
+	switch timer.Kind() {
+	case slotKind:
+		user, activity := splitSlotKey(timer)
+		c.watch(s, c.slots[user][activity].GetHolding(), presenceOf(s, user))
+	case tallyKind:
+		c.expire(s, timer.Name())
+	}
+	c.tellRanking(s)
+}
+
+// beacon moves listening time on. Ranking and delegation learn it only here, so a stopped collector stops their clocks.
+func (c *collector) beacon(s *machine.Step, beacon *batonv1.Beacon) {
+	moved := c.clock.Hear(s.Now, beacon.Covers.AsDuration())
+	if moved == c.clock {
+		return
+	}
+	c.clock = moved
+	people.Store(s, clockKey, moved.Time)
+	s.Broadcast(machine.Ranking, forRanking(&batonv1.UserContexts{Source: uint32(s.Partition), Listening: moved.Time}))
+	s.SendToPartition(machine.Delegation, s.Partition,
+		&batonv1.DelegationInput{Input: &batonv1.DelegationInput_Listening{Listening: moved.Time}})
+	listening.Wake(s, c)
+}
+
+func (c *collector) register(s *machine.Step, entry *batonv1.DirectoryEntry) error {
+	var removed []string
+	for _, name := range entry.Removed {
+		if c.directory.User(name) != nil && livesHere(s, name) {
+			removed = append(removed, name)
+		}
+	}
+	if fresh, err := c.directory.Keep(s.State, entry); !fresh || err != nil {
+		return err
+	}
+	for _, name := range removed {
+		forgetTally(s, name)
+		s.State.Delete(userKey(presenceKind, name))
+		c.news = append(c.news, &batonv1.UserContext{User: name})
+	}
+	for _, user := range entry.Users {
+		if livesHere(s, user.Name) {
+			c.announce(user.Name, presenceOf(s, user.Name))
+		}
+	}
+	return nil
+}
+
+func livesHere(s *machine.Step, user string) bool {
+	return machine.HomeOf(user).Partition(s.Partitions) == s.Partition
+}

@@ -1,0 +1,122 @@
+package contextcollector
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// usersInMessage keeps a message to ranking far below the size of one in the stream.
+const usersInMessage = 1000
+
+func presenceOf(s *machine.Step, user string) *batonv1.PresenceRecord {
+	p := &batonv1.PresenceRecord{}
+	people.Load(s, userKey(presenceKind, user), p)
+	return p
+}
+
+func (c *collector) save(s *machine.Step, user string, p *batonv1.PresenceRecord) {
+	people.Store(s, userKey(presenceKind, user), p)
+	c.announce(user, p)
+}
+
+func (c *collector) command(s *machine.Step, command *batonv1.PresenceCommand) {
+	user := command.User
+	found := c.directory.User(user) != nil
+	s.Reply(s.ReplyTo, &batonv1.PresenceAnswer{Found: found})
+	if !found {
+		return
+	}
+	p := presenceOf(s, user)
+	switch do := command.Command.(type) {
+	case *batonv1.PresenceCommand_OnDuty:
+		p.OffDuty = !do.OnDuty
+	case *batonv1.PresenceCommand_SignOff:
+		signOff(p, do.SignOff, s.Now.UnixNano())
+		c.announceSignOff(s, user, do.SignOff, p)
+	case *batonv1.PresenceCommand_Erase:
+		p.Position, p.PositionTime, p.Places, p.PlacesTime, p.Counters = nil, 0, nil, 0, nil
+		forgetTally(s, user)
+	}
+	c.save(s, user, p)
+}
+
+func signOff(p *batonv1.PresenceRecord, name string, now int64) {
+	if len(name) > people.LongestName {
+		return // No such device can have reported.
+	}
+	leaving := p.Devices
+	if name != "" || len(leaving) == 0 {
+		leaving = []*batonv1.DeviceRecord{reporter(p, name)}
+	}
+	for _, d := range leaving {
+		d.SignedOff, d.Boot, d.BootTime = now, "", now
+	}
+	// Those still in use stay in front, where a report that names no device looks for one.
+	slices.SortStableFunc(p.Devices, func(a, b *batonv1.DeviceRecord) int { return int(min(a.SignedOff, 1) - min(b.SignedOff, 1)) })
+}
+
+func (c *collector) announce(name string, p *batonv1.PresenceRecord) {
+	if user := c.directory.User(name); user != nil {
+		c.news = append(c.news, c.context(user, p))
+	}
+}
+
+func (c *collector) context(user *batonv1.User, p *batonv1.PresenceRecord) *batonv1.UserContext {
+	context := &batonv1.UserContext{
+		User: user.Name, Roles: user.Roles, Places: places(user, p), OffDuty: p.OffDuty, AtCapacity: c.full(user),
+		Lat: p.Position.GetLat(), Lon: p.Position.GetLon(), PositionTime: p.PositionTime, Counters: p.Counters,
+	}
+	for _, d := range p.Devices {
+		device := &batonv1.DeviceContext{Battery: -1, FormFactor: d.FormFactor, Network: d.Network}
+		if d.SignedOff == 0 {
+			device.Heard = d.Heard
+		}
+		if d.Battery != nil {
+			device.Battery = *d.Battery
+		}
+		context.Devices = append(context.Devices, device)
+	}
+	return context
+}
+
+func places(user *batonv1.User, p *batonv1.PresenceRecord) []string {
+	if len(p.Places) == 0 {
+		return user.Places
+	}
+	all := slices.Concat(user.Places, p.Places)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (c *collector) tellRanking(s *machine.Step) {
+	for users := range slices.Chunk(c.news, usersInMessage) {
+		s.Broadcast(machine.Ranking, forRanking(&batonv1.UserContexts{Source: uint32(s.Partition), Users: users}))
+	}
+	c.news = nil
+}
+
+// resend gives a ranking partition that has just started every user of this partition.
+func (c *collector) resend(s *machine.Step, request *batonv1.ResendUsers) {
+	if int(request.Partition) >= s.Partitions {
+		return // It was asked before a restore into fewer partitions.
+	}
+	message := &batonv1.UserContexts{Source: uint32(s.Partition)}
+	for _, user := range c.directory.Users() {
+		if !livesHere(s, user.Name) {
+			continue
+		}
+		if message.Users = append(message.Users, c.context(user, presenceOf(s, user.Name))); len(message.Users) == usersInMessage {
+			s.SendToPartition(machine.Ranking, int(request.Partition), forRanking(message))
+			message = &batonv1.UserContexts{Source: uint32(s.Partition)}
+		}
+	}
+	message.Listening, message.Resent = c.clock.Time, request.Epoch
+	s.SendToPartition(machine.Ranking, int(request.Partition), forRanking(message))
+}
+
+func forRanking(users *batonv1.UserContexts) *batonv1.RankingInput {
+	return &batonv1.RankingInput{Input: &batonv1.RankingInput_Users{Users: users}}
+}

@@ -1,0 +1,75 @@
+package contextcollector
+
+import (
+	"fmt"
+	"slices"
+	"sort"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func (c *collector) Query(s *machine.Step, data []byte) (proto.Message, error) {
+	var query batonv1.ContextCollectorQuery
+	if err := proto.Unmarshal(data, &query); err != nil {
+		return nil, err
+	}
+	switch q := query.Query.(type) {
+	case *batonv1.ContextCollectorQuery_GetPresence:
+		answer := &batonv1.GetPresenceResponse{}
+		if user := c.directory.User(q.GetPresence.User); user != nil {
+			answer.Presence = c.show(s, user)
+		}
+		return answer, nil
+	case *batonv1.ContextCollectorQuery_ListPresence:
+		return c.list(s, q.ListPresence), nil
+	default:
+		return nil, fmt.Errorf("unknown query %T", q)
+	}
+}
+
+func (c *collector) list(s *machine.Step, request *batonv1.ListPresenceRequest) *batonv1.ListPresenceResponse {
+	page, users := &batonv1.ListPresenceResponse{}, c.directory.Users()
+	for _, user := range users[sort.Search(len(users), func(i int) bool { return users[i].Name > request.After }):] {
+		if !livesHere(s, user.Name) || request.Role != "" && !slices.Contains(user.Roles, request.Role) {
+			continue
+		}
+		if n := len(page.Presences); n == people.PageSize(request.Limit) {
+			page.Next = page.Presences[n-1].User
+			break
+		}
+		page.Presences = append(page.Presences, c.show(s, user))
+	}
+	return page
+}
+
+func (c *collector) show(s *machine.Step, user *batonv1.User) *batonv1.Presence {
+	p := presenceOf(s, user.Name)
+	shown := &batonv1.Presence{
+		User: user.Name, Roles: user.Roles, Places: places(user, p), Capacity: user.Capacity,
+		OnDuty: !p.OffDuty, Counters: &batonv1.Counters{},
+	}
+	add(shown.Counters, p.Counters)
+	if read := time.Unix(0, p.PositionTime); p.Position != nil && s.Now.Sub(read) <= people.PositionLife {
+		shown.Position, shown.PositionTime = p.Position, timestamppb.New(read)
+	}
+	for _, d := range p.Devices {
+		device := &batonv1.Device{Name: d.Name, SignedOff: d.SignedOff != 0, Battery: d.Battery, FormFactor: d.FormFactor, Network: d.Network}
+		if d.Heard != 0 {
+			device.Heard = timestamppb.New(time.Unix(0, d.Heard))
+		}
+		shown.Devices = append(shown.Devices, device)
+	}
+	for activity, slot := range c.slots[user.Name] {
+		if held(slot) {
+			shown.Holding = append(shown.Holding, activity)
+		}
+	}
+	slices.Sort(shown.Holding)
+	return shown
+}

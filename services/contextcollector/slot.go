@@ -1,0 +1,90 @@
+package contextcollector
+
+import (
+	"strings"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// A user's name holds no slash.
+func slotKey(user, activity string) machine.Key {
+	return machine.NewKey(slotKind, machine.HomeOf(user), user+"/"+activity)
+}
+
+func splitSlotKey(key machine.Key) (user, activity string) {
+	user, activity, _ = strings.Cut(key.Name(), "/")
+	return user, activity
+}
+
+// slot returns a user's tie to an activity, made if need be. Whoever changes it calls keep.
+func (c *collector) slot(user, activity string) *batonv1.SlotRecord {
+	if c.slots[user] == nil {
+		c.slots[user] = map[string]*batonv1.SlotRecord{}
+	}
+	if c.slots[user][activity] == nil {
+		c.slots[user][activity] = &batonv1.SlotRecord{}
+	}
+	return c.slots[user][activity]
+}
+
+func (c *collector) keep(s *machine.Step, user, activity string) {
+	if slot := c.slots[user][activity]; slot.Reservations > 0 || slot.Holding != nil {
+		people.Store(s, slotKey(user, activity), slot)
+		return
+	}
+	s.State.Delete(slotKey(user, activity))
+	if delete(c.slots[user], activity); len(c.slots[user]) == 0 {
+		delete(c.slots, user)
+	}
+}
+
+// reserve is where capacity holds: every partition's claims for one user pass through here, one at a time.
+func (c *collector) reserve(s *machine.Step, request *batonv1.ReserveSlot) {
+	answer := &batonv1.SlotAnswer{User: request.User, Activity: request.Activity, Purpose: request.Purpose}
+	switch user := c.directory.User(request.User); {
+	case user == nil:
+		answer.Denied = batonv1.PassedOver_REASON_NO_ROLE
+	case request.Unasked && presenceOf(s, user.Name).OffDuty:
+		answer.Denied = batonv1.PassedOver_REASON_OFF_DUTY
+	case user.Capacity > 0 && c.takenBesides(user.Name, request.Activity) >= user.Capacity:
+		answer.Denied = batonv1.PassedOver_REASON_AT_CAPACITY
+	default:
+		c.slot(user.Name, request.Activity).Reservations++
+		c.keep(s, user.Name, request.Activity)
+	}
+	s.Send(machine.Worklist, people.Home(request.Activity), &batonv1.WorklistInput{Input: &batonv1.WorklistInput_Slot{Slot: answer}})
+}
+
+func (c *collector) settle(s *machine.Step, settled *batonv1.SettleSlot) {
+	if slot := c.slots[settled.User][settled.Activity]; slot.GetReservations() > 0 {
+		slot.Reservations--
+		c.keep(s, settled.User, settled.Activity)
+	}
+}
+
+func (c *collector) takenBesides(user, activity string) (taken uint32) {
+	for id, slot := range c.slots[user] {
+		if id != activity && (slot.Reservations > 0 || held(slot)) {
+			taken++
+		}
+	}
+	return taken
+}
+
+// full leaves reservations out, or every claim that loses its race would withdraw the user's other offers for a moment.
+func (c *collector) full(user *batonv1.User) bool {
+	if user.GetCapacity() == 0 {
+		return false
+	}
+	var holding uint32
+	for _, slot := range c.slots[user.Name] {
+		if held(slot) {
+			holding++
+		}
+	}
+	return holding >= user.Capacity
+}
+
+func held(slot *batonv1.SlotRecord) bool { return slot.Holding.GetTie() == batonv1.Holding_TIE_HELD }

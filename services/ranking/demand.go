@@ -1,0 +1,187 @@
+package ranking
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/golang/geo/s2"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const (
+	// earthRadius is the mean one, in metres. Distances are chords of the unit sphere until they are shown.
+	earthRadius = 6371008.8
+	lastTier    = 4
+)
+
+type reason = batonv1.PassedOver_Reason
+
+const noReason = batonv1.PassedOver_REASON_UNSPECIFIED
+
+// equipment is what an activity asks of a user's devices. Activities of one type share it, so it can key a map.
+type equipment struct {
+	heartbeat       time.Duration
+	battery         float64
+	forms, networks words
+	shutdowns       int64
+}
+
+// demand is an activity's criteria, in the form that is quick to judge by.
+type demand struct {
+	equipment
+	role     string
+	at       *s2.Point
+	reach    float64
+	places   []string
+	backup   bool
+	bound    []string
+	excluded map[string]reason
+}
+
+func newDemand(criteria *batonv1.Criteria) *demand {
+	c := people.WithDefaults(criteria.GetContext())
+	d := &demand{
+		equipment: equipment{
+			heartbeat: c.Heartbeat.AsDuration(), battery: float64(c.GetBattery()), shutdowns: math.MaxInt64,
+			forms:    allowing(c.FormFactors.GetNames(), people.FormFactors),
+			networks: allowing(c.Networks.GetNames(), people.Networks),
+		},
+		role: criteria.GetRole(), backup: criteria.GetBackup(), bound: criteria.GetBound(), excluded: map[string]reason{},
+		places: slices.DeleteFunc(slices.Clone(c.Places.GetNames()), func(place string) bool { return place == everywhere }),
+		reach:  2 * math.Sin(min(c.GetRange()/earthRadius, math.Pi)/2),
+	}
+	if c.At != nil {
+		d.at = new(s2.PointFromLatLng(s2.LatLngFromDegrees(c.At.Lat, c.At.Lon)))
+	}
+	if c.Offline != nil {
+		d.networks = anything
+	}
+	if c.MaxShutdowns != nil {
+		d.shutdowns = *c.MaxShutdowns
+	}
+	if d.backup {
+		d.forms = wordOf(people.Desktop, people.FormFactors)
+	}
+	for _, user := range criteria.GetBarred() {
+		d.excluded[user] = batonv1.PassedOver_REASON_NOT_SAME_AS
+	}
+	for _, user := range criteria.GetDeclined() {
+		d.excluded[user] = batonv1.PassedOver_REASON_DECLINED
+	}
+	return d
+}
+
+// forbids says why the activity's own history rules a user out, if it does.
+func (d *demand) forbids(user string) reason {
+	if why := d.excluded[user]; why != noReason {
+		return why
+	}
+	if slices.ContainsFunc(d.bound, func(only string) bool { return only != user }) {
+		return batonv1.PassedOver_REASON_SAME_AS
+	}
+	return noReason
+}
+
+// disqualifies says why a user is not qualified, if so. A nil person is not registered.
+func (d *demand) disqualifies(p *person) reason {
+	switch {
+	case p == nil || !slices.Contains(p.roles, d.role):
+		return batonv1.PassedOver_REASON_NO_ROLE
+	case p.offDuty:
+		return batonv1.PassedOver_REASON_OFF_DUTY
+	case p.full:
+		return batonv1.PassedOver_REASON_AT_CAPACITY
+	}
+	return d.forbids(p.name)
+}
+
+// verdict is how one user stands to one activity.
+type verdict struct {
+	person *person
+	// ranked users are qualified and have an allowed form factor. Those who are reachable too have a tier.
+	ranked bool
+	tier   int
+	// why the user has no tier, or the last.
+	why      reason
+	location batonv1.Location
+	chord    float64 // infinite if unknown
+	rank     score
+}
+
+func (v *view) judge(d *demand, p *person) verdict {
+	j := verdict{person: p, why: d.disqualifies(p)}
+	if j.why != noReason {
+		return j
+	}
+	j.location, j.chord = v.locate(d, p)
+	j.rank = v.values[j.location] + p.penalty
+	var usable bool
+	usable, j.why = v.equipped(d.equipment, &p.context)
+	j.ranked = j.why != batonv1.PassedOver_REASON_FORM_FACTOR
+	switch {
+	case !usable:
+	case j.why != noReason || d.backup:
+		j.tier = lastTier
+	default:
+		j.tier = int(j.location)
+	}
+	return j
+}
+
+// equipped judges a user by the best of their devices. It is usable if it is reachable and of an allowed form factor,
+// and fit if there is no reason besides.
+func (v *view) equipped(e equipment, c *context) (usable bool, why reason) {
+	cutoff := v.cutoff(c.source, e.heartbeat)
+	why = batonv1.PassedOver_REASON_FORM_FACTOR
+	for _, d := range c.devices {
+		switch {
+		case d.form&e.forms == 0:
+		case d.heard <= cutoff:
+			if !usable {
+				why = batonv1.PassedOver_REASON_UNREACHABLE
+			}
+		case d.battery >= 0 && d.battery < e.battery:
+			usable, why = true, batonv1.PassedOver_REASON_BATTERY
+		case d.network&e.networks == 0:
+			usable, why = true, batonv1.PassedOver_REASON_NETWORK
+		case int64(c.counters.GetInstantShutdowns()) > e.shutdowns:
+			return true, batonv1.PassedOver_REASON_SHUTDOWNS
+		default:
+			return true, noReason
+		}
+	}
+	return usable, why
+}
+
+func (v *view) locate(d *demand, p *person) (location batonv1.Location, chord float64) {
+	chord = math.Inf(1)
+	if d.at != nil && p.located(v.now) {
+		chord = d.at.Sub(p.position.Vector).Norm()
+	}
+	switch {
+	case chord <= d.reach:
+		return batonv1.Location_LOCATION_NEAR, chord
+	case slices.ContainsFunc(p.places, func(place string) bool { return slices.Contains(d.places, place) }):
+		return batonv1.Location_LOCATION_SAME_PLACE, chord
+	}
+	return batonv1.Location_LOCATION_ELSEWHERE, chord
+}
+
+// explain returns a rank with its terms.
+func (v *view) explain(j verdict) *batonv1.Rank {
+	n := j.person.counters
+	rank := &batonv1.Rank{
+		User: j.person.name, Rank: j.rank.float(), Tier: uint32(j.tier),
+		Location: j.location, LocationValue: v.values[j.location].float(),
+		DelegationBehaviour: j.person.delegationBehaviour().float(),
+		ConnectionLosses:    n.GetConnectionLosses(), LowBatteryClaims: n.GetLowBatteryClaims(), InstantShutdowns: n.GetInstantShutdowns(),
+	}
+	if !math.IsInf(j.chord, 1) {
+		metres := 2 * math.Asin(min(j.chord/2, 1)) * earthRadius
+		rank.Distance = new(math.Round(metres/100) * 100)
+	}
+	return rank
+}

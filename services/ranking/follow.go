@@ -1,0 +1,62 @@
+package ranking
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func byID(a, b *selection) int { return strings.Compare(a.id, b.id) }
+
+// follow keeps the selections true as users change.
+func (r *ranking) follow(s *machine.Step, source int, users []*batonv1.UserContext) {
+	unsettled, shrunk := map[*selection]bool{}, map[string]bool{}
+	for _, user := range users {
+		p, before := r.view.update(source, user)
+		lessened := before.available() && !p.available() || p.heard() < before.heard()
+		for _, role := range before.roles {
+			if !slices.Contains(p.roles, role) {
+				lessened, shrunk[role] = true, true
+			}
+		}
+		if lessened {
+			maps.Copy(unsettled, r.offers[p.name])
+		}
+		for _, sel := range r.entered(p, &before) {
+			if !unsettled[sel] && !r.admit(s, sel, p) {
+				unsettled[sel] = true
+			}
+		}
+	}
+	// The one who left a role may have been the last who had not declined.
+	if len(shrunk) > 0 {
+		for _, sel := range r.selections {
+			if shrunk[sel.role] && r.allDeclined(sel) {
+				unsettled[sel] = true
+			}
+		}
+	}
+	for _, sel := range slices.SortedFunc(maps.Keys(unsettled), byID) {
+		r.review(s, sel)
+	}
+}
+
+// admit makes the offer to someone who now belongs to an open tier. It reports false if there is no room for them.
+func (r *ranking) admit(s *machine.Step, sel *selection, p *person) bool {
+	j := r.view.judge(sel.demand, p)
+	if j.tier == 0 || j.tier > int(sel.Open) {
+		return true
+	}
+	if len(sel.Offered) >= int(sel.Ceiling) {
+		return false
+	}
+	proposal := sel.proposal()
+	r.offer(sel, j, proposal)
+	s.State.Append(activityKey(selectionKind, sel.id), people.Pack(&batonv1.SelectionRecord{Offered: []string{p.name}}))
+	propose(s, proposal)
+	return true
+}

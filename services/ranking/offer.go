@@ -1,0 +1,75 @@
+package ranking
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// mostExplained bounds those whom a proposal names as passed over.
+const mostExplained = 12
+
+func (r *ranking) offer(sel *selection, j verdict, p *batonv1.OfferProposal) {
+	sel.Offered = append(sel.Offered, j.person.name)
+	r.noteOffer(sel, j.person.name)
+	p.Offer = append(p.Offer, r.view.explain(j))
+}
+
+// withdraw takes back each offer against which there is a reason.
+func (r *ranking) withdraw(sel *selection, against func(user string) reason) (withdrawn []*batonv1.PassedOver) {
+	sel.Offered = slices.DeleteFunc(sel.Offered, func(user string) bool {
+		why := against(user)
+		if why != noReason {
+			r.forgetOffer(sel, user)
+			withdrawn = append(withdrawn, &batonv1.PassedOver{User: user, Reason: why})
+		}
+		return why != noReason
+	})
+	return withdrawn
+}
+
+func (r *ranking) noteOffer(sel *selection, user string) {
+	if r.offers[user] == nil {
+		r.offers[user] = map[*selection]bool{}
+	}
+	r.offers[user][sel] = true
+}
+
+func (r *ranking) forgetOffer(sel *selection, user string) {
+	if delete(r.offers[user], sel); len(r.offers[user]) == 0 {
+		delete(r.offers, user)
+	}
+}
+
+// explainRest says why others who have the role lack the offer: first the best placed of them, then any by name.
+func (r *ranking) explainRest(sel *selection, p *batonv1.OfferProposal) {
+	members := r.view.members[sel.role]
+	if members == nil {
+		return
+	}
+	unexplained := func(user string) bool {
+		return !r.offers[user][sel] && !slices.ContainsFunc(p.PassedOver, func(o *batonv1.PassedOver) bool { return o.User == user })
+	}
+	explain := func(j verdict) {
+		if j.why == noReason {
+			j.why = batonv1.PassedOver_REASON_LATER_TIER
+		}
+		p.PassedOver = append(p.PassedOver, &batonv1.PassedOver{User: j.person.name, Reason: j.why, Tier: uint32(j.tier)})
+	}
+	for _, j := range r.view.best(sel.demand, everyone, mostExplained/2, func(j *verdict) bool { return unexplained(j.person.name) }) {
+		explain(j)
+	}
+	members.Scan(func(user string) bool {
+		if unexplained(user) {
+			explain(r.view.judge(sel.demand, r.view.people[user]))
+		}
+		return len(p.PassedOver) < mostExplained
+	})
+	p.Others = uint32(members.Len() - len(sel.Offered) - len(p.PassedOver))
+}
+
+func propose(s *machine.Step, p *batonv1.OfferProposal) {
+	s.Send(machine.Worklist, people.Home(p.Activity), &batonv1.WorklistInput{Input: &batonv1.WorklistInput_Offers{Offers: p}})
+}

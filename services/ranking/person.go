@@ -1,0 +1,123 @@
+package ranking
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/golang/geo/s2"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// score is a rank or one of its terms, in millionths, so that sums which are equal on paper are a tie here too.
+type score int64
+
+const unit = 1_000_000
+
+func scoreOf(x float64) score  { return score(math.Round(x * unit)) }
+func (s score) float() float64 { return float64(s) / unit }
+
+// words is a set of form factors or of networks. A device has one, or else unknown.
+type words uint8
+
+const (
+	unknown  words = 1 << 7
+	anything words = math.MaxUint8
+)
+
+func wordOf(word string, known []string) words {
+	if at := slices.Index(known, word); at >= 0 {
+		return 1 << at
+	}
+	return unknown
+}
+
+// allowing returns the filter for a list of words. No list allows anything, and a value never known passes any.
+func allowing(list, known []string) words {
+	if len(list) == 0 {
+		return anything
+	}
+	allowed := unknown
+	for _, word := range list {
+		allowed |= wordOf(word, known)
+	}
+	return allowed
+}
+
+type device struct {
+	heard         int64   // 0 if it is signed off
+	battery       float64 // negative if unknown
+	form, network words
+}
+
+// context is what the collector last said of a user.
+type context struct {
+	source        int // the collector's partition, whose listening time judges the user's silence
+	roles, places []string
+	offDuty, full bool
+	position      s2.Point
+	fixed         int64 // when the position was read; 0 if there is none
+	devices       []device
+	counters      *batonv1.Counters
+	// penalty is the rank without its location value.
+	penalty score
+}
+
+func newContext(source int, user *batonv1.UserContext) context {
+	c := context{
+		source: source, roles: user.Roles, places: user.Places, offDuty: user.OffDuty, full: user.AtCapacity,
+		fixed: user.PositionTime, counters: user.Counters, devices: make([]device, 0, len(user.Devices)),
+	}
+	if c.fixed != 0 {
+		c.position = s2.PointFromLatLng(s2.LatLngFromDegrees(user.Lat, user.Lon))
+	}
+	for _, d := range user.Devices {
+		c.devices = append(c.devices, device{d.Heard, d.Battery, wordOf(d.FormFactor, people.FormFactors), wordOf(d.Network, people.Networks)})
+	}
+	if len(c.devices) == 0 {
+		c.devices = append(c.devices, device{battery: -1, form: unknown, network: unknown})
+	}
+	n := c.counters
+	c.penalty = c.delegationBehaviour() + unit*score(n.GetConnectionLosses()+n.GetLowBatteryClaims()+n.GetInstantShutdowns())
+	return c
+}
+
+func (c *context) delegationBehaviour() score {
+	if c.counters.GetClaims() == 0 {
+		return 0
+	}
+	return scoreOf(float64(c.counters.TakenOver) / float64(c.counters.Claims))
+}
+
+func (c *context) available() bool { return !c.offDuty && !c.full }
+
+func (c *context) located(now time.Time) bool {
+	return c.fixed != 0 && now.UnixNano()-c.fixed <= int64(people.PositionLife)
+}
+
+// heard returns when a device that has not signed off last showed life, or 0.
+func (c *context) heard() (last int64) {
+	for _, d := range c.devices {
+		last = max(last, d.heard)
+	}
+	return last
+}
+
+func (c *context) forms() (all words) {
+	for _, d := range c.devices {
+		all |= d.form
+	}
+	return all
+}
+
+// person is a user in the view.
+type person struct {
+	name string
+	context
+	cell s2.CellID // 0 unless the person is seated by position
+	// quiet is set once a search has found the person unreachable, and until the next report.
+	quiet bool
+	pools []*pool
+}

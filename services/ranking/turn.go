@@ -1,0 +1,78 @@
+package ranking
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const (
+	// page is how much of a ranking is worked out at a time.
+	page = 16
+	// likely is how many candidates are asked for a fresh report.
+	likely = 5
+)
+
+func (r *ranking) probe(s *machine.Step, criteria *batonv1.Criteria) {
+	if !r.whole() {
+		return // It would come too late to matter.
+	}
+	wanted := func(j *verdict) bool { return j.tier > 0 && j.person.name != criteria.LostBy }
+	for _, j := range r.view.best(newDemand(criteria), reachable, likely, wanted) {
+		s.Notify(people.UserTopic(j.person.name), &batonv1.PeopleNotice{ReportNow: true})
+	}
+}
+
+func (r *ranking) nextTurn(s *machine.Step, request *batonv1.NextTurn) {
+	activity := request.Criteria.GetActivity()
+	if !r.whole() {
+		people.Store(s, activityKey(turnKind, activity), request)
+		return
+	}
+	turn := r.view.turn(request)
+	s.Send(machine.Delegation, people.Home(activity), &batonv1.DelegationInput{Input: &batonv1.DelegationInput_Turn{Turn: turn}})
+}
+
+// turn goes down the list to the first user who can be asked now, and works out more of it when it runs out.
+func (v *view) turn(request *batonv1.NextTurn) *batonv1.Turn {
+	criteria := request.Criteria
+	d := newDemand(criteria)
+	t := &batonv1.Turn{Activity: criteria.GetActivity(), Round: criteria.GetRound(), Waiting: request.Waiting, Complete: request.Complete}
+	listed := map[string]bool{criteria.GetLostBy(): true}
+	for _, user := range slices.Concat(request.Done, request.Waiting) {
+		listed[user] = true
+	}
+	unlisted := func(in scope, n int) []verdict {
+		return v.best(d, in, n, func(j *verdict) bool { return !listed[j.person.name] && (in == everyone || j.tier > 0) })
+	}
+
+	for t.User == "" && (len(t.Waiting) > 0 || !t.Complete) {
+		if len(t.Waiting) == 0 {
+			// The first page has the unreachable too, who may be back by their turn. Later ones leave them out,
+			// or a silent fleet would be walked to its end.
+			in := reachable
+			if len(listed) == 1 {
+				in = everyone
+			}
+			found := unlisted(in, page+1)
+			t.Complete = len(found) <= page
+			for _, j := range found[:min(len(found), page)] {
+				listed[j.person.name] = true
+				t.Ranks, t.Waiting = append(t.Ranks, v.explain(j)), append(t.Waiting, j.person.name)
+			}
+			continue
+		}
+		user := t.Waiting[0]
+		t.Waiting = t.Waiting[1:]
+		if j := v.judge(d, v.people[user]); j.tier > 0 {
+			t.User = user
+		} else {
+			t.PassedOver = append(t.PassedOver, &batonv1.PassedOver{User: user, Reason: j.why})
+		}
+	}
+	askable := func(user string) bool { return v.judge(d, v.people[user]).tier > 0 }
+	t.Last = !slices.ContainsFunc(t.Waiting, askable) && (t.Complete || len(unlisted(reachable, 1)) == 0)
+	return t
+}

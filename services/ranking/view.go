@@ -1,0 +1,169 @@
+package ranking
+
+import (
+	"slices"
+	"time"
+
+	"github.com/golang/geo/s2"
+	"github.com/tidwall/btree"
+
+	"github.com/baton/baton/internal/listening"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// everywhere is the place of the pools that hold a whole role.
+const everywhere = ""
+
+// poolKey names the available users who share a role, a place and a form factor. The quiet ones are kept apart, so that
+// when a whole fleet goes silent only the first search has to look at it.
+type poolKey struct {
+	role, place string
+	form        words
+	quiet       bool
+}
+
+// pool orders its users in the two ways that a ranking can need.
+type pool struct {
+	key poolKey
+	// located is for an activity that has a position, and unlocated holds the rest.
+	located   quadtree
+	unlocated *btree.BTreeG[*person]
+	// all is for an activity that has none.
+	all *btree.BTreeG[*person]
+	// heard is no earlier than the last report of anyone in a quiet pool.
+	heard int64
+}
+
+func byPenalty() *btree.BTreeG[*person] {
+	return btree.NewBTreeGOptions(func(a, b *person) bool {
+		return a.penalty < b.penalty || a.penalty == b.penalty && a.name < b.name
+	}, btree.Options{NoLocks: true})
+}
+
+// view is every user's context, indexed.
+type view struct {
+	now    time.Time
+	clocks []listening.Clock // by the collector's partition
+	values [4]score          // by batonv1.Location
+	people map[string]*person
+	// members has, by role, those who are unavailable too.
+	members map[string]*btree.Set[string]
+	pools   map[poolKey]*pool
+}
+
+func newView(values LocationValues) *view {
+	return &view{
+		values:  [4]score{0, scoreOf(values.Near), scoreOf(values.SamePlace), scoreOf(values.Elsewhere)},
+		people:  map[string]*person{},
+		members: map[string]*btree.Set[string]{},
+		pools:   map[poolKey]*pool{},
+	}
+}
+
+// cutoff returns the instant after which a user must have been heard to be reachable.
+func (v *view) cutoff(source int, heartbeat time.Duration) int64 {
+	return max(0, v.clocks[source].Cutoff(v.now, heartbeat))
+}
+
+func (v *view) reachable(p *person, heartbeat time.Duration) bool {
+	return p != nil && p.heard() > v.cutoff(p.source, heartbeat)
+}
+
+// update replaces a user's context, and returns the person with the context that they had.
+func (v *view) update(source int, user *batonv1.UserContext) (p *person, before context) {
+	if p = v.people[user.User]; p == nil {
+		p = &person{name: user.User}
+		v.people[p.name] = p
+	}
+	before, after := p.context, newContext(source, user)
+	quiet := after.heard() == 0 || p.quiet && after.heard() <= before.heard()
+	sameRoles := slices.Equal(before.roles, after.roles)
+	if sameRoles && slices.Equal(before.places, after.places) && before.available() == after.available() &&
+		before.forms() == after.forms() && before.penalty == after.penalty && p.quiet == quiet && (p.cell != 0) == after.located(v.now) {
+		p.context = after
+		v.move(p)
+	} else {
+		v.unseat(p)
+		p.context, p.quiet = after, quiet
+		v.seat(p)
+	}
+	if !sameRoles {
+		v.enrol(p.name, before.roles, after.roles)
+	}
+	if len(after.roles) == 0 {
+		delete(v.people, p.name)
+	}
+	return p, before
+}
+
+func (v *view) enrol(user string, before, after []string) {
+	for _, role := range before {
+		v.members[role].Delete(user)
+	}
+	for _, role := range after {
+		if v.members[role] == nil {
+			v.members[role] = &btree.Set[string]{}
+		}
+		v.members[role].Insert(user)
+	}
+}
+
+// move is all that the usual report costs the indexes.
+func (v *view) move(p *person) {
+	if p.cell == 0 {
+		return
+	}
+	from := p.cell
+	p.cell = s2.CellFromPoint(p.position).ID()
+	for _, pool := range p.pools {
+		pool.located.move(p, from)
+	}
+}
+
+func (v *view) seat(p *person) {
+	if p.cell = 0; p.located(v.now) {
+		p.cell = s2.CellFromPoint(p.position).ID()
+	}
+	if !p.available() {
+		return
+	}
+	for _, role := range p.roles {
+		for _, d := range p.devices {
+			v.join(p, poolKey{role, everywhere, d.form, p.quiet})
+			for _, place := range p.places {
+				v.join(p, poolKey{role, place, d.form, p.quiet})
+			}
+		}
+	}
+}
+
+func (v *view) join(p *person, key poolKey) {
+	in := v.pools[key]
+	if in == nil {
+		in = &pool{key: key, all: byPenalty(), unlocated: byPenalty()}
+		v.pools[key] = in
+	}
+	if _, already := in.all.Set(p); already {
+		return
+	}
+	p.pools, in.heard = append(p.pools, in), max(in.heard, p.heard())
+	if p.cell != 0 {
+		in.located.insert(p)
+	} else {
+		in.unlocated.Set(p)
+	}
+}
+
+func (v *view) unseat(p *person) {
+	for _, in := range p.pools {
+		if p.cell != 0 {
+			in.located.remove(p, p.cell)
+		} else {
+			in.unlocated.Delete(p)
+		}
+		if in.all.Delete(p); in.all.Len() == 0 {
+			delete(v.pools, in.key)
+		}
+	}
+	p.pools = p.pools[:0]
+}

@@ -1,0 +1,171 @@
+package worklist
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const longestReason = 4096
+
+// command is something that a user does to an activity.
+type command struct {
+	*batonv1.ActRequest
+	user, replyTo string
+	// data is the draft or the result, once it is known to be a JSON object.
+	data     string
+	returned bool
+}
+
+func (c *command) purpose() *batonv1.SlotPurpose {
+	return &batonv1.SlotPurpose{ReplyTo: c.replyTo, Purpose: &batonv1.SlotPurpose_Command{Command: c.ActRequest}}
+}
+
+func (c *command) done(a *activity) *answer {
+	return &answer{Act: &batonv1.ActResponse{State: a.State, Assignment: a.Assignment, Returned: c.returned}}
+}
+
+// userCommand answers a command. Here and below, a nil answer means that it waits for a slot, and will come again.
+func (t *step) userCommand(user string, request *batonv1.ActRequest, replyTo string) {
+	c := &command{ActRequest: request, user: user, replyTo: replyTo}
+	if given := t.answer(c); given != nil {
+		t.Reply(replyTo, given)
+	}
+}
+
+func (t *step) answer(c *command) *answer {
+	if refusal := t.vet(c); refusal != nil {
+		return refusal
+	}
+	t.command = c.CommandId
+	a := t.find(c.Activity)
+	if a == nil {
+		// A phone may come back after the activity was dropped. Its story is still there to take the data.
+		if _, isID := machine.HomeOfID(c.Activity); isID && c.data != "" && c.Assignment != 0 {
+			return t.cache(&activity{id: c.Activity}, c)
+		}
+		return refuseUnknown(c.Activity)
+	}
+	if first := t.repeated(a, c); first != nil {
+		return first
+	}
+	given := t.act(a, c)
+	if given != nil {
+		t.keepReceipt(a, c, given)
+	}
+	return given
+}
+
+// vet refuses a command that is wrong in itself, whatever state its activity is in.
+func (t *step) vet(c *command) (refusal *answer) {
+	_, known := batonv1.Action_name[int32(c.Action)]
+	switch {
+	case !known || c.Action == batonv1.Action_ACTION_UNSPECIFIED:
+		return refuse(invalid, "the command has no action that Baton knows")
+	case c.user == "":
+		return refuse(invalid, "the command names no user")
+	case max(len(c.Activity), len(c.CommandId), len(c.Device), len(c.Author)) > t.Limits.Name:
+		return refuse(tooLarge, "an id or a name may be at most %d bytes long", t.Limits.Name)
+	case len(c.Reason) > longestReason:
+		return refuse(tooLarge, "a reason may be at most %d bytes long", longestReason)
+	case c.Action == batonv1.Action_ACTION_SAVE && c.Data == "":
+		return refuse(invalid, "a save needs data; to empty the draft, send {}")
+	case c.Action == batonv1.Action_ACTION_SAVE, c.Action == batonv1.Action_ACTION_COMPLETE:
+		c.data, refusal = t.object("the data", c.Data)
+	case c.Data != "":
+		return refuse(invalid, "only a save and a completion carry data: save it first, so that it is not lost")
+	}
+	return refusal
+}
+
+func (t *step) act(a *activity, c *command) *answer {
+	current := c.Assignment == 0 || c.Assignment == a.Assignment
+	if current && a.awaited() == c.user && c.Action != batonv1.Action_ACTION_DECLINE {
+		why, waiting := t.admits(a, c.user, c.purpose())
+		if waiting {
+			return nil
+		}
+		if c.returned = why == noReason; c.returned {
+			t.welcomeBack(a, c.Device)
+		}
+	}
+	switch {
+	case current && a.holder() == c.user:
+		if a.Tenure.Silent {
+			t.welcomeBack(a, cmp.Or(c.Device, a.Tenure.Device))
+		}
+		return t.actAsHolder(a, c)
+	case c.data != "" && slices.Contains(a.Holders, c.user) && (!current || a.Performer != c.user):
+		return t.cache(a, c)
+	case !current:
+		return refuse(staleAssignment, "the activity has changed hands since assignment %d: read the lists again", c.Assignment)
+	}
+	return t.actAsOther(a, c)
+}
+
+// actAsOther is for anyone but the holder. Its refusals say nothing of who has the activity.
+func (t *step) actAsOther(a *activity, c *command) *answer {
+	offered, asked := slices.Contains(a.Offered, c.user), a.Asked == c.user
+	switch action := c.Action; {
+	case action == batonv1.Action_ACTION_CLAIM && offered:
+		return t.take(a, c, claim, batonv1.ActivityEntry_KIND_CLAIMED)
+	case action == batonv1.Action_ACTION_ACCEPT && asked:
+		return t.take(a, c, takeOver, batonv1.ActivityEntry_KIND_ACCEPTED)
+	case action == batonv1.Action_ACTION_DECLINE && (offered || asked):
+		return t.decline(a, c)
+	case action == batonv1.Action_ACTION_SKIP && (offered || a.State == notActivated && t.disqualifies(a, c.user) == noReason):
+		return t.skip(a, c)
+	case action == batonv1.Action_ACTION_CLAIM && asked:
+		return refuse(notOffered, "the activity is a request to take over: accept it or decline it")
+	case action == batonv1.Action_ACTION_CLAIM && t.slot.GetDenied() != noReason:
+		return refuseUser(c.user, t.slot.Denied)
+	case action == batonv1.Action_ACTION_CLAIM, action == batonv1.Action_ACTION_DECLINE:
+		return refuse(notOffered, "the activity is not at hand for you; someone else may have taken it")
+	case action == batonv1.Action_ACTION_ACCEPT:
+		return refuse(notAsked, "you have no request to take over the activity; it may have lapsed")
+	case people.Ended(a.State) && slices.Contains(a.Holders, c.user):
+		return refuseEnded(a)
+	case offered:
+		return refuse(notHolder, "you do not hold the activity: claim it first")
+	}
+	return refuse(notHolder, "you do not hold the activity")
+}
+
+func (t *step) take(a *activity, c *command, by transition, kind batonv1.ActivityEntry_Kind) *answer {
+	why, waiting := t.admits(a, c.user, c.purpose())
+	switch {
+	case waiting:
+		return nil
+	case why != noReason:
+		return refuseUser(c.user, why)
+	}
+	t.hand(a, by, c.user, c.Device, kind)
+	return c.done(a)
+}
+
+func (t *step) decline(a *activity, c *command) *answer {
+	t.change(a)
+	a.Declined = including(a.Declined, c.user)
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_DECLINED, User: c.user, Detail: c.Reason})
+	if a.Asked == c.user {
+		t.moveOn(a, c.user)
+	} else {
+		a.Offered = without(a.Offered, c.user)
+		t.offer(a)
+	}
+	return c.done(a)
+}
+
+func (t *step) skip(a *activity, c *command) *answer {
+	switch {
+	case !a.context.GetSkippable():
+		return refuse(notSkippable, "the activity may not be skipped")
+	case !a.can(skip):
+		return refuse(wrongState, "cannot skip an activity that is %s", people.StateName(a.State))
+	}
+	t.end(a, skip, ending{performer: c.user, reason: c.Reason})
+	return c.done(a)
+}

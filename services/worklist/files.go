@@ -1,0 +1,69 @@
+package worklist
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/fileid"
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// dataKeys returns the keys of every record in which an activity can refer to a file.
+func (a *activity) dataKeys() []machine.Key {
+	keys := []machine.Key{a.key(briefKind), a.key(draftKind), a.key(resultKind)}
+	for _, cached := range a.Cached {
+		keys = append(keys, a.partKey(cachedKind, cached.Author))
+	}
+	return keys
+}
+
+func (t *step) filesIn(keys []machine.Key) (files []string) {
+	for _, key := range keys {
+		files = slices.AppendSeq(files, fileid.In(t.State.Get(key)))
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func (t *step) fileReferences(request *batonv1.FileReferences) *batonv1.Names {
+	wanted := make(map[string]bool, len(request.Files))
+	for _, file := range request.Files {
+		wanted[file] = true
+	}
+	unwanted := func(file string) bool { return len(wanted) > 0 && !wanted[file] }
+	keys := t.visibleData(request.Viewer)
+	if t.directory.User(request.Viewer) == nil {
+		keys = t.createdData(request.Viewer, unwanted)
+	}
+	return &batonv1.Names{Names: slices.DeleteFunc(t.filesIn(keys), unwanted)}
+}
+
+// visibleData returns the keys of what a user may see. Cached data are not among it until they are used.
+func (t *step) visibleData(user string) (keys []machine.Key) {
+	for a := range t.lists[user] {
+		if keys = append(keys, a.key(briefKind)); a.holder() == user {
+			keys = append(keys, a.key(draftKind))
+		}
+	}
+	return keys
+}
+
+// createdData returns the keys of the records that name a wanted file, in an engine's activities or in everyone's.
+func (t *step) createdData(engine string, unwanted func(file string) bool) (keys []machine.Key) {
+	for _, kind := range []byte{briefKind, draftKind, resultKind, cachedKind} {
+		for key, record := range t.State.All(kind) {
+			if len(slices.DeleteFunc(slices.Collect(fileid.In(record)), unwanted)) == 0 {
+				continue
+			}
+			id := key.Name()
+			if kind == cachedKind {
+				id = id[:strings.LastIndexByte(id, '/')]
+			}
+			if engine == "" || t.find(id).createdBy(engine) {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}

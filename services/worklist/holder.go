@@ -1,0 +1,112 @@
+package worklist
+
+import (
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// hand makes a user the holder, by a claim, a takeover or an assignment.
+func (t *step) hand(a *activity, by transition, user, device string, kind batonv1.ActivityEntry_Kind) {
+	if silent := a.awaited(); silent != "" && silent != user {
+		t.report(&batonv1.Conduct{User: silent, Kind: batonv1.Conduct_KIND_TAKEN_OVER})
+	}
+	if a.Tenure.GetUser() != user {
+		t.untie(a)
+	}
+	t.move(a, by)
+	a.Assignment++
+	a.Tenure = &batonv1.Tenure{User: user, Device: device, Since: t.Now.UnixNano()}
+	a.Holders, a.Declined, a.LostBy = including(a.Holders, user), without(a.Declined, user), ""
+	if a.State != selected {
+		a.Starters = including(a.Starters, user)
+	}
+	t.watch(a)
+	if kind == batonv1.ActivityEntry_KIND_CLAIMED || kind == batonv1.ActivityEntry_KIND_ACCEPTED {
+		t.report(&batonv1.Conduct{User: user, Kind: batonv1.Conduct_KIND_CLAIMED, Device: device, Battery: a.context.GetBattery()})
+	}
+	t.record(a, &entry{Kind: kind, User: user})
+	t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_CLAIMED, Performer: user})
+}
+
+// watch tells the collector how the holder, or the silent holder who may return, is to be watched from now on.
+func (t *step) watch(a *activity) {
+	t.change(a)
+	a.Watch++
+	h := &batonv1.Holding{
+		User: a.Tenure.User, Activity: a.id, Tie: batonv1.Holding_TIE_LOST, Watch: a.Watch, Device: a.Tenure.Device,
+		Since: a.Tenure.Since, Limit: int64(a.silenceLimit()), Silent: a.Tenure.Silent, LastReport: a.Tenure.LastReport,
+	}
+	if a.held() {
+		h.Tie = batonv1.Holding_TIE_HELD
+	}
+	t.toCollector(h.User, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Holding{Holding: h}})
+}
+
+// untie ends the tenure, if there is one.
+func (t *step) untie(a *activity) {
+	if a.Tenure == nil {
+		return
+	}
+	h := &batonv1.Holding{User: a.Tenure.User, Activity: a.id}
+	t.toCollector(h.User, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Holding{Holding: h}})
+	a.Tenure = nil
+}
+
+func (t *step) report(conduct *batonv1.Conduct) {
+	t.toCollector(conduct.User, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Conduct{Conduct: conduct}})
+}
+
+// keeps reports whether the activity stays with its holder through a silence.
+func (a *activity) keeps() bool {
+	return a.context.GetOnSilence() == people.Keep && a.State != selected
+}
+
+func (t *step) holderNews(news *batonv1.HolderNews) {
+	a, _ := t.open.Get(news.Activity)
+	if a == nil || a.Tenure == nil || a.Watch != news.Watch {
+		return
+	}
+	t.change(a)
+	switch kind := news.Kind; {
+	case kind == batonv1.HolderNews_KIND_SIGNED_OFF && a.held():
+		t.delegate(a, withdraw, "sign-off")
+	case kind == batonv1.HolderNews_KIND_SILENT && a.held():
+		a.Tenure.Silent, a.Tenure.LastReport = true, news.LastReport
+		if !a.keeps() {
+			t.loseToSilence(a)
+			return
+		}
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_SILENT, User: a.Tenure.User})
+		t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_SILENT, Performer: a.Tenure.User})
+	case kind == batonv1.HolderNews_KIND_BACK && a.held():
+		t.welcomeBack(a, a.Tenure.Device)
+	case kind == batonv1.HolderNews_KIND_BACK:
+		switch why, waiting := t.admits(a, a.Tenure.User, &batonv1.SlotPurpose{Purpose: &batonv1.SlotPurpose_Comeback{Comeback: news}}); {
+		case waiting:
+		case why == noReason:
+			t.welcomeBack(a, a.Tenure.Device)
+		default:
+			// There may be room by the next report.
+			a.Tenure.LastReport = news.LastReport
+			t.watch(a)
+		}
+	}
+}
+
+func (t *step) loseToSilence(a *activity) {
+	t.report(&batonv1.Conduct{User: a.Tenure.User, Kind: batonv1.Conduct_KIND_LOST_TO_SILENCE, LastReport: a.Tenure.LastReport})
+	t.delegate(a, withdraw, silence)
+}
+
+// welcomeBack ends a silence: the work is the holder's again, or still.
+func (t *step) welcomeBack(a *activity, device string) {
+	kind := batonv1.ActivityEntry_KIND_BACK
+	if !a.held() {
+		kind, a.LostBy = batonv1.ActivityEntry_KIND_RETURNED, ""
+		t.move(a, comeBack)
+	}
+	a.Tenure = &batonv1.Tenure{User: a.Tenure.User, Device: device, Since: t.Now.UnixNano()}
+	t.watch(a)
+	t.record(a, &entry{Kind: kind, User: a.Tenure.User})
+	t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_BACK, Performer: a.Tenure.User})
+}

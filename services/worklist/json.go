@@ -1,0 +1,72 @@
+package worklist
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+)
+
+// largestExponent keeps a number from costing more to compare exactly than it did to send.
+const largestExponent = 10_000
+
+// object returns JSON text without its white space if it is an object within the limits. No text is an empty object.
+func (t *step) object(what, text string) (string, *answer) {
+	if len(text) > t.Limits.Data {
+		return "", refuse(tooLarge, "%s is %d bytes long, and the limit is %d: upload large things as files", what, len(text), t.Limits.Data)
+	}
+	text = cmp.Or(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")), "{}")
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, []byte(text)); err != nil {
+		// Only decoding says where the fault is.
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+			return "", refuse(invalid, "%s is not JSON: %v, at byte %d", what, syntax, syntax.Offset)
+		}
+		return "", refuse(invalid, "%s is not JSON: %v", what, err)
+	}
+	if text[0] != '{' {
+		return "", refuse(invalid, `%s must be a JSON object, such as {"notes": "…"}`, what)
+	}
+	tokens := json.NewDecoder(bytes.NewReader(compact.Bytes()))
+	tokens.UseNumber()
+	for depth := 0; ; {
+		token, err := tokens.Token()
+		switch {
+		case err != nil: // the end, since the text is valid
+			return compact.String(), nil
+		case token == json.Delim('{'), token == json.Delim('['):
+			if depth++; depth > t.Limits.DataDepth {
+				return "", refuse(tooLarge, "%s is nested more than %d deep", what, t.Limits.DataDepth)
+			}
+		case token == json.Delim('}'), token == json.Delim(']'):
+			depth--
+		case outlandish(token):
+			return "", refuse(invalid, "%s has a number whose exponent is beyond ±%d", what, largestExponent)
+		}
+	}
+}
+
+func outlandish(token json.Token) bool {
+	number, _ := token.(json.Number)
+	at := strings.IndexAny(string(number), "eE")
+	if at < 0 {
+		return false
+	}
+	exponent, err := strconv.Atoi(string(number[at+1:]))
+	return err != nil || exponent > largestExponent || exponent < -largestExponent
+}
+
+// overlay returns an object with the fields of top, and those of base that top lacks. Either may be absent.
+func overlay(base, top []byte) string {
+	fields := map[string]json.RawMessage{}
+	for _, object := range [][]byte{base, top} {
+		_ = json.Unmarshal(object, &fields) // It is an object that was checked, or nothing.
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(fields) // It cannot fail on what was just decoded.
+	return strings.TrimSpace(text.String())
+}

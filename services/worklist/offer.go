@@ -1,0 +1,115 @@
+package worklist
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func (t *step) criteria(a *activity) *batonv1.Criteria {
+	c := &batonv1.Criteria{Activity: a.id, Round: a.Round, Role: a.Role, Context: a.Context, Declined: a.Declined, LostBy: a.LostBy}
+	c.Bound, c.Barred = t.duties(a)
+	if a.State == backedUp {
+		c.Backup, c.Role = true, a.backupRole()
+	}
+	return c
+}
+
+func (a *activity) backupRole() string { return cmp.Or(a.context.GetBackupRole(), a.Role) }
+
+// offer starts the present round of selection, or tells ranking that its terms have changed.
+func (t *step) offer(a *activity) {
+	selection := &batonv1.Selection{Criteria: t.criteria(a), Since: a.Since}
+	t.toRanking(a, &batonv1.RankingInput{Input: &batonv1.RankingInput_Select{Select: selection}})
+	if within := a.context.ClaimWithin; within != nil && a.State == activated {
+		t.State.SetTimer(a.key(openKind), time.Unix(0, a.Since).Add(within.AsDuration()))
+	}
+}
+
+// offers decides on what ranking proposes.
+func (t *step) offers(p *batonv1.OfferProposal) {
+	a, _ := t.open.Get(p.Activity)
+	if a == nil || a.Round != p.Round {
+		return
+	}
+	t.withdrawOffers(a, p.Withdraw)
+	if p.AllDeclined {
+		t.nobodyLeft(a)
+		return
+	}
+	// The user may have declined, or become barred, since ranking last heard.
+	forbids := t.forbidding(a)
+	fresh := slices.DeleteFunc(p.Offer, func(r *batonv1.Rank) bool { return t.lists[r.User][a] || forbids(r.User) != noReason })
+	if len(fresh) > 0 || !a.Searched {
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_OFFERED, Ranks: fresh, PassedOver: p.PassedOver, Others: p.Others})
+	}
+	added := &batonv1.ActivityRecord{Searched: true}
+	for _, r := range fresh {
+		added.Offered = append(added.Offered, r.User)
+		t.enlist(a, r.User)
+	}
+	// People walk into range all day, so a new offer is appended, where any other change rewrites the record.
+	a.Searched, a.Offered, a.listed = true, append(a.Offered, added.Offered...), append(a.listed, added.Offered...)
+	t.State.Append(a.key(openKind), people.Pack(added))
+	t.notify(a, added.Offered)
+}
+
+func (t *step) withdrawOffers(a *activity, offers []*batonv1.PassedOver) {
+	offers = slices.DeleteFunc(offers, func(o *batonv1.PassedOver) bool { return !slices.Contains(a.Offered, o.User) })
+	if len(offers) == 0 {
+		return
+	}
+	t.change(a)
+	for _, o := range offers {
+		a.Offered = without(a.Offered, o.User)
+	}
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_OFFER_WITHDRAWN, PassedOver: offers})
+}
+
+// restate follows a change in who may have an activity that nobody holds.
+func (t *step) restate(a *activity) {
+	forbids := t.forbidding(a)
+	switch {
+	case a.can(claim) && !a.Assigning:
+		var void []*batonv1.PassedOver
+		for _, user := range a.Offered {
+			if why := forbids(user); why != noReason {
+				void = append(void, &batonv1.PassedOver{User: user, Reason: why})
+			}
+		}
+		t.withdrawOffers(a, void)
+		t.offer(a)
+	case a.State == delegated:
+		t.toDelegation(a, &batonv1.DelegationInput{Input: &batonv1.DelegationInput_Delegate{Delegate: &batonv1.Delegate{Criteria: t.criteria(a)}}})
+		if why := forbids(a.Asked); a.Asked != "" && why != noReason {
+			t.passOver(a, a.Asked, why)
+		}
+	}
+}
+
+// reopen starts selection afresh, with the draft kept.
+func (t *step) reopen(a *activity, by transition, reason string) {
+	holder := a.holder()
+	t.untie(a)
+	t.move(a, by)
+	a.Declined, a.LostBy = nil, ""
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_RELEASED, User: holder, Detail: reason})
+	t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_RELEASED, Performer: holder})
+	t.offer(a)
+}
+
+// nobodyLeft skips an activity that nobody will take, or backs it up.
+func (t *step) nobodyLeft(a *activity) {
+	if a.context.GetSkippable() && !a.context.GetUrgent() {
+		t.end(a, giveUp, ending{reason: "nobody would take it"})
+		return
+	}
+	t.move(a, backUp)
+	a.Declined = nil
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_BACKED_UP, Role: a.backupRole()})
+	t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_BACKED_UP})
+	t.offer(a)
+}

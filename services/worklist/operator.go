@@ -1,0 +1,84 @@
+package worklist
+
+import (
+	"fmt"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// activityCommand answers an operator or another engine.
+func (t *step) activityCommand(c *batonv1.ActivityCommand) {
+	t.by = c.Caller
+	if create := c.GetCreate(); create != nil {
+		t.Reply(t.ReplyTo, t.createByAPI(c.Caller, create))
+		return
+	}
+	id := c.GetAbort().GetId() + c.GetAssign().GetId() + c.GetRelease().GetId()
+	a := t.find(id)
+	switch {
+	case a == nil, !c.Operator && !a.createdBy(c.Caller):
+		t.Reply(t.ReplyTo, refuseUnknown(id))
+		return
+	case c.GetAbort() != nil && a.State == aborted: // sent again
+	case people.Ended(a.State):
+		t.Reply(t.ReplyTo, refuseEnded(a))
+		return
+	case len(c.GetAbort().GetReason()) > longestReason:
+		t.Reply(t.ReplyTo, refuse(tooLarge, "a reason may be at most %d bytes long", longestReason))
+		return
+	case c.GetAssign() != nil:
+		t.requestAssignment(a, c.GetAssign().User, t.ReplyTo)
+		return
+	case c.GetAbort() != nil:
+		t.end(a, abort, ending{reason: c.GetAbort().Reason})
+	default:
+		t.reopen(a, recall, "")
+	}
+	t.Reply(t.ReplyTo, &answer{Activity: t.showAll(a)})
+}
+
+func (a *activity) createdBy(engine string) bool { return a.external() && a.Creator == engine }
+
+func refuseEnded(a *activity) *answer {
+	return refuse(wrongState, "the activity has ended: it is %s", people.StateName(a.State))
+}
+
+// requestAssignment is for assignTo, a rule's assign and an operator's alike.
+func (t *step) requestAssignment(a *activity, user, replyTo string) {
+	t.change(a)
+	a.Tickets++
+	assignment := &batonv1.Assignment{Ticket: a.Tickets, By: t.by}
+	t.assign(a.id, user, &batonv1.SlotPurpose{ReplyTo: replyTo, Purpose: &batonv1.SlotPurpose_Assignment{Assignment: assignment}})
+}
+
+func (t *step) assign(id, user string, purpose *batonv1.SlotPurpose) {
+	a, ticket := t.find(id), purpose.GetAssignment().Ticket
+	switch {
+	case a == nil:
+		t.Reply(purpose.ReplyTo, refuseUnknown(id))
+		return
+	case !a.can(assign):
+		t.Reply(purpose.ReplyTo, refuseEnded(a))
+		return
+	case ticket < a.SpentTicket:
+		t.Reply(purpose.ReplyTo, refuse(wrongState, "a later assignment took effect first"))
+		return
+	}
+	switch why, waiting := t.admits(a, user, purpose); {
+	case waiting:
+	case why == noReason:
+		a.SpentTicket = ticket
+		t.hand(a, assign, user, "", batonv1.ActivityEntry_KIND_ASSIGNED)
+		t.Reply(purpose.ReplyTo, &answer{Activity: t.showAll(a)})
+	default:
+		refusal := refuseUser(user, why)
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, Detail: refusal.Refusal.Message, User: fmt.Sprintf("%.512s", user)})
+		t.Reply(purpose.ReplyTo, refusal)
+		if a.Assigning {
+			t.change(a)
+			a.Assigning = false
+			t.offer(a)
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package worklist
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func (w *worklist) Query(s *machine.Step, data []byte) (proto.Message, error) {
+	var query batonv1.WorklistQuery
+	if err := proto.Unmarshal(data, &query); err != nil {
+		return nil, err
+	}
+	t, one := &step{worklist: w, Step: s}, &batonv1.GetActivityResponse{}
+	switch q := query.Query.(type) {
+	case *batonv1.WorklistQuery_Lists:
+		return t.listsOf(q.Lists), nil
+	case *batonv1.WorklistQuery_GetActivity:
+		if a := t.find(q.GetActivity.Id); a != nil {
+			one.Activity = t.showAll(a)
+		}
+		return one, nil
+	case *batonv1.WorklistQuery_UserActivity:
+		if a := t.find(q.UserActivity.Activity); w.lists[q.UserActivity.User][a] {
+			one.Activity = t.showTo(a, q.UserActivity.User)
+		}
+		return one, nil
+	case *batonv1.WorklistQuery_ListActivities:
+		return t.listActivities(q.ListActivities), nil
+	case *batonv1.WorklistQuery_FileReferences:
+		return t.fileReferences(q.FileReferences), nil
+	default:
+		return nil, fmt.Errorf("unknown query %T", q)
+	}
+}
+
+func (t *step) listsOf(user string) *batonv1.Lists {
+	lists := &batonv1.Lists{}
+	for _, a := range t.listedFor(user) {
+		switch shown := t.showTo(a, user); user {
+		case a.holder():
+			lists.Mine = append(lists.Mine, shown)
+		case a.Asked:
+			lists.Requests = append(lists.Requests, shown)
+		default:
+			lists.AtHand = append(lists.AtHand, shown)
+		}
+	}
+	return people.MergeLists([]*batonv1.Lists{lists})
+}
+
+func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.ListActivitiesResponse {
+	// One more than a page tells whether there is another.
+	gather := func(into *batonv1.ListActivitiesResponse, a *activity) (more bool) {
+		if a.id != request.After && t.passes(a, request) {
+			into.Activities = append(into.Activities, t.summary(a))
+		}
+		return len(into.Activities) <= people.PageSize(request.Limit)
+	}
+	open, ended := &batonv1.ListActivitiesResponse{}, &batonv1.ListActivitiesResponse{}
+	t.open.Ascend(request.After, func(_ string, a *activity) bool { return gather(open, a) })
+	onlyOpen := request.Open || request.NeedsAttention || len(request.Attention) > 0 || request.Holder != "" ||
+		len(request.States) > 0 && !slices.ContainsFunc(request.States, people.Ended)
+	if !onlyOpen {
+		t.ended.Ascend(request.After, func(id string) bool { return gather(ended, t.find(id)) })
+	}
+	return people.MergeActivities(request, []*batonv1.ListActivitiesResponse{open, ended})
+}
+
+func (t *step) passes(a *activity, filter *batonv1.ListActivitiesRequest) bool {
+	is := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
+	attention := t.attention(a)
+	return (len(filter.States) == 0 || slices.Contains(filter.States, a.State)) &&
+		(!filter.NeedsAttention || len(attention) > 0) &&
+		(len(filter.Attention) == 0 || slices.ContainsFunc(attention, func(x batonv1.Attention) bool { return slices.Contains(filter.Attention, x) })) &&
+		(is(filter.Type, a.Type) || strings.HasSuffix(a.Type, "."+filter.Type)) &&
+		is(filter.Holder, a.holder()) && is(filter.Creator, a.Creator) && is(filter.Instance, a.Instance) && is(filter.Correlation, a.Correlation)
+}

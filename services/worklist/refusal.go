@@ -1,0 +1,66 @@
+package worklist
+
+import (
+	"fmt"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+type answer = batonv1.WorklistAnswer
+
+// The codes of refusals, which are part of the public contract.
+const (
+	notFound        = "not_found"
+	notOffered      = "not_offered"
+	notAsked        = "not_asked"
+	notHolder       = "not_holder"
+	staleAssignment = "stale_assignment"
+	wrongState      = "wrong_state"
+	notSkippable    = "not_skippable"
+	notQualified    = "not_qualified"
+	atCapacity      = "at_capacity"
+	noCachedData    = "no_cached_data"
+	idReused        = "id_reused"
+	invalidResult   = "invalid_result"
+	tooLarge        = "too_large"
+	invalid         = "invalid"
+)
+
+func refuse(code, format string, args ...any) *answer {
+	return &answer{Refusal: &batonv1.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}}
+}
+
+func refuseFields(code, message string, fields []*batonv1.FieldError) *answer {
+	return &answer{Refusal: &batonv1.Refusal{Code: code, Message: message, Fields: fields}}
+}
+
+func refuseUnknown(id string) *answer { return refuse(notFound, "there is no activity %.80q", id) }
+
+func refuseState(a *activity, verb string) *answer {
+	hint := ""
+	switch a.State {
+	case selected:
+		hint = ": start it first"
+	case suspended:
+		hint = ": resume it first"
+	}
+	return refuse(wrongState, "cannot %s an activity that is %s%s", verb, people.StateName(a.State), hint)
+}
+
+var disqualifications = map[reason]string{
+	batonv1.PassedOver_REASON_NO_ROLE:     "is not a user with the role that it needs",
+	batonv1.PassedOver_REASON_OFF_DUTY:    "is off duty",
+	batonv1.PassedOver_REASON_AT_CAPACITY: "is at capacity, and must first finish or release other work",
+	batonv1.PassedOver_REASON_DECLINED:    "has declined it",
+	batonv1.PassedOver_REASON_SAME_AS:     "is not the person who has the activity that it is bound to",
+	batonv1.PassedOver_REASON_NOT_SAME_AS: "holds or has started an activity that must be done by someone else",
+}
+
+func refuseUser(user string, why reason) *answer {
+	code := notQualified
+	if why == batonv1.PassedOver_REASON_AT_CAPACITY {
+		code = atCapacity
+	}
+	return refuse(code, "the activity cannot go to %.80q, who %s", user, disqualifications[why])
+}

@@ -1,0 +1,65 @@
+package worklist
+
+import (
+	"errors"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/evie/eval"
+	"github.com/baton/baton/internal/evie/schema"
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/evie/value"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// checkResult says what is wrong with a result, field by field. For rules it also returns the result's wire format.
+func (t *step) checkResult(a *activity, result string) ([]byte, []*batonv1.FieldError) {
+	brief := t.brief(a)
+	if a.external() {
+		return nil, validate(brief.ResultSchema, result)
+	}
+	catalog, rules := t.directory.Catalog(), t.directory.Program(a.Version)
+	declared := catalog.Activities[a.Type]
+	if declared == nil || rules == nil {
+		return nil, []*batonv1.FieldError{{Message: "the deployment that declares this activity has not arrived yet: try again"}}
+	}
+	var faults []*batonv1.FieldError
+	event, _, err := value.FromJSON(catalog, declared.Result(), []byte(result), value.Options{Depth: t.Limits.DataDepth, Service: t.checkService})
+	if problems, ok := errors.AsType[value.Problems](err); ok {
+		for _, problem := range problems {
+			faults = append(faults, &batonv1.FieldError{Path: problem.Path, Message: problem.Message})
+		}
+		return nil, faults
+	} else if err != nil {
+		return nil, []*batonv1.FieldError{{Message: err.Error()}}
+	}
+	inputs := value.DecodeEvent(catalog, declared.Inputs, brief.TypedInputs)
+	for _, unmet := range eval.Unmet(rules.Requirements[a.Type], inputs, event, t.Now) {
+		fault := &batonv1.FieldError{Message: unmet.Message}
+		if len(unmet.Fields) > 0 {
+			fault.Path = unmet.Fields[0]
+		}
+		faults = append(faults, fault)
+	}
+	return event.Data(), faults
+}
+
+func (t *step) checkService(name string, role *types.Service) error {
+	var registered *types.Service
+	if service := t.directory.Service(name); service != nil {
+		registered = service.Type
+	}
+	return directory.CheckRole(name, registered, role)
+}
+
+// resultSchema returns the JSON Schema from which a client builds its form.
+func (t *step) resultSchema(a *activity, brief *batonv1.BriefRecord) string {
+	declared := t.directory.Catalog().Activities[a.Type]
+	if a.external() || declared == nil {
+		return brief.ResultSchema
+	}
+	result := declared.Result()
+	if t.schemas[result] == "" {
+		t.schemas[result] = string(schema.JSON(t.directory.Catalog(), result))
+	}
+	return t.schemas[result]
+}

@@ -1,0 +1,79 @@
+package worklist
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// outline is what anyone who may see an activity sees, and needs no other record.
+func outline(a *activity) *batonv1.Activity {
+	shown := &batonv1.Activity{
+		Id: a.id, Type: a.Type, State: a.State, Role: a.Role, Context: a.context,
+		Created: instant(a.Created), Ended: instant(a.Ended), Assignment: a.Assignment, Holder: a.holder(),
+	}
+	if a.Asked != "" {
+		shown.AnswerBy = instant(a.AskedAt + int64(a.context.Answer.AsDuration()))
+	}
+	if a.held() {
+		shown.SilenceLimit = durationpb.New(a.silenceLimit())
+	}
+	return shown
+}
+
+func instant(nanoseconds int64) *timestamppb.Timestamp {
+	if nanoseconds == 0 {
+		return nil
+	}
+	return timestamppb.New(time.Unix(0, nanoseconds))
+}
+
+// showTo is for a user who has the activity on a list.
+func (t *step) showTo(a *activity, user string) *batonv1.Activity {
+	shown, brief := outline(a), t.brief(a)
+	shown.Inputs, shown.ResultSchema = t.inputs(a, brief), t.resultSchema(a, brief)
+	if a.holder() == user {
+		shown.Draft, shown.DraftAuthor, shown.Cached = string(t.State.Get(a.key(draftKind))), a.DraftAuthor, a.Cached
+	}
+	return shown
+}
+
+// summary is a line in an operator's list.
+func (t *step) summary(a *activity) *batonv1.Activity {
+	shown := outline(a)
+	shown.Creator, shown.Instance, shown.Correlation = a.Creator, a.Instance, a.Correlation
+	shown.Performer, shown.Reason, shown.Offered, shown.Asked = a.Performer, a.Reason, a.Offered, a.Asked
+	shown.DraftAuthor, shown.Cached, shown.Attention = a.DraftAuthor, a.Cached, t.attention(a)
+	return shown
+}
+
+// showAll is for an operator, or the engine that created the activity.
+func (t *step) showAll(a *activity) *batonv1.Activity {
+	shown, brief, ranks := t.summary(a), t.brief(a), &batonv1.RanksRecord{}
+	people.Load(t.Step, a.key(ranksKind), ranks)
+	shown.Inputs, shown.ResultSchema, shown.Ranks = t.inputs(a, brief), t.resultSchema(a, brief), ranks.Ranks
+	shown.Draft, shown.Result = string(t.State.Get(a.key(draftKind))), string(t.State.Get(a.key(resultKind)))
+	shown.Files = t.filesIn(a.dataKeys())
+	return shown
+}
+
+func (t *step) attention(a *activity) (reasons []batonv1.Attention) {
+	if a.Searched && len(a.Offered) == 0 {
+		reasons = append(reasons, batonv1.Attention_ATTENTION_NOBODY_QUALIFIES)
+	}
+	if a.State == backedUp {
+		reasons = append(reasons, batonv1.Attention_ATTENTION_BACKED_UP)
+	}
+	if a.held() && a.Tenure.Silent {
+		reasons = append(reasons, batonv1.Attention_ATTENTION_SILENT_HOLDER)
+	}
+	if due := a.context.Due; due != nil && due.AsTime().Before(t.Now) && slices.Contains(openStates, a.State) {
+		reasons = append(reasons, batonv1.Attention_ATTENTION_OVERDUE)
+	}
+	return reasons
+}

@@ -1,0 +1,121 @@
+package worklist
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/fileid"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// step is the handling of one input, timer or query.
+type step struct {
+	*worklist
+	*machine.Step
+	changed []*activity
+	// slot is the collector's answer, if that is what is being handled.
+	slot *batonv1.SlotAnswer
+	// by and command are what brought the step about, for the story.
+	by, command string
+}
+
+// find returns an activity, or nil. Whoever alters it calls change.
+func (t *step) find(id string) *activity {
+	if a, ok := t.open.Get(id); ok {
+		return a
+	}
+	if at := slices.IndexFunc(t.changed, func(a *activity) bool { return a.id == id }); at >= 0 {
+		return t.changed[at]
+	}
+	if record := t.State.Get(recordKey(endedKind, id)); record != nil {
+		return unpack(id, record)
+	}
+	return nil
+}
+
+// change has an activity stored, and its watchers told, at the end of the step.
+func (t *step) change(a *activity) {
+	if len(t.changed) == 0 {
+		t.Link(a.Trace)
+	}
+	if !slices.Contains(t.changed, a) {
+		t.changed = append(t.changed, a)
+	}
+}
+
+func (t *step) finish() {
+	for _, a := range slices.Clone(t.changed) {
+		if a.moved {
+			t.restateLinked(a.links())
+		}
+	}
+	for _, a := range t.changed {
+		t.store(a)
+		users := t.relist(a)
+		if a.moved || a.held() {
+			users = append(users, a.listed...)
+		}
+		slices.Sort(users)
+		t.notify(a, slices.Compact(users))
+		a.moved = false
+	}
+	if len(t.changed) > 0 {
+		t.Gauge("baton.activities.open", float64(t.open.Len()))
+	}
+	t.changed = nil
+}
+
+func (t *step) store(a *activity) {
+	if !people.Ended(a.State) {
+		people.Store(t.Step, a.key(openKind), &a.ActivityRecord)
+		return
+	}
+	if _, wasOpen := t.open.Delete(a.id); wasOpen {
+		t.State.Delete(a.key(openKind))
+		t.ended.Insert(a.id)
+	}
+	people.Store(t.Step, a.key(endedKind), &a.ActivityRecord)
+}
+
+func (t *step) notify(a *activity, users []string) {
+	notice := &batonv1.PeopleNotice{}
+	t.Notify(people.ActivityTopic(a.id), notice)
+	for _, user := range users {
+		t.Notify(people.UserTopic(user), notice)
+	}
+}
+
+type entry = batonv1.ActivityEntry
+
+// record adds a line to an activity's story.
+func (t *step) record(a *activity, e *entry) {
+	e.Time, e.Activity, e.Type, e.State, e.Assignment = timestamppb.New(t.Now), a.id, a.Type, a.State, a.Assignment
+	e.Creator, e.Instance, e.Correlation, e.By, e.Command = a.Creator, a.Instance, a.Correlation, t.by, t.command
+	e.Files = slices.Compact(slices.Sorted(fileid.In([]byte(e.Data))))
+	t.Record(e)
+}
+
+// tell sends an event to the rules that started an activity, if any did.
+func (t *step) tell(a *activity, event *batonv1.ActivityEvent) {
+	t.Count("baton.activities.events", 1, "kind", event.Kind.String()[len("KIND_"):])
+	if a.external() {
+		return
+	}
+	event.Activity, event.Type, event.Service, event.Correlation = a.id, a.Type, a.Creator, a.Correlation
+	t.Send(machine.RuleBroker, people.Home(a.id), &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Activity{Activity: event}})
+}
+
+func (t *step) toRanking(a *activity, input *batonv1.RankingInput) {
+	t.Send(machine.Ranking, people.Home(a.id), input)
+}
+
+func (t *step) toDelegation(a *activity, input *batonv1.DelegationInput) {
+	t.Send(machine.Delegation, people.Home(a.id), input)
+}
+
+func (t *step) toCollector(user string, input *batonv1.ContextCollectorInput) {
+	t.Send(machine.ContextCollector, machine.HomeOf(user), input)
+}

@@ -1,0 +1,85 @@
+package worklist
+
+import (
+	"cmp"
+	"strings"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+func (t *step) actAsHolder(a *activity, c *command) *answer {
+	switch c.Action {
+	case batonv1.Action_ACTION_START:
+		return t.progress(a, c, start, "start", batonv1.ActivityEntry_KIND_STARTED)
+	case batonv1.Action_ACTION_SUSPEND:
+		return t.progress(a, c, suspend, "suspend", batonv1.ActivityEntry_KIND_SUSPENDED)
+	case batonv1.Action_ACTION_RESUME:
+		return t.progress(a, c, resume, "resume", batonv1.ActivityEntry_KIND_RESUMED)
+	case batonv1.Action_ACTION_SAVE:
+		t.keepDraft(a, c.user, c.data)
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_SAVED, User: c.user, Data: c.data})
+	case batonv1.Action_ACTION_USE_CACHED, batonv1.Action_ACTION_REFUSE_CACHED:
+		return t.decideOnCached(a, c)
+	case batonv1.Action_ACTION_COMPLETE:
+		return t.complete(a, c)
+	case batonv1.Action_ACTION_FAIL:
+		if !a.can(fail) {
+			return refuseState(a, "fail")
+		}
+		t.end(a, fail, ending{performer: c.user, reason: c.Reason})
+	case batonv1.Action_ACTION_SKIP:
+		return t.skip(a, c)
+	case batonv1.Action_ACTION_RELEASE:
+		t.reopen(a, release, c.Reason)
+	case batonv1.Action_ACTION_HAND_OVER:
+		a.Declined = including(a.Declined, c.user)
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_DECLINED, User: c.user, Detail: c.Reason})
+		t.delegate(a, withdraw, "hand-over")
+	case batonv1.Action_ACTION_DECLINE:
+		return refuse(wrongState, "you hold the activity: release it or hand it over")
+	default:
+		if !c.returned {
+			return refuse(wrongState, "you hold the activity already")
+		}
+	}
+	return c.done(a)
+}
+
+// progress starts, suspends or resumes.
+func (t *step) progress(a *activity, c *command, by transition, verb string, kind batonv1.ActivityEntry_Kind) *answer {
+	if !a.can(by) {
+		return refuseState(a, verb)
+	}
+	limit, device := a.silenceLimit(), a.Tenure.Device
+	t.move(a, by)
+	a.Starters = including(a.Starters, c.user)
+	// Work that was given, and not claimed, is tied to no device until now.
+	if a.Tenure.Device = cmp.Or(device, c.Device); a.Tenure.Device != device {
+		a.Tenure.Since = t.Now.UnixNano()
+	}
+	if a.Tenure.Device != device || a.silenceLimit() != limit {
+		t.watch(a)
+	}
+	t.record(a, &entry{Kind: kind, User: c.user})
+	if kind == batonv1.ActivityEntry_KIND_STARTED {
+		t.tell(a, &batonv1.ActivityEvent{Kind: batonv1.ActivityEvent_KIND_STARTED, Performer: c.user})
+	}
+	return c.done(a)
+}
+
+func (t *step) complete(a *activity, c *command) *answer {
+	if !a.can(complete) {
+		return refuseState(a, "complete")
+	}
+	result, faults := t.checkResult(a, c.data)
+	if len(faults) > 0 {
+		said := make([]string, len(faults))
+		for i, fault := range faults {
+			said[i] = strings.TrimPrefix(fault.Path+": "+fault.Message, ": ")
+		}
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, User: c.user, Detail: strings.Join(said, "; "), Data: c.data})
+		return refuseFields(invalidResult, "the result was refused, and the draft is kept", faults)
+	}
+	t.end(a, complete, ending{performer: c.user, result: c.data, typedResult: result})
+	return c.done(a)
+}

@@ -1,0 +1,147 @@
+// Package worklist owns activities: their state, offers, holder, draft and cached data. It is the only writer of these.
+//
+// In come the rules' starts and steering, the commands of users, operators and other engines, the proposals of ranking
+// and delegation, and the collector's word on slots and silences. Out go events to the rules, outcomes to other
+// engines, each activity's story, and notices to whoever watches a list.
+package worklist
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/tidwall/btree"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// The kinds of record. An open activity's timer is its notBefore or its claimWithin, and an ended one's its retention.
+const (
+	openKind     = 'a'
+	endedKind    = 'e'
+	briefKind    = 'b'
+	draftKind    = 'd'
+	cachedKind   = 'c'
+	resultKind   = 'r'
+	ranksKind    = 'k'
+	receiptKind  = 'p'
+	receiptsKind = 'P'
+	instanceKind = 'i'
+	serialKind   = 'n'
+)
+
+// Options configures the worklist.
+type Options struct {
+	Compiler directory.Compiler
+	// Limits are the default ones if zero.
+	Limits limits.Limits
+	// Retention is how long an activity is kept once it has ended; a day if zero. History outlasts it.
+	Retention time.Duration
+}
+
+type worklist struct {
+	Options
+	directory *directory.View
+	open      btree.Map[string, *activity]
+	// ended has only ids: those activities stay packed.
+	ended btree.Set[string]
+	// lists has, by user, the activities that are offered to them, asked of them or held by them.
+	lists   map[string]map[*activity]bool
+	schemas map[*types.Message]string
+}
+
+// New returns the worklist.
+func New(options Options) machine.Factory {
+	options.Limits = cmp.Or(options.Limits, limits.Default())
+	options.Retention = cmp.Or(options.Retention, 24*time.Hour)
+	return func() machine.Machine {
+		return &worklist{Options: options, lists: map[string]map[*activity]bool{}, schemas: map[*types.Message]string{}}
+	}
+}
+
+func (w *worklist) Start(s *machine.Step) (err error) {
+	for key, record := range s.State.All(openKind) {
+		a := unpack(key.Name(), record)
+		w.open.Set(a.id, a)
+		w.relist(a)
+	}
+	for key := range s.State.All(endedKind) {
+		w.ended.Insert(key.Name())
+	}
+	w.directory, err = directory.Load(s.State, w.Compiler)
+	return err
+}
+
+func (w *worklist) Handle(s *machine.Step, data []byte) error {
+	var input batonv1.WorklistInput
+	if err := proto.Unmarshal(data, &input); err != nil {
+		return err
+	}
+	t := &step{worklist: w, Step: s}
+	switch in := input.Input.(type) {
+	case *batonv1.WorklistInput_StartActivity:
+		t.startByRule(in.StartActivity)
+	case *batonv1.WorklistInput_SteerActivity:
+		t.steer(in.SteerActivity)
+	case *batonv1.WorklistInput_InstanceEnded:
+		t.instanceEnded(in.InstanceEnded.Instance)
+	case *batonv1.WorklistInput_Directory:
+		if err := t.register(in.Directory); err != nil {
+			return err
+		}
+	case *batonv1.WorklistInput_UserCommand:
+		t.userCommand(in.UserCommand.User, cmp.Or(in.UserCommand.Request, &batonv1.ActRequest{}), s.ReplyTo)
+	case *batonv1.WorklistInput_ActivityCommand:
+		t.activityCommand(in.ActivityCommand)
+	case *batonv1.WorklistInput_Offers:
+		t.offers(in.Offers)
+	case *batonv1.WorklistInput_Delegation:
+		t.delegation(in.Delegation)
+	case *batonv1.WorklistInput_Slot:
+		t.slotAnswered(in.Slot)
+	case *batonv1.WorklistInput_Holder:
+		t.holderNews(in.Holder)
+	default:
+		return fmt.Errorf("unknown input %T", in)
+	}
+	t.finish()
+	return nil
+}
+
+func (w *worklist) Fire(s *machine.Step, timer machine.Key) {
+	t := &step{worklist: w, Step: s}
+	switch a := t.find(timer.Name()); {
+	case a == nil:
+	case a.State == notActivated:
+		t.activate(a)
+	case a.State == activated:
+		t.delegate(a, runOut, "unclaimed")
+	case people.Ended(a.State):
+		t.retire(a)
+	}
+	t.finish()
+}
+
+// register follows the directory, and takes their work from users who have left it.
+func (t *step) register(entry *batonv1.DirectoryEntry) error {
+	if fresh, err := t.directory.Keep(t.State, entry); !fresh || err != nil {
+		return err
+	}
+	if entry.Deployment != nil {
+		clear(t.schemas)
+	}
+	for _, user := range entry.Removed {
+		for _, a := range t.listedFor(user) {
+			if a.holder() == user && t.directory.User(user) == nil {
+				t.delegate(a, withdraw, "deregistered")
+			}
+		}
+	}
+	return nil
+}
