@@ -53,7 +53,11 @@ func (s *State) Put(key Key, record []byte) {
 	if e.record != nil && bytes.Equal(e.record, record) {
 		return
 	}
-	s.touch(e, len(record)).replaced = true
+	c := s.touch(e, len(record))
+	if c.replaced {
+		s.weight -= len(e.record)
+	}
+	c.replaced = true
 	s.setRecord(e, append([]byte{}, record...))
 }
 

@@ -134,10 +134,16 @@ func (l *jetLog) Follow(ctx context.Context, stream, subject string, after uint6
 	if err != nil {
 		return nil, fmt.Errorf("following %s: %w", stream, err)
 	}
-	return jetFollower{sub}, nil
+	// The server may be gone, and drops an unused consumer anyway, so no one waits for this.
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })
+	return jetFollower{sub, cancel}, nil
 }
 
-type jetFollower struct{ sub *nats.Subscription }
+type jetFollower struct {
+	sub    *nats.Subscription
+	cancel context.CancelFunc
+}
 
 func (f jetFollower) Next(ctx context.Context) (Message, error) {
 	m, err := f.sub.NextMsgWithContext(ctx)
@@ -151,5 +157,4 @@ func (f jetFollower) Next(ctx context.Context) (Message, error) {
 	return Message{m.Subject, meta.Sequence.Stream, meta.Timestamp, m.Data, m.Header.Get(partedHeader) != ""}, nil
 }
 
-// Close does not wait for the server, which may be gone, and which drops an unused consumer anyway.
-func (f jetFollower) Close() { go f.sub.Unsubscribe() } //nolint:errcheck // see above
+func (f jetFollower) Close() { f.cancel() }

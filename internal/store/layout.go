@@ -129,6 +129,11 @@ func (s *Store) Bucket(ctx context.Context, name string) (jetstream.KeyValue, er
 	return s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_" + strings.ToUpper(name)})
 }
 
+// Leases opens the bucket in which replicas tell each other what they run. Only tidiness rests on its TTL.
+func (s *Store) Leases(ctx context.Context) (jetstream.KeyValue, error) {
+	return s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_LEASES", TTL: 10 * time.Minute})
+}
+
 func (s *Store) openBucket(ctx context.Context, config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
 	bucket, err := s.log.js.KeyValue(ctx, config.Bucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {

@@ -16,7 +16,8 @@ type Log interface {
 	Last(ctx context.Context, stream, subject string) (Message, error)
 	// From returns the first message of a subject at or after a sequence, or ErrNotFound.
 	From(ctx context.Context, stream, subject string, sequence uint64) (Message, error)
-	// Follow reads a subject, or with "" the whole stream, in order from after a sequence.
+	// Follow reads a subject, or with "" the whole stream, in order from after a sequence,
+	// until the Follower is closed or ctx ends.
 	Follow(ctx context.Context, stream, subject string, after uint64) (Follower, error)
 	// Trim removes the messages below a sequence.
 	Trim(ctx context.Context, stream string, below uint64) error

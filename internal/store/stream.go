@@ -131,14 +131,14 @@ func (s Stream) Get(ctx context.Context, subject string, sequence uint64) (Messa
 }
 
 // TrimRead removes an input's messages up to the cursor, which was stored at the given time,
-// but stops at a part that a message after the cursor could name. It returns how far it came.
-func (s Stream) TrimRead(ctx context.Context, cursor uint64, stored time.Time) (through uint64, err error) {
+// but stops at a part that a message after the cursor could name.
+func (s Stream) TrimRead(ctx context.Context, cursor uint64, stored time.Time) error {
 	for next := uint64(1); ; {
 		part, err := s.Log.From(ctx, s.Name, s.Subject+partSuffix, next)
 		if errors.Is(err, ErrNotFound) || err == nil && part.Sequence > cursor {
 			break
 		} else if err != nil {
-			return 0, err
+			return err
 		}
 		if stored.Sub(part.Time) < partsKept {
 			cursor = part.Sequence - 1
@@ -146,10 +146,7 @@ func (s Stream) TrimRead(ctx context.Context, cursor uint64, stored time.Time) (
 		}
 		next = part.Sequence + 1
 	}
-	if cursor == 0 {
-		return 0, nil
-	}
-	return cursor, s.Log.Trim(ctx, s.Name, cursor+1)
+	return s.Log.Trim(ctx, s.Name, cursor+1)
 }
 
 // ErrDamaged means that a stored message is not what Baton writes there.

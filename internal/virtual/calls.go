@@ -62,6 +62,11 @@ func (s *System) Ask(to machine.Service, home machine.Home, query, answer proto.
 	return s.ask(s.address(to, home), query, answer)
 }
 
+// AskPartition is Ask of a partition given by number.
+func (s *System) AskPartition(to machine.Service, partition int, query, answer proto.Message) error {
+	return s.ask(machine.Address{Service: to, Partition: partition}, query, answer)
+}
+
 // AskAll settles, then queries every partition: AskAll[batonv1.Lists](s, machine.Worklist, query).
 func AskAll[T any, P interface {
 	*T

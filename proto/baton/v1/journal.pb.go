@@ -876,6 +876,112 @@ func (x *SetAsideStep) GetTimer() []byte {
 	return nil
 }
 
+// ReplicaLease says that a replica is alive, and which partitions it runs.
+type ReplicaLease struct {
+	state         protoimpl.MessageState  `protogen:"open.v1"`
+	Format        uint32                  `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Holdings      []*ReplicaLease_Holding `protobuf:"bytes,2,rep,name=holdings,proto3" json:"holdings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplicaLease) Reset() {
+	*x = ReplicaLease{}
+	mi := &file_baton_v1_journal_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplicaLease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplicaLease) ProtoMessage() {}
+
+func (x *ReplicaLease) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_journal_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplicaLease.ProtoReflect.Descriptor instead.
+func (*ReplicaLease) Descriptor() ([]byte, []int) {
+	return file_baton_v1_journal_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ReplicaLease) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *ReplicaLease) GetHoldings() []*ReplicaLease_Holding {
+	if x != nil {
+		return x.Holdings
+	}
+	return nil
+}
+
+type ReplicaLease_Holding struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Partition uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
+	// The bucket's revision when it was taken. Of two holders, the later stays.
+	Since         uint64 `protobuf:"varint,2,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReplicaLease_Holding) Reset() {
+	*x = ReplicaLease_Holding{}
+	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReplicaLease_Holding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReplicaLease_Holding) ProtoMessage() {}
+
+func (x *ReplicaLease_Holding) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReplicaLease_Holding.ProtoReflect.Descriptor instead.
+func (*ReplicaLease_Holding) Descriptor() ([]byte, []int) {
+	return file_baton_v1_journal_proto_rawDescGZIP(), []int{10, 0}
+}
+
+func (x *ReplicaLease_Holding) GetPartition() uint32 {
+	if x != nil {
+		return x.Partition
+	}
+	return 0
+}
+
+func (x *ReplicaLease_Holding) GetSince() uint64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
 var File_baton_v1_journal_proto protoreflect.FileDescriptor
 
 const file_baton_v1_journal_proto_rawDesc = "" +
@@ -952,7 +1058,13 @@ const file_baton_v1_journal_proto_rawDesc = "" +
 	"\x05bytes\x18\x04 \x01(\x04R\x05bytes\"P\n" +
 	"\fSetAsideStep\x12*\n" +
 	"\x05input\x18\x01 \x01(\v2\x14.baton.v1.StreamItemR\x05input\x12\x14\n" +
-	"\x05timer\x18\x02 \x01(\fR\x05timerB\x94\x01\n" +
+	"\x05timer\x18\x02 \x01(\fR\x05timer\"\xa1\x01\n" +
+	"\fReplicaLease\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12:\n" +
+	"\bholdings\x18\x02 \x03(\v2\x1e.baton.v1.ReplicaLease.HoldingR\bholdings\x1a=\n" +
+	"\aHolding\x12\x1c\n" +
+	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x14\n" +
+	"\x05since\x18\x02 \x01(\x04R\x05sinceB\x94\x01\n" +
 	"\fcom.baton.v1B\fJournalProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -968,36 +1080,39 @@ func file_baton_v1_journal_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_journal_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_baton_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_baton_v1_journal_proto_goTypes = []any{
-	(JournalChange_Record)(0), // 0: baton.v1.JournalChange.Record
-	(JournalChange_Timer)(0),  // 1: baton.v1.JournalChange.Timer
-	(*StoreMetadata)(nil),     // 2: baton.v1.StoreMetadata
-	(*StreamBatch)(nil),       // 3: baton.v1.StreamBatch
-	(*StreamItem)(nil),        // 4: baton.v1.StreamItem
-	(*StreamParts)(nil),       // 5: baton.v1.StreamParts
-	(*JournalCommit)(nil),     // 6: baton.v1.JournalCommit
-	(*JournalChange)(nil),     // 7: baton.v1.JournalChange
-	(*JournalOutput)(nil),     // 8: baton.v1.JournalOutput
-	(*JournalCounter)(nil),    // 9: baton.v1.JournalCounter
-	(*SnapshotManifest)(nil),  // 10: baton.v1.SnapshotManifest
-	(*SetAsideStep)(nil),      // 11: baton.v1.SetAsideStep
+	(JournalChange_Record)(0),    // 0: baton.v1.JournalChange.Record
+	(JournalChange_Timer)(0),     // 1: baton.v1.JournalChange.Timer
+	(*StoreMetadata)(nil),        // 2: baton.v1.StoreMetadata
+	(*StreamBatch)(nil),          // 3: baton.v1.StreamBatch
+	(*StreamItem)(nil),           // 4: baton.v1.StreamItem
+	(*StreamParts)(nil),          // 5: baton.v1.StreamParts
+	(*JournalCommit)(nil),        // 6: baton.v1.JournalCommit
+	(*JournalChange)(nil),        // 7: baton.v1.JournalChange
+	(*JournalOutput)(nil),        // 8: baton.v1.JournalOutput
+	(*JournalCounter)(nil),       // 9: baton.v1.JournalCounter
+	(*SnapshotManifest)(nil),     // 10: baton.v1.SnapshotManifest
+	(*SetAsideStep)(nil),         // 11: baton.v1.SetAsideStep
+	(*ReplicaLease)(nil),         // 12: baton.v1.ReplicaLease
+	(*ReplicaLease_Holding)(nil), // 13: baton.v1.ReplicaLease.Holding
 }
 var file_baton_v1_journal_proto_depIdxs = []int32{
-	4, // 0: baton.v1.StreamBatch.items:type_name -> baton.v1.StreamItem
-	7, // 1: baton.v1.JournalCommit.changes:type_name -> baton.v1.JournalChange
-	8, // 2: baton.v1.JournalCommit.outputs:type_name -> baton.v1.JournalOutput
-	9, // 3: baton.v1.JournalCommit.received:type_name -> baton.v1.JournalCounter
-	9, // 4: baton.v1.JournalCommit.sent:type_name -> baton.v1.JournalCounter
-	0, // 5: baton.v1.JournalChange.record:type_name -> baton.v1.JournalChange.Record
-	1, // 6: baton.v1.JournalChange.timer:type_name -> baton.v1.JournalChange.Timer
-	4, // 7: baton.v1.JournalOutput.items:type_name -> baton.v1.StreamItem
-	4, // 8: baton.v1.SetAsideStep.input:type_name -> baton.v1.StreamItem
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	4,  // 0: baton.v1.StreamBatch.items:type_name -> baton.v1.StreamItem
+	7,  // 1: baton.v1.JournalCommit.changes:type_name -> baton.v1.JournalChange
+	8,  // 2: baton.v1.JournalCommit.outputs:type_name -> baton.v1.JournalOutput
+	9,  // 3: baton.v1.JournalCommit.received:type_name -> baton.v1.JournalCounter
+	9,  // 4: baton.v1.JournalCommit.sent:type_name -> baton.v1.JournalCounter
+	0,  // 5: baton.v1.JournalChange.record:type_name -> baton.v1.JournalChange.Record
+	1,  // 6: baton.v1.JournalChange.timer:type_name -> baton.v1.JournalChange.Timer
+	4,  // 7: baton.v1.JournalOutput.items:type_name -> baton.v1.StreamItem
+	4,  // 8: baton.v1.SetAsideStep.input:type_name -> baton.v1.StreamItem
+	13, // 9: baton.v1.ReplicaLease.holdings:type_name -> baton.v1.ReplicaLease.Holding
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_journal_proto_init() }
@@ -1012,7 +1127,7 @@ func file_baton_v1_journal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_journal_proto_rawDesc), len(file_baton_v1_journal_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,182 @@
+package partition
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// relay takes committed outputs to their destinations. The partition never waits for it.
+type relay struct {
+	outlets []*outlet
+	newest  uint64 // the last commit that had outputs
+}
+
+// outlet keeps one batch in flight to one destination, which is what keeps the order.
+type outlet struct {
+	to     machine.Address
+	queue  []parcel
+	bytes  int
+	busy   bool
+	writer batchWriter // belongs to the batch in flight
+}
+
+// parcel is what is still to send of one commit's output.
+type parcel struct {
+	previous uint64 // the commit before that one
+	queued   time.Time
+	first    uint64
+	items    []*batonv1.StreamItem
+}
+
+func (l *loop) enqueue(sequence, previous uint64, outputs []*batonv1.JournalOutput) {
+	for _, output := range outputs {
+		o := l.outlet(machine.Address{Service: machine.Service(output.Service), Partition: int(output.Partition)})
+		o.queue = append(o.queue, parcel{previous, l.world.now(), output.First, output.Items})
+		for _, item := range output.Items {
+			o.bytes += store.ItemBytes(item)
+		}
+		l.relay.newest = sequence
+	}
+}
+
+func (l *loop) outlet(to machine.Address) *outlet {
+	if i := slices.IndexFunc(l.relay.outlets, func(o *outlet) bool { return o.to == to }); i >= 0 {
+		return l.relay.outlets[i]
+	}
+	o := &outlet{to: to, writer: inputWriter{store.InputStream(l.log, to)}}
+	if to.Service.IsSink() {
+		stream := store.SinkStream(l.log, to.Service)
+		o.writer = &sinkWriter{stream: stream, subject: stream.SourceSubject(l.config.Address)}
+	}
+	l.relay.outlets = append(l.relay.outlets, o)
+	return o
+}
+
+// through is the last commit, up to last, before which nothing is left to send.
+func (r *relay) through(last uint64) uint64 {
+	for _, o := range r.outlets {
+		if len(o.queue) > 0 {
+			last = min(last, o.queue[0].previous)
+		}
+	}
+	return last
+}
+
+func (r *relay) idle() bool {
+	return !slices.ContainsFunc(r.outlets, func(o *outlet) bool { return len(o.queue) > 0 })
+}
+
+func (l *loop) relayOutputs() {
+	for _, o := range l.relay.outlets {
+		if o.busy || len(o.queue) == 0 || l.lingers(o) {
+			continue
+		}
+		o.busy = true
+		batch, writer := o.nextBatch(l.config.Address, l.log.MaxBytes()), o.writer
+		l.persist("relay to "+o.to.String(), func(ctx context.Context) error { return writer.write(ctx, batch) }, func() {
+			o.busy = false
+			o.drop(batch.Items)
+		})
+	}
+}
+
+// lingers gathers history, which no one is waiting for, so that it does not compete for the disk
+// with what someone is.
+func (l *loop) lingers(o *outlet) bool {
+	return o.to.Service == machine.History && !l.stopping && o.bytes < l.log.MaxBytes() &&
+		!l.reached(o.queue[0].queued.Add(l.pacing.historyLinger))
+}
+
+// nextBatch takes what fits one message, or one item that does not.
+func (o *outlet) nextBatch(from machine.Address, room int) *batonv1.StreamBatch {
+	batch := &batonv1.StreamBatch{
+		Format: machine.Format, Service: string(from.Service), Partition: uint32(from.Partition), First: o.queue[0].first,
+	}
+	room -= 64 // for those fields
+	for _, p := range o.queue {
+		for _, item := range p.items {
+			if room -= store.ItemBytes(item); room < 0 && len(batch.Items) > 0 {
+				return batch
+			}
+			batch.Items = append(batch.Items, item)
+		}
+	}
+	return batch
+}
+
+func (o *outlet) drop(sent []*batonv1.StreamItem) {
+	for _, item := range sent {
+		o.bytes -= store.ItemBytes(item)
+		p := &o.queue[0]
+		if p.first, p.items = p.first+1, p.items[1:]; len(p.items) == 0 {
+			o.queue[0], o.queue = parcel{}, o.queue[1:]
+		}
+	}
+}
+
+// batchWriter may be given a batch again, or one that overlaps what a former owner sent.
+type batchWriter interface {
+	write(ctx context.Context, batch *batonv1.StreamBatch) error
+}
+
+// inputWriter just writes: the partition that reads the input drops the numbers it has seen.
+type inputWriter struct{ stream store.Stream }
+
+func (w inputWriter) write(ctx context.Context, batch *batonv1.StreamBatch) error {
+	_, err := write(ctx, w.stream, w.stream.Subject, batch, nil)
+	return err
+}
+
+// sinkWriter keeps repeats out of the stream itself, since a sink has many readers and they keep no
+// counters. It guards each write by this source's last one, whose numbers say what is already there.
+type sinkWriter struct {
+	stream  store.Stream
+	subject string
+	known   bool
+	guard   uint64
+	next    uint64 // the first number that the sink lacks
+}
+
+func (w *sinkWriter) write(ctx context.Context, batch *batonv1.StreamBatch) error {
+	if !w.known {
+		if err := w.look(ctx); err != nil {
+			return err
+		}
+	}
+	end := batch.First + uint64(len(batch.Items))
+	if end <= w.next {
+		return nil
+	}
+	first := max(batch.First, w.next)
+	sequence, err := write(ctx, w.stream, w.subject, &batonv1.StreamBatch{
+		Format: batch.Format, Service: batch.Service, Partition: batch.Partition,
+		First: first, Items: batch.Items[first-batch.First:],
+	}, new(w.guard))
+	if w.known = err == nil; w.known {
+		w.guard, w.next = sequence, end
+	}
+	return err
+}
+
+func (w *sinkWriter) look(ctx context.Context) error {
+	m, err := w.stream.Last(ctx, w.subject)
+	if errors.Is(err, store.ErrNotFound) {
+		// It is new, or has expired, or its parts have; in that last case m still has its sequence.
+		w.known, w.guard = true, m.Sequence
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var last batonv1.StreamBatch
+	if err := store.Decode(m, &last); err != nil {
+		return err
+	}
+	w.known, w.guard, w.next = true, m.Sequence, last.First+uint64(len(last.Items))
+	return nil
+}
