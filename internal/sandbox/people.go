@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Act carries out a user's command.
+func (b *Baton) Act(user string, request *batonv1.ActRequest) (*batonv1.ActResponse, error) {
+	input := &batonv1.WorklistInput{Input: &batonv1.WorklistInput_UserCommand{UserCommand: &batonv1.UserCommand{User: user, Request: request}}}
+	var answer batonv1.WorklistAnswer
+	if err := b.driver.Call(machine.Worklist, people.Home(request.GetActivity()), input, &answer); err != nil {
+		return nil, err
+	}
+	if no := answer.GetRefusal(); no != nil {
+		refused := &refusal.Error{Code: refusal.Code(no.GetCode()), Message: no.GetMessage()}
+		for _, field := range no.GetFields() {
+			refused.Fields = append(refused.Fields, refusal.Field{Path: field.GetPath(), Message: field.GetMessage()})
+		}
+		return nil, refused
+	}
+	return answer.GetAct(), nil
+}
+
+// Lists returns what a user has at hand, holds, and is asked to take over.
+func (b *Baton) Lists(user string) (*batonv1.Lists, error) {
+	parts, err := askAll[batonv1.Lists](b, machine.Worklist, &batonv1.WorklistQuery{Query: &batonv1.WorklistQuery_Lists{Lists: user}})
+	return people.MergeLists(parts), err
+}
+
+// Activity returns an activity as an operator sees it.
+func (b *Baton) Activity(id string) (*batonv1.Activity, error) {
+	query := &batonv1.WorklistQuery{Query: &batonv1.WorklistQuery_GetActivity{GetActivity: &batonv1.GetActivityRequest{Id: id}}}
+	var answer batonv1.GetActivityResponse
+	if err := b.driver.AskPartition(machine.Worklist, people.Home(id).Partition(b.driver.Partitions()), query, &answer); err != nil {
+		return nil, err
+	}
+	if answer.GetActivity() == nil {
+		return nil, refusal.New(refusal.NotFound, "there is no activity %q", id)
+	}
+	return answer.GetActivity(), nil
+}
+
+// SetDuty puts a user on or off duty.
+func (b *Baton) SetDuty(user string, on bool) error {
+	return b.command(&batonv1.PresenceCommand{User: user, Command: &batonv1.PresenceCommand_OnDuty{OnDuty: on}})
+}
+
+// SignOff says that all of a user's devices go quiet on purpose.
+func (b *Baton) SignOff(user string) error {
+	b.StopReporting(user)
+	return b.command(&batonv1.PresenceCommand{User: user, Command: &batonv1.PresenceCommand_SignOff{}})
+}
+
+func (b *Baton) command(command *batonv1.PresenceCommand) error {
+	input := &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Command{Command: command}}
+	var answer batonv1.PresenceAnswer
+	if err := b.driver.Call(machine.ContextCollector, machine.HomeOf(command.GetUser()), input, &answer); err != nil {
+		return err
+	}
+	if !answer.GetFound() {
+		return refusal.New(refusal.NotFound, "there is no user %q", command.GetUser())
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+// Package sandbox is a whole Baton in memory, on a virtual clock. It stands where the gateway would, uses the same
+// directory and admission code, and drives the machines that ship. A Baton is for one goroutine.
+//
+// Each method runs the system until it is idle, unless it says otherwise. A refusal is a *refusal.Error.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/evie/program"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/virtual"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services"
+	"github.com/baton/baton/services/ranking"
+)
+
+// Options are all optional.
+type Options struct {
+	// These three are those of virtual.Options.
+	Partitions int
+	Reload     bool
+	Seed       uint64
+
+	Limits  limits.Limits
+	Natives map[string]any
+	Ranking ranking.Options
+	Fired   func(program.Position)
+
+	// Drive, if set, runs the machines in place of the virtual system, so that the two can be compared.
+	Drive func(virtual.Machines) (Driver, error)
+}
+
+// Driver runs the machines. Its methods are those of virtual.System.
+type Driver interface {
+	Partitions() int
+	Submit(to machine.Service, home machine.Home, input proto.Message)
+	Broadcast(to machine.Service, input proto.Message)
+	Settle() error
+	Call(to machine.Service, home machine.Home, input, answer proto.Message) error
+	AskPartition(to machine.Service, partition int, query, answer proto.Message) error
+	Now() time.Time
+	NextTimer() (time.Time, bool)
+	AdvanceTo(time.Time) error
+	Take() virtual.Output
+}
+
+// Baton is the five machines, and what a gateway would know.
+type Baton struct {
+	ctx     context.Context
+	options Options
+	driver  Driver
+	view    *directory.View
+
+	// reporting has what each live device repeats, by its user.
+	reporting map[string]*batonv1.Heartbeat
+	beaconed  time.Time
+}
+
+// New returns a Baton with no rules and nobody registered. Ending ctx stops a long Wait.
+func New(ctx context.Context, o Options) (*Baton, error) {
+	o.Limits = cmp.Or(o.Limits, limits.Default())
+	compiler := directory.NewCompiler(o.Natives, o.Limits)
+	if o.Drive == nil {
+		o.Drive = func(machines virtual.Machines) (Driver, error) {
+			return virtual.New(machines, virtual.Options{Partitions: o.Partitions, Reload: o.Reload, Seed: o.Seed})
+		}
+	}
+	driver, err := o.Drive(services.Machines(services.Options{Compiler: compiler, Limits: o.Limits, Ranking: o.Ranking, Fired: o.Fired}))
+	if err != nil {
+		return nil, err
+	}
+	return &Baton{
+		ctx: ctx, options: o, driver: driver, view: directory.New(compiler),
+		reporting: map[string]*batonv1.Heartbeat{}, beaconed: driver.Now(),
+	}, nil
+}
+
+// Options returns those that it was made with, and their defaults.
+func (b *Baton) Options() Options { return b.options }
+
+// Directory returns the deployments, services and users.
+func (b *Baton) Directory() *directory.View { return b.view }
+
+// Change deploys rules, and registers and deregisters services and users.
+func (b *Baton) Change(change directory.Change) error {
+	plan, err := b.view.Plan(change, directory.Conditions{Limits: b.options.Limits, Partitions: b.driver.Partitions(), Instances: b.Instances})
+	if err != nil || plan.Entry == nil {
+		return err
+	}
+	entry := plan.Entry
+	if err := b.view.Apply(entry); err != nil {
+		return err
+	}
+	for _, name := range entry.GetRemoved() {
+		b.StopReporting(name)
+	}
+	// The rules go last, since they may start an activity as soon as they are deployed.
+	b.driver.Broadcast(machine.ContextCollector, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Directory{Directory: entry}})
+	b.driver.Broadcast(machine.Worklist, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_Directory{Directory: entry}})
+	b.driver.Broadcast(machine.RuleBroker, &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Directory{Directory: entry}})
+	b.beacon()
+	return b.Settle()
+}
+
+// Settle runs until nothing is left to do at this instant.
+func (b *Baton) Settle() error { return b.driver.Settle() }
+
+// Output is what has come out, in order.
+type Output struct {
+	Deliveries []*batonv1.Delivery
+	// History has *batonv1.InstanceEntry and *batonv1.ActivityEntry values.
+	History []proto.Message
+}
+
+// Drain returns what has come out since it was last called.
+func (b *Baton) Drain() Output {
+	taken := b.driver.Take()
+	out := Output{Deliveries: taken.Deliveries}
+	for _, m := range taken.History {
+		var entry proto.Message = new(batonv1.InstanceEntry)
+		if m.From.Service == machine.Worklist {
+			entry = new(batonv1.ActivityEntry)
+		}
+		if err := proto.Unmarshal(m.Data, entry); err != nil {
+			panic(err) // A machine in this process has just encoded it.
+		}
+		out.History = append(out.History, entry)
+	}
+	return out
+}
+
+// askAll queries every partition of a service.
+func askAll[T any, P interface {
+	*T
+	proto.Message
+}](b *Baton, to machine.Service, query proto.Message) ([]P, error) {
+	answers := make([]P, b.driver.Partitions())
+	for n := range answers {
+		answers[n] = new(T)
+		if err := b.driver.AskPartition(to, n, query, answers[n]); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
+}
