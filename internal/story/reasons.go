@@ -1,0 +1,89 @@
+package story
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+var locations = map[batonv1.Location]string{
+	batonv1.Location_LOCATION_NEAR:       "near",
+	batonv1.Location_LOCATION_SAME_PLACE: "in the same place",
+	batonv1.Location_LOCATION_ELSEWHERE:  "elsewhere",
+}
+
+var reasons = map[batonv1.PassedOver_Reason]string{
+	batonv1.PassedOver_REASON_NO_ROLE:     "does not have the role",
+	batonv1.PassedOver_REASON_OFF_DUTY:    "is off duty",
+	batonv1.PassedOver_REASON_AT_CAPACITY: "holds all the work that their capacity allows",
+	batonv1.PassedOver_REASON_DECLINED:    "declined it",
+	batonv1.PassedOver_REASON_SAME_AS:     "is not the person whom sameAs binds it to",
+	batonv1.PassedOver_REASON_NOT_SAME_AS: "has a part in an activity that notSameAs keeps apart from it",
+	batonv1.PassedOver_REASON_FORM_FACTOR: "has no device of an allowed form factor",
+	batonv1.PassedOver_REASON_UNREACHABLE: "is not reachable",
+	batonv1.PassedOver_REASON_BATTERY:     "has too little battery",
+	batonv1.PassedOver_REASON_NETWORK:     "is not on an allowed network",
+	batonv1.PassedOver_REASON_SHUTDOWNS:   "has had too many instant shutdowns",
+	batonv1.PassedOver_REASON_LATER_TIER:  "comes later, if the offer widens",
+}
+
+const unfitTier = 4
+
+func whyOffered(rank *batonv1.Rank) string {
+	fitness := "fit and"
+	if rank.Tier == unfitTier {
+		fitness = "not fit, and"
+	}
+	return fmt.Sprintf("%s is %s %s%s (tier %d)", rank.User, fitness, locations[rank.Location], distance(rank), rank.Tier)
+}
+
+func whyNot(passed *batonv1.PassedOver) string {
+	reason, known := reasons[passed.Reason]
+	if !known {
+		reason = passed.Reason.String()
+	}
+	if passed.Tier > 0 {
+		reason += fmt.Sprintf(" (tier %d)", passed.Tier)
+	}
+	return fmt.Sprintf("not %s, who %s", passed.User, reason)
+}
+
+// Terms spells out the sum that a rank is.
+func Terms(rank *batonv1.Rank) string {
+	return fmt.Sprintf("%s ranks %g = %g %s%s + %g share taken over + %d connection losses + %d low-battery claims + %d instant shutdowns",
+		rank.User, round(rank.Rank), round(rank.LocationValue), locations[rank.Location], distance(rank),
+		round(rank.DelegationBehaviour), rank.ConnectionLosses, rank.LowBatteryClaims, rank.InstantShutdowns)
+}
+
+func round(x float64) float64 { return math.Round(x*1000) / 1000 }
+
+func distance(rank *batonv1.Rank) string {
+	switch metres := rank.GetDistance(); {
+	case rank.Distance == nil:
+		return ""
+	case metres < 100:
+		return ", within 100 m"
+	case metres < 1000:
+		return fmt.Sprintf(", %.0f m away", metres)
+	default:
+		return fmt.Sprintf(", %.1f km away", metres/1000)
+	}
+}
+
+var attentions = map[batonv1.Attention]string{
+	batonv1.Attention_ATTENTION_NOBODY_QUALIFIES: "nobody qualifies",
+	batonv1.Attention_ATTENTION_BACKED_UP:        "backed up",
+	batonv1.Attention_ATTENTION_SILENT_HOLDER:    "holder is silent",
+	batonv1.Attention_ATTENTION_OVERDUE:          "overdue",
+}
+
+// Attention says why an operator should look at an activity. It is empty if there is no reason to.
+func Attention(activity *batonv1.Activity) string {
+	why := make([]string, len(activity.Attention))
+	for i, attention := range activity.Attention {
+		why[i] = attentions[attention]
+	}
+	return strings.Join(why, ", ")
+}

@@ -1,0 +1,147 @@
+// Package story puts an activity's history into plain words.
+package story
+
+import (
+	"fmt"
+	"strings"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// sentences tells each kind of entry. $user, $detail and $role are the entry's.
+var sentences = map[batonv1.ActivityEntry_Kind]string{
+	batonv1.ActivityEntry_KIND_CREATED:         "$creator created it, for the role $role",
+	batonv1.ActivityEntry_KIND_ACTIVATED:       "its time came",
+	batonv1.ActivityEntry_KIND_OFFERED:         "it was offered to $ranked",
+	batonv1.ActivityEntry_KIND_OFFER_WITHDRAWN: "it was taken off the list of $passed",
+	batonv1.ActivityEntry_KIND_DECLINED:        "$user declined it",
+	batonv1.ActivityEntry_KIND_CLAIMED:         "$user claimed it",
+	batonv1.ActivityEntry_KIND_ASSIGNED:        "it was assigned to $user",
+	batonv1.ActivityEntry_KIND_STARTED:         "$user started it",
+	batonv1.ActivityEntry_KIND_SUSPENDED:       "$user suspended it",
+	batonv1.ActivityEntry_KIND_RESUMED:         "$user resumed it",
+	batonv1.ActivityEntry_KIND_SAVED:           "$user saved a draft",
+	batonv1.ActivityEntry_KIND_RELEASED:        "$user released it",
+	batonv1.ActivityEntry_KIND_DELEGATED:       "it was withdrawn from $user",
+	batonv1.ActivityEntry_KIND_RANKED:          "those who could take over were ranked, lowest first",
+	batonv1.ActivityEntry_KIND_PASSED_OVER:     "the turn of $passed came and went",
+	batonv1.ActivityEntry_KIND_ASKED:           "$user was asked to take over",
+	batonv1.ActivityEntry_KIND_UNANSWERED:      "$user did not answer in time",
+	batonv1.ActivityEntry_KIND_ACCEPTED:        "$user accepted, and took over",
+	batonv1.ActivityEntry_KIND_GIVEN:           "it was given to $user without asking: it is urgent, and nobody else is left",
+	batonv1.ActivityEntry_KIND_BACKED_UP:       "nobody would take it, so it was backed up to desktops",
+	batonv1.ActivityEntry_KIND_RETURNED:        "$user came back in time, and has it again",
+	batonv1.ActivityEntry_KIND_SILENT:          "$user went silent, and keeps it",
+	batonv1.ActivityEntry_KIND_BACK:            "$user was heard again",
+	batonv1.ActivityEntry_KIND_CACHED:          "$user sent data after losing the work; it is kept as cached data",
+	batonv1.ActivityEntry_KIND_CACHED_USED:     "$user used the cached data of $detail",
+	batonv1.ActivityEntry_KIND_CACHED_REFUSED:  "$user refused the cached data of $detail",
+	batonv1.ActivityEntry_KIND_UPDATED:         "its context was changed",
+	batonv1.ActivityEntry_KIND_REFUSED:         "an assignment to $user was refused",
+	batonv1.ActivityEntry_KIND_COMPLETED:       "$user completed it",
+	batonv1.ActivityEntry_KIND_FAILED:          "$user reported that it failed",
+	batonv1.ActivityEntry_KIND_SKIPPED:         "it was skipped",
+	batonv1.ActivityEntry_KIND_ABORTED:         "it was aborted",
+	batonv1.ActivityEntry_KIND_COMMITTED:       "its process instance ended, so it is committed",
+	batonv1.ActivityEntry_KIND_COMPENSATED:     "it was compensated",
+}
+
+// withdrawals tells a KIND_DELEGATED by its detail.
+var withdrawals = map[string]string{
+	"silence":      "$user went silent, so it was withdrawn",
+	"sign-off":     "$user signed off, so it was withdrawn",
+	"hand-over":    "$user asked to hand it over",
+	"deregistered": "$user was deregistered, so it was withdrawn",
+	"unclaimed":    "nobody claimed it in time, so people are asked in turn",
+}
+
+// dataLabels says what an entry's data are.
+var dataLabels = map[batonv1.ActivityEntry_Kind]string{
+	batonv1.ActivityEntry_KIND_CREATED:     "inputs",
+	batonv1.ActivityEntry_KIND_SAVED:       "draft",
+	batonv1.ActivityEntry_KIND_CACHED_USED: "draft",
+	batonv1.ActivityEntry_KIND_REFUSED:     "result",
+	batonv1.ActivityEntry_KIND_COMPLETED:   "result",
+}
+
+// Tell returns what happened in one sentence, and the lines that explain it. Users' text is in them as it came.
+func Tell(entry *batonv1.ActivityEntry) (sentence string, explanation []string) {
+	template, detail := wording(entry)
+	sentence = strings.NewReplacer(
+		"$user", entry.User, "$detail", entry.Detail, "$role", entry.Role, "$creator", entry.Creator,
+		"$ranked", users(entry.Ranks), "$passed", users(entry.PassedOver),
+	).Replace(template)
+	if entry.By != "" && entry.Kind != batonv1.ActivityEntry_KIND_CREATED {
+		sentence += " (by " + entry.By + ")"
+	}
+	if detail != "" {
+		sentence += ": " + detail
+	}
+
+	for _, rank := range entry.Ranks {
+		if entry.Kind == batonv1.ActivityEntry_KIND_OFFERED {
+			explanation = append(explanation, whyOffered(rank))
+		} else {
+			explanation = append(explanation, Terms(rank))
+		}
+	}
+	for _, passed := range entry.PassedOver {
+		explanation = append(explanation, whyNot(passed))
+	}
+	if entry.Others > 0 {
+		explanation = append(explanation, fmt.Sprintf("not offered it either: %d more who have the role", entry.Others))
+	}
+	if context := Context(entry.Context); context != "" {
+		explanation = append(explanation, "with: "+context)
+	}
+	if entry.Data != "" {
+		label, known := dataLabels[entry.Kind]
+		if !known {
+			label = "data"
+		}
+		explanation = append(explanation, label+": "+entry.Data)
+	}
+	return sentence, explanation
+}
+
+// wording picks the sentence, and returns the entry's detail unless that sentence tells it.
+func wording(entry *batonv1.ActivityEntry) (template, detail string) {
+	template, known := sentences[entry.Kind]
+	switch kind := entry.Kind; {
+	case !known: // From a newer Baton.
+		template = kind.String() + " $user"
+	case kind == batonv1.ActivityEntry_KIND_DELEGATED:
+		cause, reason, _ := strings.Cut(entry.Detail, ": ")
+		if withdrawal, ok := withdrawals[cause]; ok {
+			return withdrawal, reason
+		}
+	case kind == batonv1.ActivityEntry_KIND_OFFERED && len(entry.Ranks) == 0:
+		template = "nobody could be offered it"
+	case kind == batonv1.ActivityEntry_KIND_RANKED && len(entry.Ranks) == 0:
+		template = "nobody qualifies to take over"
+	case kind == batonv1.ActivityEntry_KIND_RELEASED && (entry.By != "" || entry.User == ""):
+		template = "it was released"
+	case kind == batonv1.ActivityEntry_KIND_SKIPPED && entry.User != "" && entry.Command != "":
+		template = "$user skipped it"
+	case kind == batonv1.ActivityEntry_KIND_REFUSED && entry.Data != "":
+		template = "the result of $user was refused"
+	case strings.Contains(template, "$detail"):
+		return template, ""
+	}
+	return template, entry.Detail
+}
+
+func users[T interface{ GetUser() string }](list []T) string {
+	const named = 5
+	var names []string
+	for _, item := range list[:min(len(list), named)] {
+		names = append(names, item.GetUser())
+	}
+	if len(list) > named {
+		names = append(names, fmt.Sprintf("%d more", len(list)-named))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
