@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"iter"
+	"regexp"
 )
 
 const (
@@ -28,7 +29,7 @@ func New() string {
 func Valid(id string) bool { return len(id) == length && startsWithID([]byte(id)) }
 
 // In yields every id in data, repeats included. Text must stand in data as it is: protobuf will do, and so will
-// JSON that Baton wrote, but an outsider's JSON can hide an id behind escapes.
+// JSON that Baton wrote, but an outsider's JSON needs Unescape.
 func In(data []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := data; ; rest = rest[len(prefix):] {
@@ -53,4 +54,15 @@ func startsWithID(data []byte) bool {
 		}
 	}
 	return true
+}
+
+var asciiEscape = regexp.MustCompile(`\\u00[0-7][0-9a-fA-F]`)
+
+// Unescape prepares an outsider's JSON for In, by undoing the escapes that could spell an id. What it returns is no
+// longer JSON.
+func Unescape(json []byte) []byte {
+	return asciiEscape.ReplaceAllFunc(json, func(escape []byte) []byte {
+		letter, _ := hex.AppendDecode(nil, escape[4:])
+		return letter
+	})
 }

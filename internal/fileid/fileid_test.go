@@ -22,3 +22,11 @@ func TestValid(t *testing.T) {
 		}
 	}
 }
+
+func TestEscapesHideNoID(t *testing.T) {
+	id := New()
+	json := `{"photo":"\u0066ile\u005F` + id[len(prefix):] + `"}`
+	if got := slices.Collect(In(Unescape([]byte(json)))); !slices.Equal(got, []string{id}) {
+		t.Errorf("found %q in %s", got, json)
+	}
+}

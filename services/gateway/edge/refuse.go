@@ -1,6 +1,7 @@
 package edge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -12,10 +13,12 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-var statuses = map[refusal.Code]struct {
+type status struct {
 	http int
 	rpc  connect.Code
-}{
+}
+
+var statuses = map[refusal.Code]status{
 	refusal.Invalid:          {http.StatusBadRequest, connect.CodeInvalidArgument},
 	refusal.Unauthenticated:  {http.StatusUnauthorized, connect.CodeUnauthenticated},
 	refusal.Forbidden:        {http.StatusForbidden, connect.CodePermissionDenied},
@@ -29,7 +32,13 @@ var statuses = map[refusal.Code]struct {
 	refusal.Overloaded:       {http.StatusTooManyRequests, connect.CodeResourceExhausted},
 	refusal.Unavailable:      {http.StatusServiceUnavailable, connect.CodeUnavailable},
 	refusal.Internal:         {http.StatusInternalServerError, connect.CodeInternal},
+
+	// The worklist's own. Any other of its codes is a conflict with the state of the work.
+	"invalid_result": {http.StatusBadRequest, connect.CodeInvalidArgument},
+	"id_reused":      {http.StatusBadRequest, connect.CodeInvalidArgument},
 }
+
+func statusOf(code refusal.Code) status { return cmp.Or(statuses[code], statuses[refusal.Conflict]) }
 
 var errUnavailable = refusal.New(refusal.Unavailable, "Baton could not finish this; send it again unchanged")
 
@@ -52,7 +61,7 @@ func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
 	case refusal.Overloaded, refusal.Unavailable:
 		w.Header().Set("Retry-After", "1")
 	}
-	WriteJSON(w, statuses[refused.Code].http, struct {
+	WriteJSON(w, statusOf(refused.Code).http, struct {
 		Code    refusal.Code    `json:"code"`
 		Message string          `json:"message"`
 		Fields  []refusal.Field `json:"fields,omitempty"`
@@ -64,7 +73,7 @@ func (r *Router) rpcError(ctx context.Context, procedure string, err error) erro
 		return err
 	}
 	refused := r.refusalFor(ctx, procedure, err)
-	failure := connect.NewError(statuses[refused.Code].rpc, refused.Error())
+	failure := connect.NewError(statusOf(refused.Code).rpc, refused.Error())
 	fields := make([]*batonv1.RefusalDetail_Field, len(refused.Fields))
 	for i, f := range refused.Fields {
 		fields[i] = &batonv1.RefusalDetail_Field{Path: f.Path, Message: f.Message}

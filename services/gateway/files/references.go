@@ -1,0 +1,79 @@
+package files
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// visible reports whether the caller may see something that refers to a file.
+func (f *Files) visible(ctx context.Context, caller edge.Caller, id string) (bool, error) {
+	if caller.Activity != "" {
+		return f.visibleIn(ctx, caller.Name, caller.Activity, id)
+	}
+	if caller.Kind == edge.Service {
+		if delivered, err := f.history.Delivered(ctx, caller.Name, id); delivered || err != nil {
+			return delivered, err
+		}
+	}
+	referred, err := f.inActivities(ctx, caller.Name, []string{id})
+	return len(referred) > 0, err
+}
+
+func (f *Files) visibleIn(ctx context.Context, user, activity, id string) (bool, error) {
+	answer := &batonv1.GetActivityResponse{}
+	err := f.store.Ask(ctx, machine.Worklist, people.Home(activity), &batonv1.WorklistQuery{
+		Query: &batonv1.WorklistQuery_UserActivity{UserActivity: &batonv1.UserActivity{User: user, Activity: activity}},
+	}, answer)
+	return strings.Contains(answer.Activity.GetInputs(), id) || strings.Contains(answer.Activity.GetDraft(), id), err
+}
+
+// inActivities returns those of ids that an activity refers to, as far as viewer sees it. With no viewer all counts.
+func (f *Files) inActivities(ctx context.Context, viewer string, ids []string) (referred []string, err error) {
+	const perQuery = 5000 // Well within the size of one message.
+	for chunk := range slices.Chunk(ids, perQuery) {
+		parts, err := store.AskAll[batonv1.Names](ctx, f.store, machine.Worklist, &batonv1.WorklistQuery{
+			Query: &batonv1.WorklistQuery_FileReferences{FileReferences: &batonv1.FileReferences{Files: chunk, Viewer: viewer}},
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range parts {
+			referred = append(referred, part.Names...)
+		}
+	}
+	return referred, nil
+}
+
+// unused returns those of ids that nothing refers to. It reuses the slice.
+func (f *Files) unused(ctx context.Context, ids []string) ([]string, error) {
+	// History comes first because it has most of them, and asking it holds up no partition.
+	ids, err := f.history.Unmentioned(ctx, ids)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	used, err := f.inActivities(ctx, "", ids)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := store.AskAll[batonv1.ListFilesResponse](ctx, f.store, machine.RuleBroker, &batonv1.RuleBrokerQuery{
+		Query: &batonv1.RuleBrokerQuery_ListFiles{ListFiles: &batonv1.ListFilesRequest{}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range parts {
+		used = append(used, part.Ids...)
+	}
+	slices.Sort(used)
+	return slices.DeleteFunc(ids, func(id string) bool {
+		_, found := slices.BinarySearch(used, id)
+		return found
+	}), nil
+}

@@ -1,0 +1,82 @@
+package history
+
+import (
+	"context"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Story returns a page of an activity's entries, oldest first, and where the next page starts, if there is one.
+func (x *Index) Story(ctx context.Context, activity, after string, limit int) (entries []*batonv1.ActivityEntry, next string, err error) {
+	return page(ctx, x.history, hashOf(activityKey, []byte(activity)), after, limit, func(e *batonv1.ActivityEntry) bool {
+		return e.Activity == activity
+	})
+}
+
+// Exchange is Story for the rule broker's entries about a process instance, a ref or a correlation.
+func (x *Index) Exchange(ctx context.Context, key, after string, limit int) (entries []*batonv1.InstanceEntry, next string, err error) {
+	return page(ctx, x.history, hashOf(processKey, []byte(key)), after, limit, func(e *batonv1.InstanceEntry) bool {
+		return e.Instance == key || e.Event != nil && (e.Event.Correlation == key || directory.Ref(e.Event) == key)
+	})
+}
+
+// pageBytes ends a page of large drafts or events early.
+const pageBytes = 2 << 20
+
+// page takes a test of its own because hashes can collide.
+func page[T any, P interface {
+	*T
+	proto.Message
+}](ctx context.Context, s *stream, hash uint64, after string, limit int, belongs func(P) bool) (entries []P, next string, err error) {
+	last, err := parseCursor(after)
+	if err == nil {
+		err = s.catchUp(ctx)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	size := 0
+	for found, err := range s.find(ctx, hash, last) {
+		entry := P(new(T))
+		if err == nil {
+			err = proto.Unmarshal(found.data, entry)
+		}
+		switch {
+		case err != nil:
+			return nil, "", err
+		case !belongs(entry):
+		case len(entries) == limit || size > pageBytes:
+			return entries, last.String(), nil
+		default:
+			entries, last, size = append(entries, entry), found.cursor, size+len(found.data)
+		}
+	}
+	return entries, "", nil
+}
+
+// A cursor names an item of a stream. Its zero value comes before them all.
+type cursor struct {
+	sequence uint64
+	index    int
+}
+
+func (c cursor) String() string { return fmt.Sprintf("%d.%d", c.sequence, c.index) }
+
+func (c cursor) follows(other cursor) bool {
+	return c.sequence > other.sequence || c.sequence == other.sequence && c.index > other.index
+}
+
+func parseCursor(text string) (c cursor, err error) {
+	if text == "" {
+		return c, nil
+	}
+	if _, err := fmt.Sscanf(text, "%d.%d", &c.sequence, &c.index); err != nil || c.String() != text {
+		return c, refusal.At(refusal.Invalid, "after", "this must be the `next` of the page before")
+	}
+	return c, nil
+}
