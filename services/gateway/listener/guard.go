@@ -2,6 +2,7 @@ package listener
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
 	"sync/atomic"
 	"time"
@@ -34,7 +35,9 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 	if !g.open.Load() {
 		return false
 	}
-	client, err := g.config.Authenticate(token)
+	ctx, cancel := context.WithTimeout(context.Background(), handshakeSeconds*time.Second)
+	defer cancel()
+	client, err := g.config.Authenticate(ctx, token)
 	if err != nil {
 		g.config.Log.Info("refused a NATS or MQTT client", "from", connection.RemoteAddress(), "error", err)
 		return false

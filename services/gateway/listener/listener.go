@@ -28,7 +28,7 @@ type Config struct {
 	TLS        *tls.Config
 	MaxMessage int
 	// Authenticate says whose token this is.
-	Authenticate func(token string) (Client, error)
+	Authenticate func(ctx context.Context, token string) (Client, error)
 	Log          *slog.Logger
 }
 

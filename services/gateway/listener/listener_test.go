@@ -19,7 +19,7 @@ const patience = time.Minute
 func config(natsAddress, mqttAddress string) Config {
 	return Config{
 		NATS: natsAddress, MQTT: mqttAddress, MaxMessage: 1 << 20, Log: slog.New(slog.DiscardHandler),
-		Authenticate: func(token string) (Client, error) {
+		Authenticate: func(_ context.Context, token string) (Client, error) {
 			if name, ok := strings.CutPrefix(token, "token of "); ok {
 				return Client{Name: name}, nil
 			}

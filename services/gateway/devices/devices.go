@@ -1,0 +1,124 @@
+// Package devices takes in heartbeats, in Baton's own format and those of tracking apps, over HTTP, NATS and MQTT.
+// It settles whose they are, passes them to the context collector, and tells the collector when it is listening.
+package devices
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+	"golang.org/x/time/rate"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	directorylog "github.com/baton/baton/services/gateway/directory"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// Devices is the way in for heartbeats.
+type Devices struct {
+	store     *store.Store
+	directory *directorylog.Log
+	limits    limits.Limits
+	log       *slog.Logger
+
+	unusable metric.Int64Counter
+	// A tracker that is set up wrongly reports for ever, so it must not fill the log.
+	complain rate.Sometimes
+}
+
+// New returns the way in to a store's collector.
+func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger) (*Devices, error) {
+	unusable, err := otel.Meter("baton").Int64Counter("baton.heartbeats.unusable",
+		metric.WithDescription("Reports that were acknowledged, though they could not be used in whole or in part."))
+	return &Devices{
+		store: s, directory: d, limits: l, log: log,
+		unusable: unusable, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+	}, err
+}
+
+// attribute fills in whose each heartbeat is, and returns those that the caller may report. It reuses the slice.
+func (d *Devices) attribute(ctx context.Context, caller edge.Caller, heartbeats []*batonv1.Heartbeat) (allowed []*batonv1.Heartbeat, refused []refusal.Field, err error) {
+	allowed, refreshed := heartbeats[:0], false
+	for i, h := range heartbeats {
+		field, problem := d.settleUser(caller, h)
+		if problem != "" && !refreshed { // Another gateway may have just registered the device.
+			if refreshed, err = true, d.directory.Refresh(ctx); err != nil {
+				return nil, nil, err
+			}
+			field, problem = d.settleUser(caller, h)
+		}
+		if problem == "" {
+			allowed = append(allowed, h)
+			continue
+		}
+		if len(heartbeats) > 1 {
+			field = fmt.Sprintf("[%d].%s", i, field)
+		}
+		refused = append(refused, refusal.Field{Path: field, Message: problem})
+	}
+	return allowed, refused, nil
+}
+
+// settleUser sets a heartbeat's user, or says which of its fields is in the way.
+func (d *Devices) settleUser(caller edge.Caller, h *batonv1.Heartbeat) (field, problem string) {
+	owner, registered := d.directory.DeviceOwner(h.Device)
+	user := h.User
+	switch {
+	case len(h.Device) > d.limits.Name:
+		return "device", fmt.Sprintf("a device's name may have at most %d bytes", d.limits.Name)
+	case caller.Kind == edge.User:
+		if user != "" && user != caller.Name {
+			return "user", fmt.Sprintf("the token of %q reports only for that user", caller.Name)
+		}
+		user = caller.Name
+	case h.Device != "" && !registered:
+		return "device", fmt.Sprintf("no user has a device called %.80q; list it under that user's devices", h.Device)
+	case user == "" && !registered:
+		return "device", "a gateway's report must name a registered device or a user"
+	case user == "":
+		user = owner
+	case d.directory.Kind(user) != directory.UserKind:
+		return "user", fmt.Sprintf("no user is called %.80q", user)
+	}
+	if registered && owner != user {
+		return "device", fmt.Sprintf("the device %.80q is another user's", h.Device)
+	}
+	h.User = user
+	return "", ""
+}
+
+// submit returns once the heartbeats are on disk.
+func (d *Devices) submit(ctx context.Context, heartbeats []*batonv1.Heartbeat) error {
+	var inputs []store.Input
+	byPartition := map[int]*batonv1.Heartbeats{}
+	for _, h := range heartbeats {
+		home := machine.HomeOf(h.User)
+		group := byPartition[home.Partition(d.store.Partitions())]
+		if group == nil {
+			group = &batonv1.Heartbeats{}
+			byPartition[home.Partition(d.store.Partitions())] = group
+			inputs = append(inputs, store.Input{Home: home, Message: &batonv1.ContextCollectorInput{
+				Input: &batonv1.ContextCollectorInput_Heartbeats{Heartbeats: group},
+			}})
+		}
+		group.Heartbeats = append(group.Heartbeats, h)
+	}
+	return d.store.SubmitAll(ctx, machine.ContextCollector, inputs)
+}
+
+// countUnusable records what cannot be told to a sender that would resend it for ever, or is not listening.
+func (d *Devices) countUnusable(ctx context.Context, caller edge.Caller, format, reason, detail string) {
+	d.unusable.Add(ctx, 1, metric.WithAttributes(attribute.String("format", format), attribute.String("reason", reason)))
+	d.complain.Do(func() {
+		d.log.WarnContext(ctx, "a report was not usable as it came", "from", caller.Name, "format", format, "problem", detail)
+	})
+}
