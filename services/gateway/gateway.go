@@ -20,6 +20,8 @@ import (
 	"github.com/baton/baton/services/gateway/delivery"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/gateway/files"
+	"github.com/baton/baton/services/gateway/work"
 )
 
 // Config sets a gateway up.
@@ -30,7 +32,9 @@ type Config struct {
 	Backlog  edge.Backlog
 	// Scratch is a folder for indexes that can be rebuilt.
 	Scratch string
-	Log     *slog.Logger
+	// NATSListen and MQTTListen are where devices may also connect. Each is host:port, or empty for nowhere.
+	NATSListen, MQTTListen string
+	Log                    *slog.Logger
 }
 
 // Gateway is one replica of the gateway.
@@ -42,6 +46,10 @@ type Gateway struct {
 	router    *edge.Router
 	pressure  *edge.Pressure
 	handler   http.Handler
+	files     *files.Files
+	work      *work.Work
+
+	natsAddress, mqttAddress string
 
 	// tasks run for as long as the gateway serves. An error from one stops it.
 	tasks []func(context.Context) error
@@ -73,6 +81,9 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)
 	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store})
+	if err := g.mountPeople(ctx); err != nil {
+		return nil, err
+	}
 	g.handler = g.router.Finish()
 	return g, nil
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // me tells callers who their token says they are.
-func (g *Gateway) me(w http.ResponseWriter, _ *http.Request, caller edge.Caller) error {
+func (g *Gateway) me(w http.ResponseWriter, r *http.Request, caller edge.Caller) error {
 	me := map[string]any{"name": caller.Name, "kind": caller.Kind.String(), "expires": caller.Expires.UTC()}
 	if caller.Activity != "" {
 		me["activity"] = caller.Activity
@@ -17,6 +17,13 @@ func (g *Gateway) me(w http.ResponseWriter, _ *http.Request, caller edge.Caller)
 	}
 	if u := g.directory.User(caller.Name); u != nil {
 		me["roles"] = append([]string{}, u.GetRoles()...)
+	}
+	if caller.Kind == edge.User && caller.Activity == "" {
+		context, err := g.work.ContextOf(r.Context(), caller.Name)
+		if err != nil {
+			return err
+		}
+		me["context"] = context
 	}
 	edge.WriteJSON(w, http.StatusOK, me)
 	return nil

@@ -36,6 +36,9 @@ func (g *Gateway) publish(w http.ResponseWriter, r *http.Request, caller edge.Ca
 	if err != nil {
 		return err
 	}
+	if err := g.checkFiles(ctx, caller, admitted.Input.GetPublished().GetEvent()); err != nil {
+		return err
+	}
 	if err := g.store.Submit(ctx, machine.RuleBroker, admitted.Home, admitted.Input); err != nil {
 		return err
 	}

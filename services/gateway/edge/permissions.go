@@ -15,6 +15,8 @@ type Permission struct {
 	Trackers bool
 }
 
+var trackers = Permission{Callers: User | DeviceGateway, Trackers: true}
+
 // permissions is the whole access policy, by route pattern or procedure. Mounting anything that is not here panics.
 var permissions = map[string]Permission{
 	"GET /healthz": {Public: true},
@@ -23,6 +25,37 @@ var permissions = map[string]Permission{
 
 	"POST /v1/services/{to}/events/{type}": {Callers: Service},
 	"GET /v1/inbox":                        {Callers: Service},
+
+	"POST /v1/heartbeats":           {Callers: User | DeviceGateway, ActivityTokens: true},
+	"POST /v1/heartbeats/owntracks": trackers,
+	"POST /v1/heartbeats/osmand":    trackers,
+	"GET /v1/heartbeats/osmand":     trackers,
+	"POST /v1/heartbeats/traccar":   trackers,
+	"POST /v1/heartbeats/overland":  trackers,
+
+	"POST /v1/files":     {Callers: Service | User | Operator, ActivityTokens: true},
+	"GET /v1/files/{id}": {Callers: Service | User | Operator, ActivityTokens: true},
+
+	rpc.WorklistServiceGetListsProcedure:   {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceWatchListsProcedure: {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceActProcedure:        {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceSetDutyProcedure:    {Callers: User},
+	rpc.WorklistServiceSignOffProcedure:    {Callers: User},
+
+	// A service reaches only the activities that it created.
+	rpc.ActivityServiceCreateActivityProcedure:  {Callers: Service | Operator},
+	rpc.ActivityServiceGetActivityProcedure:     {Callers: Service | Operator},
+	rpc.ActivityServiceWatchActivityProcedure:   {Callers: Service | Operator},
+	rpc.ActivityServiceListActivitiesProcedure:  {Callers: Service | Operator},
+	rpc.ActivityServiceGetStoryProcedure:        {Callers: Service | Operator},
+	rpc.ActivityServiceAbortActivityProcedure:   {Callers: Service | Operator},
+	rpc.ActivityServiceAssignActivityProcedure:  {Callers: Service | Operator},
+	rpc.ActivityServiceReleaseActivityProcedure: {Callers: Service | Operator},
+
+	rpc.PresenceServiceGetPresenceProcedure:   {Callers: Operator},
+	rpc.PresenceServiceListPresenceProcedure:  {Callers: Operator},
+	rpc.PresenceServiceErasePresenceProcedure: {Callers: Operator},
+	rpc.HistoryServiceListHistoryProcedure:    {Callers: Operator},
 
 	rpc.DirectoryServiceListDirectoryProcedure:    {Callers: Operator},
 	rpc.DirectoryServiceChangeDirectoryProcedure:  {Callers: Operator},

@@ -1,0 +1,100 @@
+package gateway
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/devices"
+	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/gateway/files"
+	"github.com/baton/baton/services/gateway/history"
+	"github.com/baton/baton/services/gateway/listener"
+	"github.com/baton/baton/services/gateway/work"
+)
+
+// mountPeople adds all that serves people and their devices: work, heartbeats, files and history.
+func (g *Gateway) mountPeople(ctx context.Context) error {
+	c := g.config
+	index, err := g.openHistory()
+	if err != nil {
+		return err
+	}
+	batonv1connect.RegisterHistoryServiceHandler(g.router.RPC, history.Service{Index: index, Directory: g.directory.View})
+
+	if g.files, err = files.Open(ctx, c.Store, index, g.pressure, c.Limits.File, c.Log); err != nil {
+		return err
+	}
+	g.files.Mount(g.router)
+	g.work = &work.Work{
+		Store: c.Store, Directory: g.directory.View, Tokens: g.tokens, Pressure: g.pressure, Files: g.files, History: index, Closing: g.stopping,
+	}
+	g.work.Mount(g.router)
+
+	heard, err := devices.New(c.Store, g.directory, c.Limits, c.Log)
+	if err != nil {
+		return err
+	}
+	heard.Mount(g.router)
+	g.background(g.files.Run, func(ctx context.Context) error { return heard.Beacon(ctx, g.stopping) })
+	return g.listenForDevices(heard)
+}
+
+func (g *Gateway) openHistory() (index *history.Index, err error) {
+	dir := filepath.Join(g.config.Scratch, "history")
+	if g.config.Scratch == "" {
+		if dir, err = os.MkdirTemp("", "baton-history-"); err != nil {
+			return nil, err
+		}
+	}
+	g.background(func(ctx context.Context) error {
+		if g.config.Scratch == "" {
+			defer os.RemoveAll(dir)
+		}
+		return index.Run(ctx)
+	})
+	return history.Open(g.store, dir, g.config.Log)
+}
+
+// listenForDevices opens the ports for NATS and MQTT clients, if they were asked for.
+func (g *Gateway) listenForDevices(heard *devices.Devices) error {
+	c := g.config
+	if c.NATSListen == "" && c.MQTTListen == "" {
+		return nil
+	}
+	l, err := listener.Start(listener.Config{
+		NATS: c.NATSListen, MQTT: c.MQTTListen, MaxMessage: c.Limits.Request, Authenticate: g.authenticateDevice, Log: c.Log,
+	})
+	if err != nil {
+		return err
+	}
+	g.natsAddress, g.mqttAddress = l.Addresses()
+	g.background(func(ctx context.Context) error {
+		defer l.Close()
+		return heard.Listen(ctx, l)
+	})
+	return nil
+}
+
+// DeviceAddresses returns where NATS and MQTT clients connect. That of a protocol which is off is empty.
+func (g *Gateway) DeviceAddresses() (nats, mqtt string) { return g.natsAddress, g.mqttAddress }
+
+func (g *Gateway) authenticateDevice(ctx context.Context, token string) (listener.Client, error) {
+	caller, err := g.tokens.Verify(ctx, token)
+	if err == nil && (caller.Kind&(edge.User|edge.DeviceGateway) == 0 || caller.Activity != "") {
+		err = refusal.New(refusal.Forbidden, "this needs the token of a user or a gateway, which that of %q is not", caller.Name)
+	}
+	return listener.Client{Name: caller.Name, Expires: caller.Expires}, err
+}
+
+// checkFiles refuses an event that names a file which its sender may not read. Its id and correlation count too,
+// since a bounce or a rule can put them into the data of another event.
+func (g *Gateway) checkFiles(ctx context.Context, caller edge.Caller, event *batonv1.Event) error {
+	if err := g.files.CheckMentions(ctx, caller, "", event.GetData()); err != nil {
+		return err
+	}
+	return g.files.CheckMentions(ctx, caller, "", []byte(event.GetId()+" "+event.GetCorrelation()))
+}

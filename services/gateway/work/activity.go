@@ -1,0 +1,146 @@
+package work
+
+import (
+	"context"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+type activityService struct{ *Work }
+
+func (s activityService) CreateActivity(ctx context.Context, request *batonv1.CreateActivityRequest) (*batonv1.CreateActivityResponse, error) {
+	// New work can wait for a backlog to clear. Commands on work under way cannot.
+	if err := s.Pressure.Check(machine.Worklist); err != nil {
+		return nil, err
+	}
+	// Any part of the request may be shown again to its creator, so none may name someone else's file.
+	whole, err := proto.Marshal(request)
+	if err == nil {
+		err = s.checkFiles(ctx, "", string(whole))
+	}
+	if err != nil {
+		return nil, err
+	}
+	id := people.ActivityID(edge.CallerOf(ctx).Name, request)
+	activity, err := s.change(ctx, id, &batonv1.ActivityCommand{Command: &batonv1.ActivityCommand_Create{Create: request}})
+	return &batonv1.CreateActivityResponse{Activity: activity}, err
+}
+
+func (s activityService) AbortActivity(ctx context.Context, request *batonv1.AbortActivityRequest) (*batonv1.AbortActivityResponse, error) {
+	if err := s.checkFiles(ctx, "", request.Reason); err != nil { // It comes back in the outcome.
+		return nil, err
+	}
+	activity, err := s.change(ctx, request.Id, &batonv1.ActivityCommand{Command: &batonv1.ActivityCommand_Abort{Abort: request}})
+	return &batonv1.AbortActivityResponse{Activity: activity}, err
+}
+
+func (s activityService) AssignActivity(ctx context.Context, request *batonv1.AssignActivityRequest) (*batonv1.AssignActivityResponse, error) {
+	activity, err := s.change(ctx, request.Id, &batonv1.ActivityCommand{Command: &batonv1.ActivityCommand_Assign{Assign: request}})
+	return &batonv1.AssignActivityResponse{Activity: activity}, err
+}
+
+func (s activityService) ReleaseActivity(ctx context.Context, request *batonv1.ReleaseActivityRequest) (*batonv1.ReleaseActivityResponse, error) {
+	activity, err := s.change(ctx, request.Id, &batonv1.ActivityCommand{Command: &batonv1.ActivityCommand_Release{Release: request}})
+	return &batonv1.ReleaseActivityResponse{Activity: activity}, err
+}
+
+func (s activityService) change(ctx context.Context, id string, command *batonv1.ActivityCommand) (*batonv1.Activity, error) {
+	caller := edge.CallerOf(ctx)
+	command.Caller, command.Operator = caller.Name, caller.Kind == edge.Operator
+	answer, err := s.command(ctx, id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_ActivityCommand{ActivityCommand: command}})
+	if err != nil {
+		return nil, err
+	}
+	return shownTo(caller, answer.Activity), nil
+}
+
+func (s activityService) GetActivity(ctx context.Context, request *batonv1.GetActivityRequest) (*batonv1.GetActivityResponse, error) {
+	answer := &batonv1.GetActivityResponse{}
+	query := &batonv1.WorklistQuery{Query: &batonv1.WorklistQuery_GetActivity{GetActivity: request}}
+	if err := s.Store.Ask(ctx, machine.Worklist, people.Home(request.Id), query, answer); err != nil {
+		return nil, err
+	}
+	caller := edge.CallerOf(ctx)
+	if answer.Activity == nil || !maySee(caller, answer.Activity) {
+		return nil, noSuchActivity(request.Id)
+	}
+	answer.Activity = shownTo(caller, answer.Activity)
+	return answer, nil
+}
+
+func (s activityService) WatchActivity(ctx context.Context, request *batonv1.WatchActivityRequest, stream batonv1connect.ActivityServiceWatchActivityServerStream) error {
+	return s.watch(ctx, people.ActivityTopic(request.Id), func(bool) (bool, error) {
+		found, err := s.GetActivity(ctx, &batonv1.GetActivityRequest{Id: request.Id})
+		if err != nil {
+			return false, err
+		}
+		return people.Ended(found.Activity.State), stream.Send(&batonv1.WatchActivityResponse{Activity: found.Activity})
+	})
+}
+
+func (s activityService) ListActivities(ctx context.Context, request *batonv1.ListActivitiesRequest) (*batonv1.ListActivitiesResponse, error) {
+	caller := edge.CallerOf(ctx)
+	if caller.Kind != edge.Operator {
+		request.Creator = caller.Name
+	}
+	parts, err := store.AskAll[batonv1.ListActivitiesResponse](ctx, s.Store, machine.Worklist, &batonv1.WorklistQuery{
+		Query: &batonv1.WorklistQuery_ListActivities{ListActivities: request},
+	})
+	if err != nil {
+		return nil, err
+	}
+	page := people.MergeActivities(request, parts)
+	shown := page.Activities[:0]
+	for _, activity := range page.Activities {
+		if maySee(caller, activity) {
+			shown = append(shown, shownTo(caller, activity))
+		}
+	}
+	page.Activities = shown
+	return page, nil
+}
+
+func (s activityService) GetStory(ctx context.Context, request *batonv1.GetStoryRequest) (*batonv1.GetStoryResponse, error) {
+	first, _, err := s.History.Story(ctx, request.Id, "", 1)
+	if err != nil {
+		return nil, err
+	}
+	caller := edge.CallerOf(ctx)
+	if len(first) == 0 || !maySee(caller, first[0]) {
+		return nil, noSuchActivity(request.Id)
+	}
+	entries, next, err := s.History.Story(ctx, request.Id, request.After, people.PageSize(request.Limit))
+	if caller.Kind != edge.Operator { // As in shownTo.
+		entries = slices.DeleteFunc(entries, func(e *batonv1.ActivityEntry) bool { return len(e.Ranks)+len(e.PassedOver) > 0 })
+	}
+	return &batonv1.GetStoryResponse{Entries: entries, Next: next}, err
+}
+
+// maySee lets an engine see what it created through the API, and an operator everything.
+func maySee(caller edge.Caller, activity interface {
+	GetCreator() string
+	GetInstance() string
+}) bool {
+	return caller.Kind == edge.Operator || activity.GetCreator() == caller.Name && activity.GetInstance() == ""
+}
+
+// shownTo keeps people's counters, and their distances from a point of its choosing, from an engine.
+func shownTo(caller edge.Caller, activity *batonv1.Activity) *batonv1.Activity {
+	if caller.Kind != edge.Operator {
+		activity.Ranks = nil
+	}
+	return activity
+}
+
+func noSuchActivity(id string) error {
+	return refusal.New(refusal.NotFound, "there is no activity %.80q that you may see", id)
+}

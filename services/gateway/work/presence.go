@@ -1,0 +1,90 @@
+package work
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+type presenceService struct{ *Work }
+
+func (s presenceService) GetPresence(ctx context.Context, request *batonv1.GetPresenceRequest) (*batonv1.GetPresenceResponse, error) {
+	presence, err := s.presence(ctx, request.User)
+	if err == nil && presence == nil {
+		err = noSuchUser(request.User)
+	}
+	return &batonv1.GetPresenceResponse{Presence: presence}, err
+}
+
+func (s presenceService) ListPresence(ctx context.Context, request *batonv1.ListPresenceRequest) (*batonv1.ListPresenceResponse, error) {
+	parts, err := store.AskAll[batonv1.ListPresenceResponse](ctx, s.Store, machine.ContextCollector, &batonv1.ContextCollectorQuery{
+		Query: &batonv1.ContextCollectorQuery_ListPresence{ListPresence: request},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return people.MergePresence(request, parts), nil
+}
+
+func (s presenceService) ErasePresence(ctx context.Context, request *batonv1.ErasePresenceRequest) (*batonv1.ErasePresenceResponse, error) {
+	return &batonv1.ErasePresenceResponse{}, s.changePresence(ctx, &batonv1.PresenceCommand{
+		User: request.User, Command: &batonv1.PresenceCommand_Erase{Erase: true},
+	})
+}
+
+// presence returns nil if there is no such user.
+func (w *Work) presence(ctx context.Context, user string) (*batonv1.Presence, error) {
+	answer := &batonv1.GetPresenceResponse{}
+	err := w.Store.Ask(ctx, machine.ContextCollector, machine.HomeOf(user), &batonv1.ContextCollectorQuery{
+		Query: &batonv1.ContextCollectorQuery_GetPresence{GetPresence: &batonv1.GetPresenceRequest{User: user}},
+	}, answer)
+	return answer.Presence, err
+}
+
+func (w *Work) changePresence(ctx context.Context, command *batonv1.PresenceCommand) error {
+	answer := &batonv1.PresenceAnswer{}
+	input := &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Command{Command: command}}
+	if err := w.Store.Call(ctx, machine.ContextCollector, machine.HomeOf(command.User), input, answer); err != nil {
+		return err
+	}
+	if !answer.Found {
+		return noSuchUser(command.User)
+	}
+	return nil
+}
+
+func noSuchUser(name string) error {
+	return refusal.New(refusal.NotFound, "no user is called %.80q", name)
+}
+
+// Context is what Baton knows of a user's situation. A value that is unknown is left out.
+type Context struct {
+	Battery    *float64 `json:"battery,omitempty"`
+	Lat        *float64 `json:"lat,omitempty"`
+	Lon        *float64 `json:"lon,omitempty"`
+	Network    string   `json:"network,omitempty"`
+	FormFactor string   `json:"formFactor,omitempty"`
+	Places     []string `json:"places"`
+	OnDuty     bool     `json:"onDuty"`
+}
+
+// ContextOf returns a user's context. Each value is from the device last heard of those that know it.
+func (w *Work) ContextOf(ctx context.Context, user string) (*Context, error) {
+	presence, err := w.presence(ctx, user)
+	if err != nil {
+		return nil, err
+	}
+	c := &Context{Places: append([]string{}, presence.GetPlaces()...), OnDuty: presence.GetOnDuty()}
+	if at := presence.GetPosition(); at != nil {
+		c.Lat, c.Lon = &at.Lat, &at.Lon
+	}
+	for _, device := range presence.GetDevices() {
+		c.Battery, c.Network, c.FormFactor = cmp.Or(c.Battery, device.Battery), cmp.Or(c.Network, device.Network), cmp.Or(c.FormFactor, device.FormFactor)
+	}
+	return c, nil
+}

@@ -1,0 +1,59 @@
+// Package work serves the RPCs about activities and the people who do them. It decides who may ask what, and leaves
+// everything else to the worklist and the context collector.
+package work
+
+import (
+	"context"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/fileid"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/gateway/files"
+	"github.com/baton/baton/services/gateway/history"
+)
+
+// Work is what the three services share.
+type Work struct {
+	Store     *store.Store
+	Directory *directory.View
+	Tokens    *edge.Tokens
+	Pressure  *edge.Pressure
+	Files     *files.Files
+	History   *history.Index
+	// Closing ends every watch, which would otherwise hold up the gateway's shutdown.
+	Closing <-chan struct{}
+}
+
+// Mount registers the services.
+func (w *Work) Mount(router *edge.Router) {
+	batonv1connect.RegisterWorklistServiceHandler(router.RPC, worklistService{w})
+	batonv1connect.RegisterActivityServiceHandler(router.RPC, activityService{w})
+	batonv1connect.RegisterPresenceServiceHandler(router.RPC, presenceService{w})
+}
+
+// command has the worklist carry out an input, and returns its refusal as an error.
+func (w *Work) command(ctx context.Context, activity string, input *batonv1.WorklistInput) (*batonv1.WorklistAnswer, error) {
+	answer := &batonv1.WorklistAnswer{}
+	if err := w.Store.Call(ctx, machine.Worklist, people.Home(activity), input, answer); err != nil {
+		return nil, err
+	}
+	if answer.Refusal == nil {
+		return answer, nil
+	}
+	refused := &refusal.Error{Code: refusal.Code(answer.Refusal.Code), Message: answer.Refusal.Message}
+	for _, field := range answer.Refusal.Fields {
+		refused.Fields = append(refused.Fields, refusal.Field{Path: field.Path, Message: field.Message})
+	}
+	return nil, refused
+}
+
+// checkFiles refuses an outsider's JSON if it names a file that they may not read.
+func (w *Work) checkFiles(ctx context.Context, activity, data string) error {
+	return w.Files.CheckMentions(ctx, edge.CallerOf(ctx), activity, fileid.Unescape([]byte(data)))
+}

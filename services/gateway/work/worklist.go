@@ -1,0 +1,121 @@
+package work
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+type worklistService struct{ *Work }
+
+func (s worklistService) GetLists(ctx context.Context, _ *batonv1.GetListsRequest) (*batonv1.GetListsResponse, error) {
+	lists, err := s.lists(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &batonv1.GetListsResponse{Lists: lists}, s.signAppLinks(ctx, lists)
+}
+
+func (s worklistService) WatchLists(ctx context.Context, _ *batonv1.WatchListsRequest, stream batonv1connect.WorklistServiceWatchListsServerStream) error {
+	var last *batonv1.Lists
+	var sent time.Time
+	return s.watch(ctx, people.UserTopic(edge.CallerOf(ctx).Name), func(reportNow bool) (bool, error) {
+		lists, err := s.lists(ctx)
+		if err != nil {
+			return false, err
+		}
+		news := &batonv1.WatchListsResponse{ReportNow: reportNow}
+		// Lists that stay the same for long are sent again, before the tokens in their links run out.
+		if !proto.Equal(lists, last) || time.Since(sent) > appTokenLifetime/2 {
+			last, sent, news.Lists = proto.CloneOf(lists), time.Now(), lists
+			if err := s.signAppLinks(ctx, lists); err != nil {
+				return false, err
+			}
+		}
+		return false, stream.Send(news)
+	})
+}
+
+func (s worklistService) lists(ctx context.Context) (*batonv1.Lists, error) {
+	caller := edge.CallerOf(ctx)
+	parts, err := store.AskAll[batonv1.Lists](ctx, s.Store, machine.Worklist, &batonv1.WorklistQuery{Query: &batonv1.WorklistQuery_Lists{Lists: caller.Name}})
+	if err != nil {
+		return nil, err
+	}
+	lists := people.MergeLists(parts)
+	if caller.Activity != "" {
+		other := func(a *batonv1.Activity) bool { return a.Id != caller.Activity }
+		for _, list := range []*[]*batonv1.Activity{&lists.AtHand, &lists.Mine, &lists.Requests} {
+			*list = slices.DeleteFunc(*list, other)
+		}
+	}
+	return lists, nil
+}
+
+const appTokenLifetime = 24 * time.Hour
+
+// signAppLinks adds the activity's id, and a token for that activity alone, to the app links of work that the caller
+// holds. They go in the fragment, which a browser sends to no server.
+func (s worklistService) signAppLinks(ctx context.Context, lists *batonv1.Lists) error {
+	caller := edge.CallerOf(ctx)
+	grant := edge.Grant{Name: caller.Name, Expires: time.Now().Add(appTokenLifetime)}
+	if caller.Expires.Before(grant.Expires) {
+		grant.Expires = caller.Expires // No token outlives the one it came from.
+	}
+	for _, a := range lists.Mine {
+		link := a.Context.GetApp()
+		if link == "" {
+			continue
+		}
+		grant.Activity = a.Id
+		token, err := s.Tokens.Issue(ctx, grant)
+		if err != nil {
+			return err
+		}
+		joint := "#"
+		if strings.Contains(link, "#") {
+			joint = "&"
+		}
+		a.Context.App = new(link + joint + url.Values{"activity": {a.Id}, "token": {token}}.Encode())
+	}
+	return nil
+}
+
+func (s worklistService) Act(ctx context.Context, request *batonv1.ActRequest) (*batonv1.ActResponse, error) {
+	caller := edge.CallerOf(ctx)
+	if caller.Activity != "" && caller.Activity != request.Activity {
+		return nil, refusal.New(refusal.Forbidden, "this token is good for the activity %s alone", caller.Activity)
+	}
+	// A reason reaches the rules, which may pass it on to someone who would then see the files it names.
+	if err := s.checkFiles(ctx, request.Activity, request.Data+"\n"+request.Reason); err != nil {
+		return nil, err
+	}
+	answer, err := s.command(ctx, request.Activity, &batonv1.WorklistInput{
+		Input: &batonv1.WorklistInput_UserCommand{UserCommand: &batonv1.UserCommand{User: caller.Name, Request: request}},
+	})
+	return answer.GetAct(), err
+}
+
+func (s worklistService) SetDuty(ctx context.Context, request *batonv1.SetDutyRequest) (*batonv1.SetDutyResponse, error) {
+	return &batonv1.SetDutyResponse{}, s.changePresence(ctx, &batonv1.PresenceCommand{
+		User: edge.CallerOf(ctx).Name, Command: &batonv1.PresenceCommand_OnDuty{OnDuty: request.OnDuty},
+	})
+}
+
+func (s worklistService) SignOff(ctx context.Context, request *batonv1.SignOffRequest) (*batonv1.SignOffResponse, error) {
+	return &batonv1.SignOffResponse{}, s.changePresence(ctx, &batonv1.PresenceCommand{
+		User: edge.CallerOf(ctx).Name, Command: &batonv1.PresenceCommand_SignOff{SignOff: request.Device},
+	})
+}

@@ -1,0 +1,90 @@
+package baton
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+// Report sends heartbeats, and returns once they are on disk. With none, it only shows that the caller is alive.
+// A device should report at a third of the shortest heartbeat of the work that it may hold.
+//
+// If a device gateway's list names devices that are not registered, the others are stored, and the [Error] has a
+// field for each one that was not.
+func (c *Client) Report(ctx context.Context, heartbeats ...*batonv1.Heartbeat) error {
+	if len(heartbeats) == 0 {
+		heartbeats = []*batonv1.Heartbeat{{}}
+	}
+	body, err := proto.Marshal(&batonv1.Heartbeats{Heartbeats: heartbeats})
+	if err != nil {
+		return err
+	}
+	var receipt struct {
+		Refused []FieldError `json:"refused"`
+	}
+	if err := c.call(ctx, http.MethodPost, "/v1/heartbeats", "application/protobuf", body, &receipt); err != nil || receipt.Refused == nil {
+		return err
+	}
+	first := receipt.Refused[0]
+	return &Error{Code: "not_found", Message: "some heartbeats were refused, such as " + first.Path + ": " + first.Message, Fields: receipt.Refused}
+}
+
+// Lists returns the work that the caller is offered, holds, and is asked to take over.
+func (c *Client) Lists(ctx context.Context) (*batonv1.Lists, error) {
+	response, err := c.worklist().GetLists(ctx, &batonv1.GetListsRequest{})
+	return response.GetLists(), err
+}
+
+// WatchLists yields the caller's lists at once and at each change, and Baton's requests for a heartbeat.
+// It ends with an error, after which the caller may watch again and has missed nothing.
+func (c *Client) WatchLists(ctx context.Context) iter.Seq2[*batonv1.WatchListsResponse, error] {
+	return func(yield func(*batonv1.WatchListsResponse, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stream, err := c.worklist().WatchLists(ctx, &batonv1.WatchListsRequest{})
+		for err == nil {
+			var news *batonv1.WatchListsResponse
+			if news, err = stream.Receive(); err == nil && (news.Lists != nil || news.ReportNow) && !yield(news, nil) {
+				return
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+		yield(nil, err)
+	}
+}
+
+// Act carries out a command on an activity. It makes up a command id if there is none, and while Baton is overloaded
+// or unavailable it tries a few times under that id. Look at the answer's Cached: data that arrive after the work
+// has gone to someone else are kept, and that is no error.
+func (c *Client) Act(ctx context.Context, command *batonv1.ActRequest) (*batonv1.ActResponse, error) {
+	if command.GetCommandId() == "" {
+		command = proto.CloneOf(command)
+		command.CommandId = rand.Text()
+	}
+	for pause := time.Second; ; pause *= 2 {
+		response, err := c.worklist().Act(ctx, command)
+		if refused := AsError(err); refused == nil || !refused.Temporary() || pause > 4*time.Second {
+			return response, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (c *Client) worklist() batonv1connect.WorklistServiceClient {
+	return batonv1connect.NewWorklistServiceClient(c.RPC())
+}
