@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type createActivityCommand struct {
+	Type        string `arg:"" help:"What people see it called."`
+	Role        string `required:"" placeholder:"ROLE" help:"Who can do it."`
+	Key         string `required:"" placeholder:"TEXT" help:"The idempotency key: creating it again gives the same activity."`
+	Correlation string `placeholder:"TEXT" help:"What its outcome carries. If left out, the key."`
+	Inputs      string `placeholder:"JSON" help:"What the person is shown: a JSON object, @FILE, or - for standard input."`
+	Schema      string `placeholder:"JSON" help:"A JSON Schema for the result, or @FILE."`
+	With        string `default:"{}" placeholder:"JSON" help:"Its context, such as {\"at\":{\"lat\":52.1,\"lon\":5.1},\"heartbeat\":\"30s\"}, or @FILE."`
+	clientFlags
+}
+
+func (c *createActivityCommand) Run(ctx context.Context) error {
+	for _, flag := range []*string{&c.Inputs, &c.Schema, &c.With} {
+		data, err := readData(*flag)
+		if err != nil {
+			return err
+		}
+		*flag = string(data)
+	}
+	request := &batonv1.CreateActivityRequest{
+		IdempotencyKey: c.Key, Type: c.Type, Role: c.Role, Inputs: c.Inputs, ResultSchema: c.Schema, Correlation: c.Correlation,
+		Context: &batonv1.ActivityContext{},
+	}
+	if err := protojson.Unmarshal([]byte(c.With), request.Context); err != nil {
+		return fmt.Errorf(`--with: %w; a duration is in seconds, as in "300s", and a list is written {"names":[…]}`, err)
+	}
+	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
+		created, err := service.CreateActivity(ctx, request)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(activityJSON{created.Activity})
+		}
+		fmt.Println(created.Activity.Id)
+		return nil
+	})
+}
+
+type waitActivityCommand struct {
+	ID string `arg:"" help:"The activity."`
+	clientFlags
+}
+
+func (c *waitActivityCommand) Run(ctx context.Context) error {
+	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
+		stream, err := service.WatchActivity(ctx, &batonv1.WatchActivityRequest{Id: c.ID})
+		var news *batonv1.WatchActivityResponse
+		for err == nil && !people.Ended(news.GetActivity().GetState()) {
+			news, err = stream.Receive()
+		}
+		if err := c.printChanged(news.GetActivity(), err); err != nil {
+			return err
+		}
+		if news.Activity.State != batonv1.ActivityState_ACTIVITY_STATE_COMPLETED && news.Activity.State != batonv1.ActivityState_ACTIVITY_STATE_COMMITTED {
+			return exitStatus(1)
+		}
+		return nil
+	})
+}
+
+func (f clientFlags) printChanged(a *batonv1.Activity, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case f.JSON:
+		return printJSON(activityJSON{a})
+	case a.Result != "":
+		fmt.Printf("%s is %s, with the result %s\n", a.Id, people.StateName(a.State), cell(a.Result))
+	case a.Holder != "":
+		fmt.Printf("%s is %s, and held by %s.\n", a.Id, people.StateName(a.State), cell(a.Holder))
+	default:
+		fmt.Printf("%s is %s.\n", a.Id, people.StateName(a.State))
+	}
+	return nil
+}
+
+type assignActivityCommand struct {
+	ID   string `arg:"" help:"The activity."`
+	User string `arg:"" help:"Who gets it."`
+	clientFlags
+}
+
+func (c *assignActivityCommand) Run(ctx context.Context) error {
+	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
+		answer, err := service.AssignActivity(ctx, &batonv1.AssignActivityRequest{Id: c.ID, User: c.User})
+		return c.printChanged(answer.GetActivity(), err)
+	})
+}
+
+type releaseActivityCommand struct {
+	ID string `arg:"" help:"The activity."`
+	clientFlags
+}
+
+func (c *releaseActivityCommand) Run(ctx context.Context) error {
+	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
+		answer, err := service.ReleaseActivity(ctx, &batonv1.ReleaseActivityRequest{Id: c.ID})
+		return c.printChanged(answer.GetActivity(), err)
+	})
+}
+
+type abortActivityCommand struct {
+	ID     string `arg:"" help:"The activity."`
+	Reason string `placeholder:"TEXT" help:"Why, for the activity's story."`
+	clientFlags
+}
+
+func (c *abortActivityCommand) Run(ctx context.Context) error {
+	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
+		answer, err := service.AbortActivity(ctx, &batonv1.AbortActivityRequest{Id: c.ID, Reason: c.Reason})
+		return c.printChanged(answer.GetActivity(), err)
+	})
+}

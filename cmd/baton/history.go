@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type historyCommand struct {
+	Key   string `arg:"" help:"A process instance's id, or an event's ref or correlation."`
+	Limit int    `placeholder:"N" help:"Stop after this many entries."`
+	clientFlags
+}
+
+func (c *historyCommand) Run(ctx context.Context) error {
+	return c.withRPC(func(rpc *connect.Client) error {
+		lines, err := followPages(c.Limit, func(after string) ([]*batonv1.HistoryLine, string, error) {
+			request := &batonv1.ListHistoryRequest{Key: c.Key, After: after, Limit: largestPage}
+			page, err := batonv1connect.NewHistoryServiceClient(rpc).ListHistory(ctx, request)
+			return page.GetLines(), page.GetNext(), err
+		})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(&batonv1.ListHistoryResponse{Lines: lines})
+		}
+		rows := newTable("TIME", "INSTANCE", "SERVICE", "WHAT", "EVENT", "DETAIL")
+		for _, line := range lines {
+			entry := line.Entry
+			what := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(entry.Kind.String(), "KIND_"), "_", " "))
+			if len(entry.Receivers) > 0 {
+				what += " to " + shorten(strings.Join(entry.Receivers, ", "))
+			}
+			event := strings.TrimSpace(entry.Event.GetType() + " " + line.Ref)
+			rows.add(timeCell(entry.Time), entry.Instance, entry.Service, what, event, strings.TrimSpace(entry.Detail+" "+shorten(line.Data)))
+		}
+		rows.print("History holds nothing under that key. A ref is written sender/id.")
+		return nil
+	})
+}

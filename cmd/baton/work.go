@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+type workCommand struct {
+	List listWorkCommand `cmd:"" default:"withargs" help:"List what is at hand, what is yours, and what you are asked to take over."`
+	Show showWorkCommand `cmd:"" help:"Show an activity's inputs, your draft, and the form of its result."`
+
+	Claim        actCommand       `cmd:"" help:"Take work that is at hand."`
+	Accept       actCommand       `cmd:"" help:"Take over work that you were asked to."`
+	Decline      actReasonCommand `cmd:"" help:"Turn down an offer or a request."`
+	Start        actCommand       `cmd:"" help:"Begin work that is yours."`
+	Suspend      actCommand       `cmd:"" help:"Pause started work."`
+	Resume       actCommand       `cmd:"" help:"Go on with suspended work."`
+	Save         actDataCommand   `cmd:"" help:"Replace the draft."`
+	Complete     actDataCommand   `cmd:"" help:"Finish with the whole result. The draft is not merged in."`
+	Fail         actReasonCommand `cmd:"" help:"Report that started work cannot be done."`
+	Skip         actReasonCommand `cmd:"" help:"End skippable work undone."`
+	Release      actReasonCommand `cmd:"" help:"Give work back, to be offered afresh."`
+	HandOver     actReasonCommand `cmd:"" aliases:"handOver,handover" help:"Have others asked, in turn, to take over."`
+	UseCached    actCachedCommand `cmd:"" aliases:"useCached" help:"Lay what a former holder sent over the draft."`
+	RefuseCached actCachedCommand `cmd:"" aliases:"refuseCached" help:"Leave what a former holder sent out of the draft."`
+
+	Report  reportCommand  `cmd:"" aliases:"heartbeat" help:"Send a heartbeat. Work is offered only to those who are heard from."`
+	Duty    dutyCommand    `cmd:"" help:"Go on or off duty."`
+	SignOff signOffCommand `cmd:"" help:"Go quiet on purpose. Work that you hold is delegated at once."`
+}
+
+type listWorkCommand struct {
+	Watch bool `help:"Print the lists again at each change."`
+	clientFlags
+}
+
+func (c *listWorkCommand) Run(ctx context.Context) error {
+	return c.withClient(func(client *baton.Client) error {
+		if !c.Watch {
+			lists, err := client.Lists(ctx)
+			if err != nil {
+				return err
+			}
+			return c.print(lists)
+		}
+		for news, err := range client.WatchLists(ctx) {
+			if err == nil && news.Lists != nil {
+				err = c.print(news.Lists)
+			}
+			if err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (c *listWorkCommand) print(lists *batonv1.Lists) error {
+	if c.JSON {
+		return printJSON(map[string]any{
+			"atHand": activitiesJSON(lists.GetAtHand()), "mine": activitiesJSON(lists.GetMine()), "requests": activitiesJSON(lists.GetRequests()),
+		})
+	}
+	rows := newTable("LIST", "ID", "TYPE", "STATE", "NOTE", "INPUTS")
+	add := func(list string, activities []*batonv1.Activity) {
+		for _, a := range activities {
+			rows.add(list, a.Id, a.Type, people.StateName(a.State), activityNotes(a), shorten(a.Inputs))
+		}
+	}
+	add("request", lists.GetRequests())
+	add("mine", lists.GetMine())
+	add("at hand", lists.GetAtHand())
+	rows.print("No work. It is offered only while your device is heard from: see `baton work report`.")
+	if c.Watch {
+		fmt.Println()
+	}
+	return nil
+}
+
+type showWorkCommand struct {
+	ID string `arg:"" help:"The activity."`
+	clientFlags
+}
+
+func (c *showWorkCommand) Run(ctx context.Context) error {
+	return c.withClient(func(client *baton.Client) error {
+		lists, err := client.Lists(ctx)
+		if err != nil {
+			return err
+		}
+		for _, a := range slices.Concat(lists.GetMine(), lists.GetRequests(), lists.GetAtHand()) {
+			if a.Id != c.ID {
+				continue
+			}
+			if c.JSON {
+				return printJSON(activityJSON{a})
+			}
+			printActivity(a, []string{"Result schema", a.ResultSchema})
+			return nil
+		}
+		return fmt.Errorf("%q is on none of your lists; see `baton work list`", c.ID)
+	})
+}

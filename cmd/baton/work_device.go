@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/baton/baton"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type reportCommand struct {
+	Device     string        `env:"BATON_DEVICE" placeholder:"NAME" help:"If left out, the heartbeat counts for all of your devices."`
+	Battery    *float64      `placeholder:"PERCENT" help:"The charge."`
+	Lat        *float64      `and:"position" placeholder:"DEGREES" help:"The latitude. Write a negative one as --lat=-33.9."`
+	Lon        *float64      `and:"position" placeholder:"DEGREES" help:"The longitude."`
+	FormFactor string        `enum:",phone,tablet,wearable,desktop" default:"" placeholder:"KIND" help:"phone, tablet, wearable or desktop."`
+	Network    string        `enum:",wifi,cellular,wired" default:"" placeholder:"KIND" help:"wifi, cellular or wired."`
+	Every      time.Duration `placeholder:"30s" help:"Keep reporting at this interval, until interrupted."`
+	clientFlags
+}
+
+func (c *reportCommand) Run(ctx context.Context) error {
+	heartbeat := &batonv1.Heartbeat{Device: c.Device, Battery: c.Battery, Lat: c.Lat, Lon: c.Lon, FormFactor: c.FormFactor, Network: c.Network}
+	return c.withClient(func(client *baton.Client) error {
+		if err := client.Report(ctx, heartbeat); err != nil {
+			return err
+		}
+		if err := c.confirm("Reported."); err != nil || c.Every <= 0 {
+			return err
+		}
+		for ticks := time.Tick(c.Every); ; {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-ticks:
+			}
+			err := client.Report(ctx, heartbeat)
+			if refused := baton.AsError(err); refused != nil && !refused.Temporary() {
+				return err
+			}
+			if err != nil && ctx.Err() == nil {
+				fmt.Fprintln(os.Stderr, "baton: not heard, and trying again:", err)
+			}
+		}
+	})
+}
+
+// confirm says that a command with no other answer has worked.
+func (f clientFlags) confirm(sentence string) error {
+	if f.JSON {
+		return printJSON(struct{}{})
+	}
+	fmt.Println(sentence)
+	return nil
+}
+
+type dutyCommand struct {
+	Switch string `arg:"" enum:"on,off" help:"on or off. Work that you hold stays yours."`
+	clientFlags
+}
+
+func (c *dutyCommand) Run(ctx context.Context) error {
+	return c.withRPC(func(rpc *connect.Client) error {
+		if _, err := batonv1connect.NewWorklistServiceClient(rpc).SetDuty(ctx, &batonv1.SetDutyRequest{OnDuty: c.Switch == "on"}); err != nil {
+			return err
+		}
+		return c.confirm("You are " + c.Switch + " duty.")
+	})
+}
+
+type signOffCommand struct {
+	Device string `env:"BATON_DEVICE" placeholder:"NAME" help:"If left out, all of your devices."`
+	clientFlags
+}
+
+func (c *signOffCommand) Run(ctx context.Context) error {
+	return c.withRPC(func(rpc *connect.Client) error {
+		if _, err := batonv1connect.NewWorklistServiceClient(rpc).SignOff(ctx, &batonv1.SignOffRequest{Device: c.Device}); err != nil {
+			return err
+		}
+		return c.confirm("Signed off, until your next heartbeat.")
+	})
+}
