@@ -65,11 +65,7 @@ func play(t *testing.T, file string, options sandbox.Options) (events []string) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	baton, err := sandbox.New(t.Context(), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	result := s.Play(baton)
+	result := s.Play(t.Context(), options)
 	if result.Err != nil {
 		t.Fatal(result.Err)
 	}

@@ -7,6 +7,7 @@ package sandbox
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -32,6 +33,8 @@ type Options struct {
 	Natives map[string]any
 	Ranking ranking.Options
 	Fired   func(program.Position)
+	// Folder goes before a source file's path in every position, so that a reader can open the file.
+	Folder string
 
 	// Drive, if set, runs the machines in place of the virtual system, so that the two can be compared.
 	Drive func(virtual.Machines) (Driver, error)
@@ -66,7 +69,14 @@ type Baton struct {
 // New returns a Baton with no rules and nobody registered. Ending ctx stops a long Wait.
 func New(ctx context.Context, o Options) (*Baton, error) {
 	o.Limits = cmp.Or(o.Limits, limits.Default())
-	compiler := directory.NewCompiler(o.Natives, o.Limits)
+	compile := directory.NewCompiler(o.Natives, o.Limits)
+	compiler := func(files []*batonv1.SourceFile) (*program.Program, error) {
+		placed := make([]*batonv1.SourceFile, len(files))
+		for i, file := range files {
+			placed[i] = &batonv1.SourceFile{Path: filepath.Join(o.Folder, file.GetPath()), Text: file.GetText()}
+		}
+		return compile(placed)
+	}
 	if o.Drive == nil {
 		o.Drive = func(machines virtual.Machines) (Driver, error) {
 			return virtual.New(machines, virtual.Options{Partitions: o.Partitions, Reload: o.Reload, Seed: o.Seed})

@@ -52,6 +52,9 @@ func (r *run) observe() {
 
 // tellOfInstance returns nothing for what the steps themselves already show.
 func (r *run) tellOfInstance(e *batonv1.InstanceEntry) string {
+	if e.GetKind() == batonv1.InstanceEntry_KIND_DROPPED && r.names[e.GetEvent().GetSender()] != "" {
+		return "" // Most of what an activity sends is of no interest to its rules.
+	}
 	switch e.GetKind() {
 	case batonv1.InstanceEntry_KIND_SENT:
 		return r.describeSent(e.GetEvent(), e.GetReceivers()...)

@@ -51,11 +51,7 @@ func play(t *testing.T, text string) Result {
 	if err != nil {
 		return Result{Err: err}
 	}
-	baton, err := sandbox.New(t.Context(), sandbox.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s.Play(baton)
+	return s.Play(t.Context(), sandbox.Options{})
 }
 
 func staged(steps ...string) string { return stage + "  - " + strings.Join(steps, "\n  - ") + "\n" }
@@ -154,7 +150,7 @@ func TestActions(t *testing.T) {
 	for name, steps := range map[string][]string{
 		"a retry fails again":       then(behind, "resolve: retry", "incidents: 1"),
 		"a skip lets the rest go":   then(behind, "resolve: skip", "expect: {to: p, data: {each: 3}}", "incidents: 0", "instances: 1"),
-		"a cancel ends it":          then(broken, "resolve: cancel", "incidents: 0", "instances: 0"),
+		"a cancel ends it":          then(broken, "resolve: cancel", "expect: {to: p, type: Bounce}", "incidents: 0", "instances: 0"),
 		"a deployment is refused":   {"deploy: {rules: " + narrowed + ", refused: each}"},
 		"duty takes offers away":    then(offered, "duty: {user: ana, on: false}", "lists: {user: ana, atHand: []}", "duty: {user: ana, on: true}", "lists: {user: ana, atHand: [Fix]}"),
 		"a sign-off has no grace":   then(drafted, "signOff: ana", "lists: {user: ben, requests: [Fix]}", "wait: 2s", "activity: {name: Fix, state: DELEGATED}"),

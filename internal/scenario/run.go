@@ -1,9 +1,11 @@
 package scenario
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -47,8 +49,13 @@ type run struct {
 	started    map[string]int
 }
 
-// Play plays the scenario on a Baton that has nothing in it yet.
-func (s *Scenario) Play(baton *sandbox.Baton) Result {
+// Play plays the scenario on a fresh Baton.
+func (s *Scenario) Play(ctx context.Context, options sandbox.Options) Result {
+	options.Folder = s.folder
+	baton, err := sandbox.New(ctx, options)
+	if err != nil {
+		return Result{Err: err}
+	}
 	r := &run{
 		Result: Result{Received: map[string][]*batonv1.Event{}}, scenario: s, baton: baton, began: baton.Now(),
 		unexpected: map[string][]*batonv1.Event{}, devices: map[string]*batonv1.Heartbeat{},
@@ -92,7 +99,7 @@ func (r *run) setUp() error {
 func (r *run) compile(files []*batonv1.SourceFile) error {
 	sources := make([]evie.File, len(files))
 	for i, file := range files {
-		sources[i] = evie.File{Path: file.GetPath(), Text: file.GetText()}
+		sources[i] = evie.File{Path: filepath.Join(r.scenario.folder, file.GetPath()), Text: file.GetText()}
 	}
 	options := r.baton.Options()
 	_, diagnostics := evie.Compile(sources, evie.Options{Natives: options.Natives, Limits: options.Limits})

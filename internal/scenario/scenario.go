@@ -4,7 +4,6 @@ package scenario
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/project"
-	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/internal/yamlfile"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -23,30 +21,12 @@ import (
 type Scenario struct {
 	Path string
 
-	// project is what is applied before the first step. Its files have the paths by which a reader finds them.
+	// project is what is applied before the first step. The paths of source files are relative to folder.
 	project *project.Project
+	folder  string
 	// places has the position of each name that the scenario itself declares, by the path that a refusal gives it.
 	places map[string]string
 	steps  []step
-}
-
-// step is one action or one check.
-type step struct {
-	line int
-	verb string
-	// written is the step as the exchange shows it. It is empty for a check.
-	written string
-	play    move
-}
-
-// move carries out a step.
-type move func(*run) error
-
-// reader takes steps out of a file's nodes.
-type reader struct {
-	*yamlfile.Reader
-	path  string
-	lines []string
 }
 
 // Load reads a scenario and, unless it has rules of its own, the project that it lies in.
@@ -66,9 +46,18 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file, path, strings.Split(string(text), "\n")}
+	r := &reader{file, filepath.Base(path), strings.Split(string(text), "\n")}
 	top := r.Fields(root, "rules", "services", "users", "steps")
-	s := &Scenario{Path: path, project: &project.Project{}, places: map[string]string{}}
+	s := &Scenario{Path: path, project: &project.Project{}, folder: filepath.Dir(path), places: map[string]string{}}
+	if top["rules"] != nil {
+		s.project.Files = r.source(top["rules"])
+	} else if dir, ok := project.Root(path); !ok {
+		r.Errorf(root, "there is no `rules:` here, and no %s in this folder or above it", project.File)
+	} else if s.project, err = project.Load(dir, limits.Default()); err != nil {
+		return nil, err
+	} else {
+		s.folder, r.name = dir, within(dir, path)
+	}
 	services, users := project.ReadServices(file, top["services"]), project.ReadUsers(file, top["users"])
 	for _, section := range []string{"services", "users"} {
 		for _, e := range r.Entries(top[section]) {
@@ -78,16 +67,8 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	for _, node := range r.List(top["steps"]) {
 		s.steps = append(s.steps, r.step(node))
 	}
-	if len(s.steps) == 0 && r.Err() == nil {
+	if len(s.steps) == 0 && (top["steps"] == nil || r.Err() == nil) {
 		r.Errorf(root, "a scenario needs a list of steps, under `steps:`")
-	}
-
-	if top["rules"] != nil {
-		s.project.Files = r.source(top["rules"])
-	} else if dir, ok := project.Root(path); !ok {
-		r.Errorf(root, "there is no `rules:` here, and no %s in this folder or above it", project.File)
-	} else if s.project, err = loadProject(dir); err != nil {
-		return nil, err
 	}
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -97,15 +78,13 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	return s, nil
 }
 
-func loadProject(dir string) (*project.Project, error) {
-	p, err := project.Load(dir, limits.Default())
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range p.Files {
-		file.Path = filepath.ToSlash(filepath.Join(dir, file.GetPath()))
-	}
-	return p, nil
+// within returns a file's path from a folder above it.
+func within(dir, path string) string {
+	// Both were just read, so neither of these fails.
+	dir, _ = filepath.Abs(dir)
+	path, _ = filepath.Abs(path)
+	relative, _ := filepath.Rel(dir, path)
+	return filepath.ToSlash(relative)
 }
 
 // replaced returns a project's services or users with a scenario's own, which win where a name is in both.
@@ -137,99 +116,7 @@ func (r *reader) source(node *yaml.Node) []*batonv1.SourceFile {
 		}
 	}
 	text = strings.Repeat("\n", above) + indent + strings.ReplaceAll(text, "\n", "\n"+indent)
-	return []*batonv1.SourceFile{{Path: filepath.ToSlash(r.path), Text: text}}
+	return []*batonv1.SourceFile{{Path: r.name, Text: text}}
 }
 
 func margin(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
-func (r *reader) step(node *yaml.Node) step {
-	entries := r.Entries(node)
-	if len(entries) == 0 {
-		r.Errorf(node, "a step is an action or a check, such as `wait: 1h`")
-		return step{}
-	}
-	e := entries[0]
-	if len(entries) > 1 {
-		r.Errorf(entries[1].Key, "a step has one action or check; put %q inside %s, or start a new step with a dash", entries[1].Name, e.Name)
-	}
-	s := step{line: e.Key.Line, verb: e.Name}
-	if read, ok := checks[e.Name]; ok {
-		s.play = read(r, e.Value)
-	} else if read, ok := actions[e.Name]; ok {
-		s.play, s.written = read(r, e.Value), written(e)
-	} else {
-		known := slices.Concat(slices.Sorted(maps.Keys(actions)), slices.Sorted(maps.Keys(checks)))
-		hint := spelling.Hint(e.Name, known)
-		if hint == "" {
-			hint = "; the steps are " + strings.Join(known, ", ")
-		}
-		r.Errorf(e.Key, "unknown step %q%s", e.Name, hint)
-	}
-	return s
-}
-
-// written returns an action on one line.
-func written(e yamlfile.Entry) string {
-	if e.Name == "deploy" {
-		return e.Name
-	}
-	value := *e.Value
-	value.Style |= yaml.FlowStyle
-	value.HeadComment, value.LineComment, value.FootComment = "", "", ""
-	text, _ := yaml.Marshal(&value) // What was parsed can be written.
-	return e.Name + ": " + strings.Join(strings.Fields(string(text)), " ")
-}
-
-// fields are the keys of one step.
-type fields struct {
-	*reader
-	node  *yaml.Node
-	given map[string]*yaml.Node
-}
-
-func (r *reader) fields(node *yaml.Node, known ...string) fields {
-	return fields{r, node, r.Fields(node, known...)}
-}
-
-// fieldsOr reads a step that may be shortened to the value of its first key, as in `silence: ana`.
-func (r *reader) fieldsOr(node *yaml.Node, known ...string) fields {
-	if node.Kind == yaml.ScalarNode || node.Kind == yaml.AliasNode && node.Alias.Kind == yaml.ScalarNode {
-		return fields{r, node, map[string]*yaml.Node{known[0]: node}}
-	}
-	return r.fields(node, known...)
-}
-
-func (f fields) has(key string) bool { return f.given[key] != nil }
-
-func (f fields) text(key string) string { return f.Text(f.given[key]) }
-
-// need returns text that may not be left out.
-func (f fields) need(key string) string {
-	text := f.text(key)
-	if text == "" {
-		f.Errorf(f.node, "this step needs %q", key)
-	}
-	return text
-}
-
-// object returns keys and values as JSON. With none given, it is an empty object.
-func (f fields) object(key string) []byte {
-	if len(f.Entries(f.given[key])) == 0 {
-		return []byte("{}")
-	}
-	return f.JSON(f.given[key])
-}
-
-// oneOf returns text that, if given, is one of a few words.
-func (f fields) oneOf(key string, words ...string) string {
-	text := f.text(key)
-	for _, word := range words {
-		if strings.EqualFold(word, text) {
-			return word
-		}
-	}
-	if f.has(key) {
-		f.Errorf(f.given[key], "%s is one of %s, not %q", key, strings.Join(words, ", "), text)
-	}
-	return ""
-}

@@ -96,11 +96,7 @@ func (s Suite) play(ctx context.Context, path string) Result {
 	if err != nil {
 		return Result{Err: err}
 	}
-	baton, err := sandbox.New(ctx, s.Options)
-	if err != nil {
-		return Result{Err: err}
-	}
-	return scenario.Play(baton)
+	return scenario.Play(ctx, s.Options)
 }
 
 func (s Summary) write(w io.Writer) {
