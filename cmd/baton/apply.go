@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type applyCommand struct {
+	Dir    string `arg:"" optional:"" default:"." help:"The project."`
+	DryRun bool   `help:"Check, and print what would change, but change nothing."`
+	Prune  bool   `help:"Deregister the names that the project does not list."`
+	clientFlags
+}
+
+func (c *applyCommand) Run(ctx context.Context) error {
+	// The limits that count are the server's.
+	p, err := project.Load(c.Dir, limits.Limits{Source: math.MaxInt32, Request: math.MaxInt32})
+	if err != nil {
+		return err
+	}
+	request := &batonv1.ApplyRequest{Files: p.Files, Services: p.Services, Users: p.Users, Gateways: p.Gateways, Prune: c.Prune, DryRun: c.DryRun}
+	return c.withRPC(func(rpc *connect.Client) error {
+		applied, err := batonv1connect.NewDeploymentServiceClient(rpc).Apply(ctx, request)
+		if refused := baton.AsError(err); refused != nil && len(refused.Fields) > 0 {
+			reasons := refusal.New(refusal.Code(refused.Code), "the project was not applied")
+			for _, f := range refused.Fields {
+				reasons.Fields = append(reasons.Fields, refusal.Field(f))
+			}
+			return p.Explain(reasons)
+		} else if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(applied)
+		}
+		printChanges(applied.GetChanges())
+		printUnlisted(int(applied.GetUnlisted()))
+		if c.DryRun {
+			fmt.Println("This was a dry run: nothing was changed.")
+		}
+		return nil
+	})
+}
+
+func printUnlisted(n int) {
+	if n > 0 {
+		fmt.Printf("Registered but not in %s: %d. --prune would deregister them.\n", project.File, n)
+	}
+}

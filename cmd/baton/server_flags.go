@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/node"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/services/gateway"
+	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/ranking"
+)
+
+// serverFlags belong to both up and serve.
+type serverFlags struct {
+	gatewayFlags
+	LogLevel       slog.Level `env:"BATON_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	LogFormat      string     `env:"BATON_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+	LocationValues []float64  `env:"BATON_LOCATION_VALUES" default:"0,10,20" placeholder:"0,10,20" help:"What a rank gains for being near, in the same place, and elsewhere."`
+
+	Partitions       int           `group:"Storage" env:"BATON_PARTITIONS" placeholder:"N" help:"For a new store: 1, or 4 on a cluster."`
+	InboxRetention   time.Duration `group:"Storage" env:"BATON_INBOX_RETENTION" placeholder:"168h" help:"How long partners' events are kept. The store remembers it."`
+	HistoryRetention time.Duration `group:"Storage" env:"BATON_HISTORY_RETENTION" placeholder:"720h" help:"How long history is kept. The store remembers it."`
+	MaxDisk          size          `group:"Storage" env:"BATON_MAX_DISK" placeholder:"SIZE" help:"New work is refused at 80% of this, or of what the disk has."`
+
+	Limits limitFlags `embed:"" group:"Limits"`
+}
+
+// gatewayFlags matter only in a process that runs the gateway.
+type gatewayFlags struct {
+	Listen        string        `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
+	MaxBacklog    size          `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
+	MaxBacklogAge time.Duration `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
+	deviceFlags
+}
+
+func (f gatewayFlags) config() gateway.Config {
+	return gateway.Config{
+		Backlog:    edge.Backlog{Bytes: int(f.MaxBacklog), Age: f.MaxBacklogAge},
+		NATSListen: f.NATSListen, MQTTListen: f.MQTTListen,
+	}
+}
+
+type limitFlags struct {
+	MaxData           size          `env:"BATON_MAX_DATA" default:"256KiB" help:"An event's data, a draft or a result."`
+	MaxDataDepth      count         `env:"BATON_MAX_DATA_DEPTH" default:"64" help:"How deep data may nest."`
+	MaxRequest        size          `env:"BATON_MAX_REQUEST" default:"4MiB" help:"A request's body."`
+	MaxBatch          count         `env:"BATON_MAX_BATCH" default:"1000" help:"Events or reports in one request."`
+	MaxFile           size          `env:"BATON_MAX_FILE" default:"32MiB" help:"An uploaded file."`
+	MaxName           size          `env:"BATON_MAX_NAME" default:"512B" help:"An id, a correlation or a name."`
+	MaxSource         size          `env:"BATON_MAX_SOURCE" default:"1MiB" help:"One source file."`
+	MaxSourceDepth    count         `env:"BATON_MAX_SOURCE_DEPTH" default:"200" help:"How deep source may nest."`
+	MaxStepOperations count         `env:"BATON_MAX_STEP_OPERATIONS" default:"1000000" help:"Operations in one step."`
+	MaxStepSends      count         `env:"BATON_MAX_STEP_SENDS" default:"10000" help:"Sends in one step."`
+	MaxStepData       size          `env:"BATON_MAX_STEP_DATA" default:"16MiB" help:"New data made by one step."`
+	MaxInstanceState  size          `env:"BATON_MAX_INSTANCE_STATE" default:"16MiB" help:"One process instance's state."`
+	MaxIDAge          time.Duration `env:"BATON_MAX_ID_AGE" default:"24h" help:"How long an event's id is remembered, to tell a duplicate."`
+	MaxIDCount        count         `env:"BATON_MAX_ID_COUNT" default:"5000000" help:"How many ids are remembered."`
+}
+
+func (f limitFlags) limits() limits.Limits {
+	return limits.Limits{
+		Data: int(f.MaxData), DataDepth: int(f.MaxDataDepth), Request: int(f.MaxRequest), BatchEvents: int(f.MaxBatch),
+		File: int(f.MaxFile), Name: int(f.MaxName), Source: int(f.MaxSource), SourceDepth: int(f.MaxSourceDepth),
+		StepOperations: int(f.MaxStepOperations), StepSends: int(f.MaxStepSends), StepData: int(f.MaxStepData),
+		InstanceState: int(f.MaxInstanceState), IDAge: f.MaxIDAge, IDCount: int(f.MaxIDCount),
+	}
+}
+
+func (f serverFlags) options(where store.Options) (node.Options, error) {
+	switch {
+	case len(f.LocationValues) != 3:
+		return node.Options{}, errors.New("--location-values takes three numbers, such as 0,10,20")
+	case f.Limits.MaxIDAge <= 0 || f.MaxBacklogAge <= 0:
+		return node.Options{}, errors.New("--max-id-age and --max-backlog-age must be above 0")
+	}
+	where.Partitions, where.DiskLimit = f.Partitions, int64(f.MaxDisk)
+	where.Retention = store.Retention{Deliveries: f.InboxRetention, History: f.HistoryRetention}
+	values := ranking.LocationValues{Near: f.LocationValues[0], SamePlace: f.LocationValues[1], Elsewhere: f.LocationValues[2]}
+	return node.Options{
+		Store: where, Limits: f.Limits.limits(), Ranking: ranking.Options{LocationValues: values},
+		Log: f.logger(), Listen: f.Listen, Gateway: f.config(),
+	}, nil
+}
+
+func (f serverFlags) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
+
+// natsFlags say how to reach a cluster.
+type natsFlags struct {
+	NATS            string `name:"nats" env:"BATON_NATS" placeholder:"URL" help:"The NATS servers, with commas between them."`
+	NATSCredentials string `name:"nats-credentials" env:"BATON_NATS_CREDENTIALS" placeholder:"FILE" help:"A NATS credentials file."`
+}
+
+func (f natsFlags) store() store.Options {
+	return store.Options{URL: f.NATS, Credentials: f.NATSCredentials}
+}
+
+// size is a number of bytes above 0, such as 256KiB.
+type size int
+
+func (s *size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n == 0 || n > math.MaxInt/4 || bytes.ContainsRune(text, ',') {
+		return fmt.Errorf("expected a size above 0, such as 256KiB or 4MiB, and not %q", text)
+	}
+	*s = size(n)
+	return nil
+}
+
+// count is a whole number above 0.
+type count int
+
+func (c *count) UnmarshalText(text []byte) error {
+	n, err := strconv.Atoi(string(text))
+	if err != nil || n <= 0 {
+		return fmt.Errorf("expected a whole number above 0, and not %q", text)
+	}
+	*c = count(n)
+	return nil
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/baton/baton/internal/node"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+type tokenCommand struct {
+	Name     string        `arg:"" help:"A service, a user, a device gateway, or operator."`
+	Data     string        `env:"BATON_DATA" placeholder:"DIR" help:"The data folder of baton up. No other credential is needed."`
+	Lifetime time.Duration `default:"720h" help:"How long the token lasts."`
+	natsFlags
+	clientFlags
+}
+
+func (c *tokenCommand) Run(ctx context.Context) error {
+	if c.Lifetime < time.Second {
+		return errors.New("--lifetime must be at least 1s")
+	}
+	grant := edge.Grant{Name: c.Name, Expires: time.Now().Add(c.Lifetime).Truncate(time.Second)}
+	token, err := c.issue(ctx, grant)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(map[string]any{"token": token, "expires": grant.Expires.UTC()})
+	}
+	fmt.Println(token)
+	return nil
+}
+
+func (c *tokenCommand) issue(ctx context.Context, grant edge.Grant) (token string, err error) {
+	switch _, noData := os.Stat(dataFolder); {
+	case c.Data != "":
+		return node.TokenFromData(c.Data, grant)
+	case c.NATS != "":
+		return node.TokenFromStore(ctx, c.store(), grant)
+	case c.Token == "" && noData == nil:
+		return node.TokenFromData(dataFolder, grant)
+	case c.Token == "":
+		return "", errors.New("give the data folder of `baton up` with --data, a cluster with --nats, or the operator's token in BATON_TOKEN")
+	}
+	err = c.withRPC(func(rpc *connect.Client) error {
+		request := &batonv1.IssueTokenRequest{Name: c.Name, Lifetime: durationpb.New(c.Lifetime)}
+		issued, err := batonv1connect.NewDirectoryServiceClient(rpc).IssueToken(ctx, request)
+		token = issued.GetToken()
+		return err
+	})
+	return token, err
+}

@@ -1,0 +1,96 @@
+package node
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/spelling"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// keyringFile lets `baton token --data` work while the store is locked and has no port. It is a copy, written
+// afresh at every start, of what a token needs: a line with the key in hexadecimal, and then a line
+// "REVISION NAME" for each registration, in which revision 0 removes the name.
+const keyringFile = "keyring"
+
+type keyring struct{ file *os.File }
+
+func writeKeyring(dir string, key []byte, view *directory.View) (*keyring, error) {
+	text := fmt.Appendf(nil, "%x\n", key)
+	for name, party := range view.Parties() {
+		text = fmt.Appendln(text, party.Since, name)
+	}
+	// By way of another name, so that a reader sees the old file or the new one.
+	path := filepath.Join(dir, keyringFile)
+	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	_, err = file.Write(text)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	if err := os.Rename(path+".new", path); err != nil {
+		return nil, err
+	}
+	file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	return &keyring{file}, err
+}
+
+// note adds the names that an entry, already applied to the view, has touched.
+func (k *keyring) note(entry *batonv1.DirectoryEntry, view *directory.View) error {
+	names := slices.Concat(entry.GetRemoved(), entry.GetGateways())
+	for _, s := range entry.GetServices() {
+		names = append(names, s.GetName())
+	}
+	for _, u := range entry.GetUsers() {
+		names = append(names, u.GetName())
+	}
+	var text []byte
+	for _, name := range names {
+		text = fmt.Appendln(text, view.Party(name).Since, name)
+	}
+	_, err := k.file.Write(text)
+	return err
+}
+
+// TokenFromData returns a token of the Baton whose data is in a folder, whether or not it is running.
+func TokenFromData(dir string, grant edge.Grant) (string, error) {
+	text, err := os.ReadFile(filepath.Join(dir, keyringFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s holds no Baton data; give the --data of `baton up`, once that has started", dir)
+	} else if err != nil {
+		return "", err
+	}
+	var key []byte
+	first, rest, _ := bytes.Cut(text, []byte("\n"))
+	if _, err := fmt.Sscanf(string(first), "%x", &key); err != nil {
+		return "", fmt.Errorf("%s is damaged; `baton up` writes it afresh", filepath.Join(dir, keyringFile))
+	}
+	registered := map[string]uint64{directory.Operator: 0}
+	for line := range strings.Lines(string(rest)) {
+		line, whole := strings.CutSuffix(line, "\n")
+		revision, name, _ := strings.Cut(line, " ")
+		if since, _ := strconv.ParseUint(revision, 10, 64); whole && since > 0 {
+			registered[name] = since
+		} else if whole {
+			delete(registered, name)
+		}
+	}
+	since, ok := registered[grant.Name]
+	if !ok {
+		hint := spelling.Hint(grant.Name, slices.Collect(maps.Keys(registered)))
+		return "", fmt.Errorf("no service, user or gateway is called %q%s", grant.Name, hint)
+	}
+	return edge.Sign(key, grant, since)
+}

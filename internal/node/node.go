@@ -1,0 +1,142 @@
+// Package node runs services in one process: all six on an embedded store, or some of them against a cluster.
+// The code path is the same.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/partition"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/services"
+	"github.com/baton/baton/services/gateway"
+	"github.com/baton/baton/services/ranking"
+)
+
+// Gateway is the name of the one service that is no machine.
+const Gateway = "gateway"
+
+// Options says what a node runs, and on what.
+type Options struct {
+	// Only names the one service to run. If it is empty, all run.
+	Only    string
+	Store   store.Options
+	Limits  limits.Limits
+	Natives map[string]any
+	Ranking ranking.Options
+	Log     *slog.Logger
+
+	// Listen is the gateway's host:port.
+	Listen string
+	// Gateway has the gateway's own settings. The node fills in what the services share.
+	Gateway gateway.Config
+	// Prepare, if set, runs before the first request is answered, such as to apply a project.
+	Prepare func(context.Context, *gateway.Gateway) error
+}
+
+// Node is a running process's services.
+type Node struct {
+	// Gateway and URL are set if the node runs the gateway.
+	Gateway *gateway.Gateway
+	URL     string
+
+	// stops undo the start, and run in reverse.
+	stops []func() error
+	// failed is done once a service has stopped by itself.
+	failed context.Context
+	fail   context.CancelCauseFunc
+}
+
+// Start returns a node that is running. The context bounds only the start; Close ends the node.
+func Start(ctx context.Context, o Options) (*Node, error) {
+	o.Log, o.Limits = cmp.Or(o.Log, slog.Default()), cmp.Or(o.Limits, limits.Default())
+	n := &Node{}
+	n.failed, n.fail = context.WithCancelCause(context.Background())
+	starting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(n.failed, cancel)()
+	if err := n.start(starting, o); err != nil {
+		err = cmp.Or(context.Cause(n.failed), err)
+		_ = n.Close() // The first error is the one that helps.
+		return nil, err
+	}
+	return n, nil
+}
+
+func (n *Node) start(ctx context.Context, o Options) error {
+	o.Store.Logger = o.Log
+	s, err := store.Open(ctx, o.Store)
+	if err != nil {
+		return err
+	}
+	n.onClose(func() error { s.Close(); return nil })
+
+	compiler := directory.NewCompiler(o.Natives, o.Limits)
+	factories := services.Machines(services.Options{Compiler: compiler, Limits: o.Limits, Ranking: o.Ranking})
+	var running []*partition.Service
+	for _, name := range machine.Services() {
+		if o.Only == "" || o.Only == string(name) {
+			running = append(running, n.startMachine(s, name, factories[name], o.Log))
+		}
+	}
+	n.onClose(func() error { return stopMachines(running) })
+
+	if o.Only == "" || o.Only == Gateway {
+		o.Gateway.Store, o.Gateway.Compiler, o.Gateway.Limits, o.Gateway.Log = s, compiler, o.Limits, o.Log
+		if err := n.startGateway(ctx, o); err != nil {
+			return err
+		}
+	}
+	for _, service := range running {
+		select {
+		case <-service.Ready():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (n *Node) startMachine(s *store.Store, name machine.Service, factory machine.Factory, log *slog.Logger) *partition.Service {
+	service := partition.Start(s, name, factory, partition.Options{Logger: log})
+	go func() {
+		if <-service.Done(); service.Err() != nil {
+			n.fail(service.Err())
+		}
+	}()
+	return service
+}
+
+func stopMachines(running []*partition.Service) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	var group errgroup.Group
+	for _, service := range running {
+		group.Go(func() error { return service.Stop(ctx) })
+	}
+	return group.Wait()
+}
+
+func (n *Node) onClose(stop func() error) { n.stops = append(n.stops, stop) }
+
+// Failed is closed if a service stops by itself. The node must still be closed, and Close says why.
+func (n *Node) Failed() <-chan struct{} { return n.failed.Done() }
+
+// Close answers the requests under way, hands the partitions over, and closes the store.
+func (n *Node) Close() error {
+	var failures []error
+	for _, stop := range slices.Backward(n.stops) {
+		failures = append(failures, stop())
+	}
+	n.stops = nil
+	return cmp.Or(context.Cause(n.failed), errors.Join(failures...))
+}
