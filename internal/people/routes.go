@@ -27,6 +27,9 @@ func Home(activity string) machine.Home {
 // UserTopic carries a PeopleNotice when a user's lists change, or a fresh report is wanted.
 func UserTopic(user string) string { return "user/" + user }
 
+// ReportTopic carries the Names of users from whom a fresh report is wanted, for devices that watch no list.
+const ReportTopic = "report"
+
 // ActivityTopic carries a PeopleNotice when an activity changes.
 func ActivityTopic(id string) string { return "activity/" + id }
 

@@ -20,9 +20,12 @@ func (r *ranking) probe(s *machine.Step, criteria *batonv1.Criteria) {
 		return // It would come too late to matter.
 	}
 	wanted := func(j *verdict) bool { return j.tier > 0 && j.person.name != criteria.LostBy }
+	asked := &batonv1.Names{}
 	for _, j := range r.view.best(newDemand(criteria), reachable, likely, wanted) {
 		s.Notify(people.UserTopic(j.person.name), &batonv1.PeopleNotice{ReportNow: true})
+		asked.Names = append(asked.Names, j.person.name)
 	}
+	s.Notify(people.ReportTopic, asked)
 }
 
 func (r *ranking) nextTurn(s *machine.Step, request *batonv1.NextTurn) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/edge"
@@ -22,6 +23,12 @@ var (
 
 // Listen takes heartbeats from NATS and MQTT clients until ctx ends.
 func (d *Devices) Listen(ctx context.Context, l *listener.Listener) error {
+	heard := &origins{byUser: map[string][]listener.Origin{}}
+	stop, err := d.store.Subscribe(people.ReportTopic, func(notice []byte) { d.askForReports(ctx, l, heard, notice) })
+	if err != nil {
+		return err
+	}
+	defer stop()
 	for {
 		messages, err := l.Receive(ctx, d.limits.BatchEvents)
 		if err != nil {
@@ -33,6 +40,7 @@ func (d *Devices) Listen(ctx context.Context, l *listener.Listener) error {
 			var heartbeats []*batonv1.Heartbeat
 			heartbeats, receipts[i], failures[i] = d.admitMessage(ctx, message)
 			all = append(all, heartbeats...)
+			heard.note(message.Origin, heartbeats)
 		}
 		for chunk := range slices.Chunk(all, d.limits.BatchEvents) {
 			if err = d.submit(ctx, chunk); err != nil {

@@ -61,8 +61,15 @@ func permissions(name string) *server.Permissions {
 		}},
 		Subscribe: &server.SubjectPermission{Allow: []string{
 			inbox + own + ".>",
-			ownTracksTopics,
-			ownTracksTopics + ".>",
+			reportNow + own,
+			ownTracksTopics + own,
+			ownTracksTopics + own + ".>",
+			// What the OwnTracks apps subscribe to. Nothing wider will do, since it would take in others' commands.
+			ownTracksTopics + ".*.*",
+			ownTracksTopics + ".*.*.event",
+			ownTracksTopics + ".*.*.info",
+			ownTracksTopics + ".*.*.status",
+			ownTracksTopics + ".*.*.waypoints",
 		}},
 	}
 }

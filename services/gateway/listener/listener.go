@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -60,8 +61,13 @@ func Start(config Config) (_ *Listener, err error) {
 	}
 	log := &serverLog{log: config.Log, fatal: make(chan error, 1)}
 	l.server.SetLogger(log, false, false)
-	// OwnTracks subscribes to everyone's positions, and takes a refusal badly. So it may, and hears nothing.
-	if err := l.server.GlobalAccount().AddMapping(ownTracksTopics+".>", ownTracks+".>"); err != nil {
+	// OwnTracks subscribes to everyone's positions, and takes a refusal badly. So it may, and hears nothing: all that is
+	// published on its topics is moved elsewhere. The gateway's own commands come in by the opposite move.
+	account := l.server.GlobalAccount()
+	if err := errors.Join(
+		account.AddMapping(ownTracksTopics+".>", ownTracks+".>"),
+		account.AddMapping(ownTracksOrders+".*.*", ownTracksTopics+".$1.$2.cmd"),
+	); err != nil {
 		return nil, err
 	}
 	l.server.Start()
@@ -186,6 +192,16 @@ func (l *Listener) Reply(to Message, answer []byte) error {
 		return nil
 	}
 	return l.conn.Publish(to.replyTo, answer)
+}
+
+// AskForReport asks a client to report for a user now. One that is gone, or has not subscribed, is not asked later.
+func (l *Listener) AskForReport(of Origin, user string) error {
+	if of.Format == OwnTracks {
+		subject := ownTracksOrders + "." + escapeName(of.Sender) + "." + escapeName(of.Device)
+		return l.conn.Publish(subject, []byte(`{"_type":"cmd","action":"reportLocation"}`))
+	}
+	body, _ := json.Marshal(map[string]string{"user": user}) // Strings cannot fail.
+	return l.conn.Publish(reportNow+"."+escapeName(of.Sender), body)
 }
 
 // Close disconnects every client.

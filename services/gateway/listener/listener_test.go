@@ -140,10 +140,15 @@ func TestMQTTClientsHearNobodysPosition(t *testing.T) {
 
 	must(t, done(ana.Publish("owntracks/ana.smith/pixel.9", 1, true, "retained")))
 	heard := make(chan string, 8)
-	for _, filter := range []string{"owntracks/+/+", "owntracks/#", "owntracks/ben/phone/cmd"} {
-		subscribed := ben.Subscribe(filter, 0, func(_ mqtt.Client, m mqtt.Message) { heard <- string(m.Payload()) })
+	const granted, refused = 0, 0x80
+	for filter, want := range map[string]byte{
+		"owntracks/+/+": granted, "owntracks/+/+/event": granted, "owntracks/ben/phone/cmd": granted, "baton/report-now/ben": granted,
+		"owntracks/#": refused, "owntracks/+/#": refused, "owntracks/+/+/#": refused, "owntracks/+/+/+": refused,
+		"owntracks/+/+/cmd": refused, "owntracks/ana.smith/#": refused, "baton/report-now/+": refused,
+	} {
+		subscribed := ben.Subscribe(filter, 0, func(_ mqtt.Client, m mqtt.Message) { heard <- m.Topic() })
 		must(t, done(subscribed))
-		if code := subscribed.(*mqtt.SubscribeToken).Result()[filter]; code != 0 {
+		if code := subscribed.(*mqtt.SubscribeToken).Result()[filter]; code != want {
 			t.Errorf("subscribing to %s gave code %#x", filter, code)
 		}
 	}
@@ -155,13 +160,21 @@ func TestMQTTClientsHearNobodysPosition(t *testing.T) {
 		}
 	}
 
-	// The server writes to a client in order, so anything sent to ben comes before this acknowledgement.
 	must(t, done(ben.Publish("baton/heartbeats/ben", 1, false, "{}")))
 	if m := next(t, l); m.Sender != "ben" || m.Format != HeartbeatJSON {
 		t.Errorf("received %+v", m)
 	}
-	if len(heard) > 0 {
-		t.Errorf("ben heard %q", <-heard)
+
+	must(t, l.AskForReport(Origin{Sender: "ana.smith", Format: OwnTracks, Device: "pixel.9"}, "ana.smith"))
+	must(t, l.AskForReport(Origin{Sender: "ana.smith"}, "ana.smith"))
+	must(t, l.AskForReport(Origin{Sender: "ben", Format: OwnTracks, Device: "phone"}, "ben"))
+	select {
+	case topic := <-heard:
+		if topic != "owntracks/ben/phone/cmd" {
+			t.Errorf("ben heard a message on %s", topic)
+		}
+	case <-time.After(patience):
+		t.Error("ben was not asked for a report")
 	}
 }
 

@@ -14,6 +14,8 @@ const (
 	heartbeats      = root + ".heartbeats"
 	ownTracks       = root + ".owntracks"
 	ownTracksTopics = "owntracks"
+	reportNow       = root + ".report-now"
+	ownTracksOrders = root + ".owntracks-cmd"
 	inbox           = "_INBOX"
 
 	protobufSuffix = "protobuf"
@@ -29,14 +31,19 @@ const (
 	OwnTracks
 )
 
-// Message is what a client published.
-type Message struct {
-	// Sender comes from the subject, which nobody else may publish on.
+// Origin is what a message's subject says.
+type Origin struct {
+	// Sender can be trusted, since nobody else may publish on the subject.
 	Sender string
 	Format Format
 	// Device is the one named in an OwnTracks topic.
 	Device string
-	Body   []byte
+}
+
+// Message is what a client published.
+type Message struct {
+	Origin
+	Body []byte
 
 	replyTo string
 }
@@ -46,7 +53,7 @@ func readMessage(published *nats.Msg) (message Message, ok bool) {
 	if len(parts) < 3 {
 		return message, false
 	}
-	message = Message{Sender: unescapeName(parts[2]), Body: published.Data}
+	message = Message{Origin: Origin{Sender: unescapeName(parts[2])}, Body: published.Data}
 	switch kind := parts[0] + "." + parts[1]; {
 	case kind == heartbeats && len(parts) == 3:
 		message.Format = HeartbeatJSON
