@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -10,6 +11,7 @@ import (
 	"github.com/baton/baton/internal/evie/eval"
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -24,6 +26,13 @@ func (s *step) context(settings []program.Argument, f *eval.Frame) (*batonv1.Act
 		}
 		if v != nil {
 			fields.Set(fields.Descriptor().Fields().ByJSONName(setting.Field.Name), settingOf(v))
+		}
+	}
+	for _, problem := range people.Check(context) {
+		for _, setting := range slices.Backward(settings) {
+			if setting.Field.Name == problem.Path {
+				return nil, eval.Errorf(setting.Value, "%s %s", problem.Path, problem.Message)
+			}
 		}
 	}
 	return context, nil
