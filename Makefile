@@ -1,9 +1,9 @@
-# Only `lint` and `generate` need tools; they are built from source into BIN.
+# `build`, `run` and `test` need only Go. The other targets also need Node.js, and install their tools into BIN.
 BIN ?= $(CURDIR)/.bin
 export PATH := $(BIN):$(PATH)
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-PACKAGES := $(addsuffix /...,$(shell go list -m))
+MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
 .PHONY: build run test lint generate
 
@@ -14,10 +14,10 @@ run: build
 	bin/baton demo
 
 test:
-	go test $(PACKAGES)
+	go test $(MODULES)
 
 lint: $(BIN)/golangci-lint $(BIN)/buf
-	golangci-lint run $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
+	golangci-lint run $(MODULES)
 	buf lint
 	buf format --diff --exit-code
 
@@ -25,8 +25,12 @@ generate: $(BIN)/buf
 	buf format --write
 	buf generate
 
+web/node_modules: web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
+
 $(BIN)/buf:
-	cd tools && GOWORK=off GOBIN=$(BIN) go install tool
+	$(MAKE) web/node_modules
+	mkdir -p $(BIN) && ln -sf $(CURDIR)/web/node_modules/.bin/buf $@
 
 $(BIN)/golangci-lint:
 	GOBIN=$(BIN) go install $(GOLANGCI_LINT)

@@ -5,9 +5,9 @@ managed:
     - file_option: go_package_prefix
       value: github.com/baton/baton/proto
 plugins:
-  - local: protoc-gen-go
+  - local: [go, tool, protoc-gen-go]
     out: proto
     opt: paths=source_relative
-  - local: protoc-gen-connect-go
+  - local: [go, tool, protoc-gen-connect-go]
     out: proto
     opt: paths=source_relative
