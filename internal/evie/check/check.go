@@ -153,11 +153,16 @@ func (c *checker) route() {
 
 func (c *checker) errorf(at syntax.Node, format string, args ...any) {
 	c.varying++
-	c.reporter.Add(syntax.Error, c.file.Source, at.Range(), format, args...)
+	if _, cut := slices.BinarySearch(c.file.Cuts, at.Range().End); !cut {
+		c.reporter.Add(syntax.Error, c.file.Source, at.Range(), format, args...)
+	}
 }
 
+// warnf is silent in a file that did not parse, since the part that was passed over may be what it would ask for.
 func (c *checker) warnf(at syntax.Node, format string, args ...any) {
-	c.reporter.Add(syntax.Warning, c.file.Source, at.Range(), format, args...)
+	if len(c.file.Cuts) == 0 {
+		c.reporter.Add(syntax.Warning, c.file.Source, at.Range(), format, args...)
+	}
 }
 
 // unread reports whether a name is missing from the source, or may be declared in a part that did not parse.

@@ -15,6 +15,8 @@ type File struct {
 	Comments []Comment
 	// Skipped has the words in the text that the parser passed over after an error. Any may have been declared there.
 	Skipped []string
+	// Cuts has, in order, the offsets at which it gave up. A node that ends at one may be only a part of what was meant.
+	Cuts []int
 
 	cutShort []int // the strings that swallowed the rest of their line, by token index
 }

@@ -3,7 +3,8 @@ package syntax
 func (p *parser) file() {
 	for p.peek(0).Kind != EOF {
 		first := p.next
-		p.operators = 0
+		p.suspect = nil
+		p.beginItem()
 		p.topLevel()
 		if p.lost {
 			p.lost = false

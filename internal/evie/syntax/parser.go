@@ -52,6 +52,11 @@ type parser struct {
 	depth, maxDepth int
 	operators       int  // on the longest path through the expression so far
 	inWhere         bool // = compares
+
+	// margin is the column of the statement being read. The first "{" of a declaration that is closed to the left
+	// of its statement is the suspect, should a "}" turn out to be missing.
+	margin  int
+	suspect *Token
 }
 
 func (p *parser) peek(ahead int) Token {
@@ -103,6 +108,9 @@ func (p *parser) errorf(at Span, format string, args ...any) {
 // fail reports a mistake that it cannot.
 func (p *parser) fail(at Span, format string, args ...any) {
 	p.errorf(at, format, args...)
+	if !p.lost {
+		p.Cuts = append(p.Cuts, p.end())
+	}
 	p.lost = true
 }
 

@@ -1,5 +1,7 @@
 package syntax
 
+import "cmp"
+
 // skip passes over a token that could not be read.
 func (p *parser) skip() Token {
 	t := p.take()
@@ -14,7 +16,8 @@ func (p *parser) atDeclaration() bool {
 	first, second, third := p.peek(0), p.peek(1), p.peek(2)
 	switch {
 	case first.Is("message", "service", "enum", "activity"):
-		return second.Kind == Word && third.Is("{", "extends", "rules", "for")
+		return second.Kind == Word && third.Is("{", "extends", "rules", "for") ||
+			first.Is("service") && second.Is("input", "rules") && third.Kind == Word
 	case first.Is("abstract", "native"):
 		return second.Is("message", "service", "function") && third.Kind == Word
 	case first.Is("function"):
@@ -35,20 +38,25 @@ func (p *parser) recover(first int) {
 	}
 	p.lost = false
 	for depth := 0; !p.atDeclaration(); {
-		if depth == 0 && (p.at("}") || p.next > first && p.atStatementKeyword()) {
+		if depth == 0 && (p.at("}") || p.next > first && p.atStatementKeyword() && !p.continues(p.Tokens[first])) {
 			return
 		}
 		switch t := p.skip(); {
 		case t.Is("{"):
 			depth++
 		case t.Is("}"):
-			if depth--; depth == 0 && !p.at("else", "then", "until", "catch", "finally") {
+			if depth--; depth == 0 && !p.continues(p.Tokens[first]) {
 				return
 			}
 		case t.Is(";") && depth == 0:
 			return
 		}
 	}
+}
+
+// continues reports whether what follows a block belongs to the statement that started with first.
+func (p *parser) continues(first Token) bool {
+	return p.at("else", "then", "until", "catch", "finally") || first.Is("do") && p.at("while")
 }
 
 // openBrace reads a "{". If the heading before it could not be read, the body still can be.
@@ -75,17 +83,33 @@ func (p *parser) braces(item func()) Span {
 	if !p.openBrace() {
 		return p.since(start)
 	}
-	open := p.Tokens[p.next-1]
-	for !p.accept("}") {
+	open, margin := &p.Tokens[p.next-1], p.margin
+	defer func() { p.margin = margin }()
+	for !p.at("}") {
 		if p.atDeclaration() {
-			p.errorf(open.Span, `this "{" is never closed; a "}" is missing here or in a block inside it`)
-			break
+			p.errorf(cmp.Or(p.suspect, open).Span, `this "{" is never closed; a "}" is missing at the end of its block, or of one inside it`)
+			return p.since(open.Start)
 		}
 		if first := p.next; !p.accept(";") {
-			p.operators = 0
+			p.beginItem()
 			item()
 			p.recover(first)
 		}
 	}
+	if closer := p.take(); p.suspect == nil && closer.StartsLine && p.column(closer) < margin {
+		p.suspect = open
+	}
 	return p.since(open.Start)
+}
+
+// beginItem is called before each declaration, member and statement.
+func (p *parser) beginItem() {
+	if p.operators = 0; p.peek(0).StartsLine {
+		p.margin = p.column(p.peek(0))
+	}
+}
+
+func (p *parser) column(t Token) int {
+	_, column := p.Source.Locate(t.Start)
+	return column
 }
