@@ -1,0 +1,194 @@
+package delivery
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// post is a real deliveries stream that a test writes to, and counts the messages fetched from.
+type post struct {
+	store.Sink
+	t       *testing.T
+	store   *store.Store
+	fetched atomic.Int64
+	sent    int
+}
+
+func newPost(t *testing.T) *post {
+	s, err := store.Open(t.Context(), store.Options{Dir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return &post{Sink: s.Deliveries(), t: t, store: s}
+}
+
+func (p *post) Get(ctx context.Context, sequence uint64) (store.Batch, error) {
+	p.fetched.Add(1)
+	return p.Sink.Get(ctx, sequence)
+}
+
+func (p *post) Catalog() *types.Catalog       { return types.NewCatalog() }
+func (p *post) Settle(context.Context) error  { return nil }
+func (p *post) Refresh(context.Context) error { return nil }
+
+// send stores one message, with an event for each list of receivers. The events are numbered from 1.
+func (p *post) send(receivers ...string) {
+	message := &batonv1.StreamBatch{Format: machine.Format, Service: string(machine.RuleBroker)}
+	for _, names := range receivers {
+		p.sent++
+		event := &batonv1.Event{Type: "baton.Bounce", Sender: "the desk", Id: fmt.Sprint(p.sent)}
+		data, _ := proto.Marshal(&batonv1.Delivery{Event: event, Receivers: strings.Fields(names)})
+		message.Items = append(message.Items, &batonv1.StreamItem{Data: data})
+	}
+	data, _ := proto.Marshal(message)
+	stream := store.SinkStream(p.store.Log(), machine.Deliveries)
+	if _, err := stream.Append(p.t.Context(), stream.Subject+".rule-broker.0", data, nil); err != nil {
+		p.t.Error(err)
+	}
+}
+
+// expire does what retention does.
+func (p *post) expire(below uint64) {
+	if err := p.store.Log().Trim(p.t.Context(), store.SinkStream(p.store.Log(), machine.Deliveries).Name, below); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// open is a gateway's start.
+func (p *post) open() *Inboxes {
+	in := NewInboxes(p, p.store.ID(), p)
+	var following sync.WaitGroup
+	following.Go(func() { _ = in.Follow(p.t.Context()) })
+	p.t.Cleanup(following.Wait)
+	<-in.rebuilt
+	in.recent.mu.Lock()
+	defer in.recent.mu.Unlock()
+	in.recent.batches.Purge()
+	return in
+}
+
+// read returns the numbers of a page's events, the id of each, and the page's end.
+func read(t *testing.T, in *Inboxes, receiver string, q query) (numbers string, ids []string, end position, err error) {
+	p := &page{end: q.after}
+	if q.limit == 0 {
+		q.limit = 1000
+	}
+	err = in.poll(t.Context(), receiver, q, p, nil)
+	var events []struct{ ID, Source, Ref string }
+	if err := json.Unmarshal(slices.Concat([]byte("["), p.events, []byte("]")), &events); err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range events {
+		if e.Source != "the%20desk" {
+			t.Errorf("the source %q is not a URI reference", e.Source)
+		}
+		numbers, ids = numbers+strings.TrimPrefix(e.Ref, "the desk/"), append(ids, e.ID)
+	}
+	return numbers, ids, p.end, err
+}
+
+func TestPagesResumeOnARebuiltIndex(t *testing.T) {
+	p := newPost(t)
+	p.send("ana", "bo", "bo ana", "ana")
+	p.send("bo")
+	p.send("ana", "ana")
+	for limit := 1; limit < 7; limit++ {
+		all := ""
+		for q := (query{limit: limit}); ; {
+			numbers, _, end, err := read(t, p.open(), "ana", q)
+			if err != nil || len(numbers) > limit {
+				t.Fatalf("got %s, %v", numbers, err)
+			}
+			if all, q.after = all+numbers, end; numbers == "" {
+				break
+			}
+		}
+		if all != "13467" {
+			t.Errorf("in pages of %d, got %s", limit, all)
+		}
+	}
+}
+
+func TestAnEventsIDResumesAfterIt(t *testing.T) {
+	p := newPost(t)
+	p.send("ana", "ana")
+	p.send("ana")
+	in := p.open()
+	_, ids, _, _ := read(t, in, "ana", query{})
+	for i, want := range []string{"23", "3", ""} {
+		after, _ := in.cursors.parse(ids[i])
+		if got, _, _, err := read(t, in, "ana", query{after: after}); got != want || err != nil {
+			t.Errorf("after event %d got %q, %v", i+1, got, err)
+		}
+	}
+	if _, err := newCursors("another store").parse(ids[0]); !errors.Is(err, errOtherStore) {
+		t.Errorf("another store says %v", err)
+	}
+	if _, _, _, err := read(t, in, "ana", query{after: position{sequence: 9}}); !errors.Is(err, errNoCursor) {
+		t.Errorf("a cursor past the end gives %v", err)
+	}
+}
+
+func TestLongPollEndsWithItsOwnEvent(t *testing.T) {
+	p := newPost(t)
+	in := p.open()
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	sending.Go(func() {
+		p.send("bo")
+		p.send("ana")
+	})
+	if got, _, _, err := read(t, in, "ana", query{wait: time.Minute}); got != "2" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestExpiredCursorIsAnError(t *testing.T) {
+	p := newPost(t)
+	for range 3 {
+		p.send("ana")
+	}
+	before, untouched := p.open(), p.open()
+	_, _, behind, _ := read(t, before, "ana", query{limit: 1})
+	_, _, quiet, _ := read(t, before, "bo", query{})
+	p.expire(3)
+	for name, in := range map[string]*Inboxes{"running": before, "restarted": p.open()} {
+		in.recent.batches.Purge()
+		if _, _, _, err := read(t, in, "ana", query{after: behind}); !errors.Is(err, errExpired) {
+			t.Errorf("%s: got %v", name, err)
+		}
+		if _, _, _, err := read(t, in, "bo", query{after: quiet}); err != nil {
+			t.Errorf("%s: a partner who keeps up with an empty inbox gets %v", name, err)
+		}
+	}
+	if got, _, _, err := read(t, untouched, "ana", query{}); got != "3" || err != nil {
+		t.Errorf("from the oldest, got %q, %v", got, err)
+	}
+}
+
+func TestOthersTrafficCostsAReaderNothing(t *testing.T) {
+	p := newPost(t)
+	for range 50 {
+		p.send("bo")
+	}
+	p.send("ana")
+	if got, _, _, err := read(t, p.open(), "ana", query{}); got != "51" || err != nil || p.fetched.Load() != 1 {
+		t.Errorf("got %q, %v, by fetching %d messages", got, err, p.fetched.Load())
+	}
+}
