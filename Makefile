@@ -13,6 +13,7 @@ build:
 run: build
 	bin/baton demo
 
+# The test cache cannot see the sources of the binary that e2e builds.
 test:
 	go test $(MODULES)
 
