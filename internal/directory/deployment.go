@@ -104,6 +104,9 @@ func serviceType(catalog *types.Catalog, name string) (*types.Service, error) {
 	if t := catalog.Services[name]; t != nil {
 		return t, nil
 	}
+	if name == engine.Name.String() {
+		return engine, nil
+	}
 	var found []*types.Service
 	var known []string
 	for _, full := range slices.Sorted(maps.Keys(catalog.Services)) {

@@ -23,8 +23,14 @@ type Service struct {
 	Record    *batonv1.ServiceInstance
 }
 
+// engine is the one service type that no rules need declare: another engine, which only creates activities.
+var engine = &types.Service{Name: types.NewName("baton", "Engine"), Attributes: &types.Message{Name: types.NewName("baton", "Engine")}}
+
 func newService(record *batonv1.ServiceInstance, catalog *types.Catalog, rules *program.Program) (*Service, error) {
 	s := &Service{Name: record.GetName(), Type: catalog.Services[record.GetType()], Record: record}
+	if s.Type == nil && record.GetType() == engine.Name.String() {
+		s.Type = engine
+	}
 	if s.Type == nil {
 		return nil, fmt.Errorf("no deployment declares its type %s", record.GetType())
 	}
