@@ -4,6 +4,7 @@ package devices
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -31,6 +33,7 @@ type Devices struct {
 	log       *slog.Logger
 
 	unusable metric.Int64Counter
+	dropped  metric.Float64Counter
 	// A tracker that is set up wrongly reports for ever, so it must not fill the log.
 	complain rate.Sometimes
 }
@@ -39,10 +42,11 @@ type Devices struct {
 func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger) (*Devices, error) {
 	unusable, err := otel.Meter("baton").Int64Counter("baton.heartbeats.unusable",
 		metric.WithDescription("Reports that were acknowledged, though they could not be used in whole or in part."))
+	dropped, alsoErr := otel.Meter("baton").Float64Counter("baton.heartbeats.dropped") // As the collector has it.
 	return &Devices{
 		store: s, directory: d, limits: l, log: log,
-		unusable: unusable, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second},
-	}, err
+		unusable: unusable, dropped: dropped, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+	}, errors.Join(err, alsoErr)
 }
 
 // attribute fills in whose each heartbeat is, and returns those that the caller may report. It reuses the slice.
@@ -94,6 +98,17 @@ func (d *Devices) settleUser(caller edge.Caller, h *batonv1.Heartbeat) (field, p
 	}
 	h.User = user
 	return "", ""
+}
+
+// dropImpossible takes out and counts the values that cannot be true. The collector would too, but here the sender
+// can still be told, and they are never written.
+func (d *Devices) dropImpossible(ctx context.Context, b *batch) {
+	for _, h := range b.heartbeats {
+		for _, fault := range people.Clean(h) {
+			d.dropped.Add(ctx, 1, metric.WithAttributes(attribute.String("service", "gateway"), attribute.String("field", fault.Path)))
+			b.ignore(fault.Path + " " + fault.Message)
+		}
+	}
 }
 
 // submit returns once the heartbeats are on disk.

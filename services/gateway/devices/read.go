@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -55,8 +56,11 @@ func (b *batch) add(r tracker.Report) *batonv1.Heartbeat {
 	return h
 }
 
+// mostIgnored is enough to show a sender what is wrong, however long its list.
+const mostIgnored = 10
+
 func (b *batch) ignore(what string) {
-	if len(b.ignored) == 0 || b.ignored[len(b.ignored)-1] != what {
+	if len(b.ignored) < mostIgnored && !slices.Contains(b.ignored, what) {
 		b.ignored = append(b.ignored, what)
 	}
 }

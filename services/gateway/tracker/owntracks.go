@@ -36,7 +36,7 @@ func OwnTracks(body []byte) ([]Report, error) {
 		report := Report{Device: ownTracksDevice(m.Topic)}
 		switch m.Type {
 		case "":
-			return nil, errors.New("an OwnTracks message has a _type")
+			return nil, errors.New("this is no OwnTracks message: it has no _type")
 		case "encrypted":
 			return nil, errors.New("the message is encrypted: clear the app's encryption key, and use TLS")
 		case "lwt", "cmd": // Sent by the broker, and to the device.
