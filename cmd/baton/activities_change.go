@@ -3,9 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"time"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
+	"github.com/baton/baton"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
@@ -18,7 +19,7 @@ type createActivityCommand struct {
 	Correlation string `placeholder:"TEXT" help:"What its outcome carries. If left out, the key."`
 	Inputs      string `placeholder:"JSON" help:"What the person is shown: a JSON object, @FILE, or - for standard input."`
 	Schema      string `placeholder:"JSON" help:"A JSON Schema for the result, or @FILE."`
-	With        string `default:"{}" placeholder:"JSON" help:"Its context, such as {\"at\":{\"lat\":52.1,\"lon\":5.1},\"heartbeat\":\"30s\"}, or @FILE."`
+	With        string `default:"{}" placeholder:"JSON" help:"Its context, such as {\"at\":{\"lat\":52.1,\"lon\":5.1},\"places\":[\"hall\"],\"heartbeat\":\"5m\"}, or @FILE."`
 	clientFlags
 }
 
@@ -30,12 +31,13 @@ func (c *createActivityCommand) Run(ctx context.Context) error {
 		}
 		*flag = string(data)
 	}
+	with, err := readContext(c.With)
+	if err != nil {
+		return fmt.Errorf("--with: %w", err)
+	}
 	request := &batonv1.CreateActivityRequest{
 		IdempotencyKey: c.Key, Type: c.Type, Role: c.Role, Inputs: c.Inputs, ResultSchema: c.Schema, Correlation: c.Correlation,
-		Context: &batonv1.ActivityContext{},
-	}
-	if err := protojson.Unmarshal([]byte(c.With), request.Context); err != nil {
-		return fmt.Errorf(`--with: %w; a duration is in seconds, as in "300s", and a list is written {"names":[…]}`, err)
+		Context: with,
 	}
 	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
 		created, err := service.CreateActivity(ctx, request)
@@ -57,19 +59,47 @@ type waitActivityCommand struct {
 
 func (c *waitActivityCommand) Run(ctx context.Context) error {
 	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
-		stream, err := service.WatchActivity(ctx, &batonv1.WatchActivityRequest{Id: c.ID})
-		var news *batonv1.WatchActivityResponse
-		for err == nil && !people.Ended(news.GetActivity().GetState()) {
-			news, err = stream.Receive()
-		}
-		if err := c.printChanged(news.GetActivity(), err); err != nil {
+		var last *batonv1.Activity
+		err := keepWatching(ctx, func(heard func()) error {
+			stream, err := service.WatchActivity(ctx, &batonv1.WatchActivityRequest{Id: c.ID})
+			for err == nil && !people.Ended(last.GetState()) {
+				var news *batonv1.WatchActivityResponse
+				if news, err = stream.Receive(); err == nil {
+					last = news.Activity
+					heard()
+				}
+			}
+			return err
+		})
+		if err := c.printChanged(last, err); err != nil {
 			return err
 		}
-		if news.Activity.State != batonv1.ActivityState_ACTIVITY_STATE_COMPLETED && news.Activity.State != batonv1.ActivityState_ACTIVITY_STATE_COMMITTED {
+		if last.State != batonv1.ActivityState_ACTIVITY_STATE_COMPLETED && last.State != batonv1.ActivityState_ACTIVITY_STATE_COMMITTED {
 			return exitStatus(1)
 		}
 		return nil
 	})
+}
+
+// keepWatching calls watch again whenever it breaks off, since people's work outlasts a gateway's restart. A refusal
+// ends it, and so does any failure before Baton has been heard once, which is more likely a wrong URL.
+func keepWatching(ctx context.Context, watch func(heard func()) error) error {
+	reached, connected := false, false
+	for {
+		err := watch(func() { reached, connected = true, true })
+		if refused := baton.AsError(err); err == nil || !reached || ctx.Err() != nil || refused != nil && !refused.Temporary() {
+			return err
+		}
+		if connected {
+			fmt.Fprintln(os.Stderr, "baton: the watch broke off, and is tried again:", err)
+		}
+		connected = false
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+	}
 }
 
 func (f clientFlags) printChanged(a *batonv1.Activity, err error) error {

@@ -84,7 +84,7 @@ func printActivity(a *batonv1.Activity, more ...[]string) {
 		{"Creator", a.Creator},
 		{"Instance", a.Instance},
 		{"Correlation", a.Correlation},
-		{"Context", story.Context(a.Context)},
+		{"Context", story.Context(withoutDefaults(a.Context))},
 		{"Inputs", a.Inputs},
 		{"Draft", draft},
 		{"Result", a.Result},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -48,15 +49,24 @@ func (c *listWorkCommand) Run(ctx context.Context) error {
 			}
 			return c.print(lists)
 		}
-		for news, err := range client.WatchLists(ctx) {
-			if err == nil && news.Lists != nil {
-				err = c.print(news.Lists)
+		var unprinted error
+		err := keepWatching(ctx, func(heard func()) error {
+			for news, err := range client.WatchLists(ctx) {
+				if err != nil {
+					return err
+				}
+				if heard(); news.Lists != nil {
+					if unprinted = c.print(news.Lists); unprinted != nil {
+						break
+					}
+				}
 			}
-			if err != nil && ctx.Err() == nil {
-				return err
-			}
+			return nil
+		})
+		if ctx.Err() != nil {
+			return nil
 		}
-		return nil
+		return cmp.Or(err, unprinted)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -20,12 +21,20 @@ type reportCommand struct {
 	Lon        *float64      `and:"position" placeholder:"DEGREES" help:"The longitude."`
 	FormFactor string        `enum:",phone,tablet,wearable,desktop" default:"" placeholder:"KIND" help:"phone, tablet, wearable or desktop."`
 	Network    string        `enum:",wifi,cellular,wired" default:"" placeholder:"KIND" help:"wifi, cellular or wired."`
-	Every      time.Duration `placeholder:"30s" help:"Keep reporting at this interval, until interrupted."`
+	Places     []string      `placeholder:"PLACE" help:"Symbolic locations, beside those that you are registered with."`
+	Every      time.Duration `placeholder:"30s" help:"Keep reporting at this interval, and whenever Baton asks, until interrupted."`
 	clientFlags
 }
 
 func (c *reportCommand) Run(ctx context.Context) error {
 	heartbeat := &batonv1.Heartbeat{Device: c.Device, Battery: c.Battery, Lat: c.Lat, Lon: c.Lon, FormFactor: c.FormFactor, Network: c.Network}
+	if c.Places != nil {
+		heartbeat.Places = &batonv1.Names{Names: c.Places}
+	}
+	// Baton would drop such a value and take the rest, which suits a device. A person would rather be told.
+	if faults := people.Clean(heartbeat); len(faults) > 0 {
+		return fmt.Errorf("nothing was reported: the %s %s", faults[0].Path, faults[0].Message)
+	}
 	return c.withClient(func(client *baton.Client) error {
 		if err := client.Report(ctx, heartbeat); err != nil {
 			return err
@@ -33,11 +42,13 @@ func (c *reportCommand) Run(ctx context.Context) error {
 		if err := c.confirm("Reported."); err != nil || c.Every <= 0 {
 			return err
 		}
+		asked := reportRequests(ctx, client)
 		for ticks := time.Tick(c.Every); ; {
 			select {
 			case <-ctx.Done():
 				return nil
 			case <-ticks:
+			case <-asked:
 			}
 			err := client.Report(ctx, heartbeat)
 			if refused := baton.AsError(err); refused != nil && !refused.Temporary() {
@@ -48,6 +59,28 @@ func (c *reportCommand) Run(ctx context.Context) error {
 			}
 		}
 	})
+}
+
+// reportRequests passes on Baton's requests for a fresh report. Reporting goes on well enough if they cannot be had.
+func reportRequests(ctx context.Context, client *baton.Client) <-chan struct{} {
+	asked := make(chan struct{})
+	go func() {
+		_ = keepWatching(ctx, func(heard func()) error {
+			for news, err := range client.WatchLists(ctx) {
+				if err != nil {
+					return err
+				}
+				if heard(); news.ReportNow {
+					select {
+					case asked <- struct{}{}:
+					case <-ctx.Done():
+					}
+				}
+			}
+			return nil
+		})
+	}()
+	return asked
 }
 
 // confirm says that a command with no other answer has worked.

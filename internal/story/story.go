@@ -11,7 +11,7 @@ import (
 // sentences tells each kind of entry. $user, $detail and $role are the entry's.
 var sentences = map[batonv1.ActivityEntry_Kind]string{
 	batonv1.ActivityEntry_KIND_CREATED:         "$creator created it, for the role $role",
-	batonv1.ActivityEntry_KIND_ACTIVATED:       "its time came",
+	batonv1.ActivityEntry_KIND_ACTIVATED:       "it was activated",
 	batonv1.ActivityEntry_KIND_OFFERED:         "it was offered to $ranked",
 	batonv1.ActivityEntry_KIND_OFFER_WITHDRAWN: "it was taken off the list of $passed",
 	batonv1.ActivityEntry_KIND_DECLINED:        "$user declined it",
@@ -71,7 +71,7 @@ func Tell(entry *batonv1.ActivityEntry) (sentence string, explanation []string) 
 		"$user", entry.User, "$detail", entry.Detail, "$role", entry.Role, "$creator", entry.Creator,
 		"$ranked", users(entry.Ranks), "$passed", users(entry.PassedOver),
 	).Replace(template)
-	if entry.By != "" && entry.Kind != batonv1.ActivityEntry_KIND_CREATED {
+	if entry.By != "" && entry.Kind != batonv1.ActivityEntry_KIND_CREATED && entry.Kind != batonv1.ActivityEntry_KIND_ACTIVATED {
 		sentence += " (by " + entry.By + ")"
 	}
 	if detail != "" {
