@@ -1,3 +1,120 @@
 package main
 
-type demoCommands struct{}
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/demo"
+	"github.com/baton/baton/internal/directory"
+)
+
+type demoCommands struct {
+	Demo demoCommand `cmd:"" help:"Watch a fault become a repair order, by way of a phone that goes silent."`
+}
+
+type demoCommand struct {
+	Exit   bool   `help:"Stop at the end of the story, with status 0 only if it all happened."`
+	Listen string `placeholder:"HOST:PORT" help:"By default 127.0.0.1:8080, or a free port if that is taken or with --exit."`
+}
+
+// demoDeadline is several times what the story takes, so that only a real fault passes it.
+const demoDeadline = 2 * time.Minute
+
+// byHand leaves a person at a terminal the time to type.
+var byHand = demo.Timing{Silence: 10 * time.Minute, Grace: 15 * time.Second, Bidding: 5 * time.Second}
+
+func (c demoCommand) Run(ctx context.Context) (err error) {
+	data, err := os.MkdirTemp("", "baton-demo")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(data)
+	server, err := c.start(ctx, data)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(server.Close(), err) }()
+	token, err := server.Token(ctx, directory.Operator, 30*24*time.Hour)
+	if err != nil {
+		return err
+	}
+
+	fmt.Printf(`Baton is running the field-service example at %s.
+The phones and partners are simulated, and what they do unseen is in brackets.
+Each line with a time is something that Baton's API has just shown.
+`, server.URL())
+	cast := demo.NewCast(server.URL(), token)
+	playing, cancel := context.WithTimeoutCause(ctx, demoDeadline, fmt.Errorf("gave up after %v", demoDeadline))
+	defer cancel()
+	err = demo.Story{Cast: cast, Timing: demo.Readable, Out: os.Stdout}.Play(playing)
+	if err != nil && ctx.Err() != nil {
+		return errors.New("the demo was stopped before its end")
+	} else if err != nil {
+		return fmt.Errorf("the demo went wrong: %w", err)
+	}
+	fmt.Println("\nIt all happened.")
+	if c.Exit {
+		return nil
+	}
+
+	if err = cast.Deploy(ctx, byHand); err == nil {
+		invite(cast)
+		err = cast.KeepBidding(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func (c demoCommand) start(ctx context.Context, data string) (*baton.Server, error) {
+	config := baton.Config{Data: data, Listen: c.Listen, Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	if c.Listen != "" || c.Exit {
+		return baton.Start(ctx, config)
+	}
+	const usual = "127.0.0.1:8080"
+	config.Listen = usual
+	server, err := baton.Start(ctx, config)
+	if !errors.Is(err, syscall.EADDRINUSE) {
+		return server, err
+	}
+	fmt.Println(usual, "is taken, so the demo uses another port.")
+	config.Listen = ""
+	return baton.Start(ctx, config)
+}
+
+func invite(cast *demo.Cast) {
+	fmt.Printf(`
+Baton is still running, and the contractors still bid. In another terminal, take the other parts:
+
+  export BATON_URL=%[2]s
+  mill() { BATON_TOKEN=%[3]s %[1]s "$@"; }
+  ana() { BATON_TOKEN=%[4]s %[1]s "$@"; }
+  operator() { BATON_TOKEN=%[5]s %[1]s "$@"; }
+
+  ana work report --battery 80 --lat 52.09 --lon 5.12
+  mill publish desk Fault --data '{"asset": "fan 2", "symptom": "smoke", "location": {"lat": 52.09, "lon": 5.12}}'
+  ana work list
+  ana work claim ID
+  ana work start ID
+  ana work complete ID --data '{"vibration": 3, "findings": "burnt coil", "needsRepair": true}'
+  operator activities
+  mill inbox
+
+The order reaches the mill's inbox %[6]v after the inspection. "baton init DIR" starts a project of your own.
+Ctrl-C stops the demo, and removes its data.
+`, shellWord(ownPath()), cast.URL, cast.Tokens["mill"], cast.Tokens["ana"], cast.Tokens[directory.Operator], byHand.Bidding)
+}
+
+// ownPath returns a name for this program that works from any folder, even if it is not on the PATH.
+func ownPath() string {
+	path, _ := os.Executable()
+	return cmp.Or(path, "baton")
+}
