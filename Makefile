@@ -15,7 +15,7 @@ run: build
 
 # The test cache cannot see the sources of the binary that e2e builds.
 test:
-	go test $(MODULES)
+	go test -count=1 $(MODULES)
 
 lint: $(BIN)/golangci-lint $(BIN)/buf
 	golangci-lint run $(MODULES)
