@@ -12,11 +12,12 @@ import (
 
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // Format is the version of the entries that this build writes, and the newest that it reads.
-const Format = 1
+const Format = machine.Format
 
 // Compiler compiles one deployment.
 type Compiler func(files []*batonv1.SourceFile) (*program.Program, error)
@@ -75,9 +76,8 @@ func (v *View) Apply(entry *batonv1.DirectoryEntry) error {
 	if entry.GetRevision() <= v.revision {
 		return nil
 	}
-	if entry.GetFormat() > Format {
-		return fmt.Errorf("directory entry %d has format %d, and this build reads up to %d; upgrade Baton",
-			entry.GetRevision(), entry.GetFormat(), Format)
+	if err := machine.CheckFormat(fmt.Sprint("directory entry ", entry.GetRevision()), entry.GetFormat()); err != nil {
+		return err
 	}
 	if v.compile != nil {
 		if err := v.applyRules(entry); err != nil {

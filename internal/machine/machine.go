@@ -18,7 +18,8 @@ type Machine interface {
 	// s.Now is the time of the last step stored. An error stops the service.
 	Start(s *Step) error
 	// Handle takes the service's own input message, which it may keep. An error means that the
-	// input cannot be decoded: it is logged, counted and passed over.
+	// input cannot be decoded: it is logged, counted and passed over. One that wraps ErrNewerFormat
+	// is Step.Halt instead, and so is a panic with such an error in any step.
 	Handle(s *Step, input []byte) error
 	// Fire runs a timer, with s.Now at its due time. Timers fire earliest first, then in the order
 	// they were set, and before any input at or after that time.

@@ -28,7 +28,9 @@ func (c *Core) Start() error {
 			return fmt.Errorf("reading a step that %s set aside: %w", c.config.Address, err)
 		}
 		// Each panic costs a new machine, so the first ends the attempt.
-		if !c.run(step.Input, Key(step.Timer)) {
+		if ran, err := c.run(step.Input, Key(step.Timer)); err != nil {
+			return err
+		} else if !ran {
 			return c.newMachine()
 		}
 		c.state.Delete(key)
@@ -74,8 +76,8 @@ func (c *Core) newMachine() (err error) {
 // runOrSetAside keeps a step that panics in the state, so that it is not lost and holds up nothing
 // else. The machine's own memory may be half changed by then, so another takes its place.
 func (c *Core) runOrSetAside(input *batonv1.StreamItem, timer Key) error {
-	if c.run(input, timer) {
-		return nil
+	if ran, err := c.run(input, timer); ran || err != nil {
+		return err
 	}
 	name := fmt.Sprintf("%020d-%010d", c.now, c.SetAside())
 	key := NewKey(loopKind, Home(input.GetHome()), name)
@@ -100,22 +102,32 @@ func (c *Core) setAside() (keys []Key) {
 }
 
 // run handles an input or, if that is nil, fires a timer. It reports false after a panic.
-func (c *Core) run(input *batonv1.StreamItem, timer Key) bool {
+// An error stops the service.
+func (c *Core) run(input *batonv1.StreamItem, timer Key) (ran bool, err error) {
 	var panicked error
 	if input == nil {
 		panicked = c.attempt("timer", "", func(s *Step) { c.machine.Fire(s, timer) })
 	} else {
 		panicked = c.attempt("input", input.Trace, func(s *Step) {
 			s.ReplyTo = input.ReplyTo
-			if err := c.machine.Handle(s, input.Data); err != nil {
+			if err := c.machine.Handle(s, input.Data); halts(err) {
+				s.Halt(err)
+			} else if err != nil {
 				c.fault("undecodable", "an input of %d bytes was passed over: %w", len(input.Data), err)
 			}
 		})
 	}
-	if panicked != nil {
+	if halts(panicked) {
+		return false, fmt.Errorf("%s cannot go on: %w", c.config.Address, panicked)
+	} else if panicked != nil {
 		c.fault("panic", "a step was undone and set aside until the next start: %w", panicked)
 	}
-	return panicked == nil
+	return panicked == nil, nil
+}
+
+func halts(err error) bool {
+	_, asked := errors.AsType[halt](err)
+	return asked || errors.Is(err, ErrNewerFormat)
 }
 
 // mark is how much had been asked for before a step.
@@ -146,6 +158,9 @@ func (c *Core) attempt(name, trace string, body func(*Step)) (panicked error) {
 			c.state.undoStep()
 			c.outputs, c.outputWeight, c.effects = c.outputs[:before.outputs], before.outputWeight, before.effects
 			panicked = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			if err, ok := cause.(error); ok && halts(err) {
+				panicked = err
+			}
 		}
 	}()
 	body(s)

@@ -77,6 +77,15 @@ func (s *Step) Notify(topic string, notice proto.Message) {
 	s.core.effects.Notices = append(s.core.effects.Notices, Notice{topic, encode(notice)})
 }
 
+// Halt ends the step and stops the service, for an input or a record that this binary cannot
+// understand and another could. Nothing of the step is stored, so it runs again after the upgrade.
+func (*Step) Halt(cause error) { panic(halt{cause}) }
+
+// halt is the panic of Step.Halt.
+type halt struct{ error }
+
+func (h halt) Unwrap() error { return h.error }
+
 // Log writes a line after the commit.
 func (s *Step) Log(level slog.Level, msg string, attrs ...slog.Attr) {
 	s.core.effects.Logs = append(s.core.effects.Logs, Log{s.Now, level, msg, attrs, s.trace})

@@ -70,7 +70,7 @@ func (c *collector) Handle(s *machine.Step, data []byte) error {
 	case *batonv1.ContextCollectorInput_Beacon:
 		c.beacon(s, in.Beacon)
 	case *batonv1.ContextCollectorInput_Directory:
-		return c.register(s, in.Directory)
+		c.register(s, in.Directory)
 	case *batonv1.ContextCollectorInput_Command:
 		c.command(s, in.Command)
 	case *batonv1.ContextCollectorInput_Reserve:
@@ -114,15 +114,17 @@ func (c *collector) beacon(s *machine.Step, beacon *batonv1.Beacon) {
 	listening.Wake(s, c)
 }
 
-func (c *collector) register(s *machine.Step, entry *batonv1.DirectoryEntry) error {
+func (c *collector) register(s *machine.Step, entry *batonv1.DirectoryEntry) {
 	var removed []string
 	for _, name := range entry.Removed {
 		if c.directory.User(name) != nil && livesHere(s, name) {
 			removed = append(removed, name)
 		}
 	}
-	if fresh, err := c.directory.Keep(s.State, entry); !fresh || err != nil {
-		return err
+	if fresh, err := c.directory.Keep(s.State, entry); err != nil {
+		s.Halt(err) // Going on without the entry would lose its users.
+	} else if !fresh {
+		return
 	}
 	for _, name := range removed {
 		forgetTally(s, name)
@@ -134,7 +136,6 @@ func (c *collector) register(s *machine.Step, entry *batonv1.DirectoryEntry) err
 			c.announce(user.Name, presenceOf(s, user.Name))
 		}
 	}
-	return nil
 }
 
 func livesHere(s *machine.Step, user string) bool {

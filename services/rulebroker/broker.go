@@ -29,7 +29,7 @@ const (
 )
 
 // format is the version of the broker's own records.
-const format = 1
+const format = machine.Format
 
 // Options configure a rule broker.
 type Options struct {
@@ -127,10 +127,7 @@ func unpack(packed []byte, record versioned) error {
 	if err := proto.Unmarshal(packed, record); err != nil {
 		return err
 	}
-	if record.GetFormat() > format {
-		return fmt.Errorf("a record is stored in format %d, and this Baton reads format %d: run a newer Baton", record.GetFormat(), format)
-	}
-	return nil
+	return machine.CheckFormat("a record of the rule broker", record.GetFormat())
 }
 
 // read fills in a record that this build can read, since Start has not failed on its kind.

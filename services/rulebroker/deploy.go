@@ -11,8 +11,10 @@ import (
 
 // changeDirectory starts and retires the top levels that an entry affects.
 func (b *broker) changeDirectory(s *machine.Step, entry *batonv1.DirectoryEntry) error {
-	if fresh, err := b.directory.Keep(s.State, entry); err != nil || !fresh {
-		return err
+	if fresh, err := b.directory.Keep(s.State, entry); err != nil {
+		s.Halt(err) // Going on without the entry would run the wrong rules.
+	} else if !fresh {
+		return nil
 	}
 	names := slices.Clone(entry.Removed)
 	for _, service := range entry.Services {

@@ -92,9 +92,7 @@ func (w *worklist) Handle(s *machine.Step, data []byte) error {
 	case *batonv1.WorklistInput_InstanceEnded:
 		t.instanceEnded(in.InstanceEnded.Instance)
 	case *batonv1.WorklistInput_Directory:
-		if err := t.register(in.Directory); err != nil {
-			return err
-		}
+		t.register(in.Directory)
 	case *batonv1.WorklistInput_UserCommand:
 		t.userCommand(in.UserCommand.User, cmp.Or(in.UserCommand.Request, &batonv1.ActRequest{}), s.ReplyTo)
 	case *batonv1.WorklistInput_ActivityCommand:
@@ -129,9 +127,11 @@ func (w *worklist) Fire(s *machine.Step, timer machine.Key) {
 }
 
 // register follows the directory, and takes their work from users who have left it.
-func (t *step) register(entry *batonv1.DirectoryEntry) error {
-	if fresh, err := t.directory.Keep(t.State, entry); !fresh || err != nil {
-		return err
+func (t *step) register(entry *batonv1.DirectoryEntry) {
+	if fresh, err := t.directory.Keep(t.State, entry); err != nil {
+		t.Halt(err) // Going on without the entry would misread all that rests on it.
+	} else if !fresh {
+		return
 	}
 	if entry.Deployment != nil {
 		clear(t.schemas)
@@ -143,5 +143,4 @@ func (t *step) register(entry *batonv1.DirectoryEntry) error {
 			}
 		}
 	}
-	return nil
 }

@@ -9,11 +9,12 @@ import (
 
 	"github.com/baton/baton/internal/evie/eval"
 	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // format is the version of InstanceRecord.
-const format = 1
+const format = machine.Format
 
 // pack returns the step's changes, to append to a record of the given size, or else the whole record.
 // A record is written whole once half of it is appended changes, which keeps both its size and the cost of a step

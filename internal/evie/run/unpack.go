@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -46,8 +45,10 @@ func (e *Engine) unpackHeader(key machine.Key, packed []byte) (*instance, *baton
 		return nil, nil, err
 	}
 	header := record.Header
-	if header.GetFormat() != format {
-		return nil, nil, fmt.Errorf("it is stored in format %d, and this Baton reads format %d: run a newer Baton", header.GetFormat(), format)
+	if header == nil {
+		return nil, nil, errors.New("it has no header")
+	} else if err := machine.CheckFormat("it", header.Format); err != nil {
+		return nil, nil, err
 	}
 	in := &instance{engine: e, key: key, header: header, lastID: record.LastId, storedID: record.LastId, appended: int(record.Appended)}
 	switch key.Kind() {
