@@ -54,21 +54,27 @@ func (c crew) create(key, role, with string) (id string) {
 	return created.Activity.Id
 }
 
-func (c crew) act(user, id string, action batonv1.Action, data string) *batonv1.ActResponse {
+func (c crew) act(user, id string, action batonv1.Action, data string) {
 	c.t.Helper()
-	answer, err := c.Client(user).Act(c.t.Context(), &batonv1.ActRequest{Activity: id, Action: action, Data: data})
+	_, err := c.Client(user).Act(c.t.Context(), &batonv1.ActRequest{Activity: id, Action: action, Data: data})
 	c.must(err)
-	return answer
 }
 
-func (c crew) story(id string) []*batonv1.ActivityEntry {
+// awaitEntry returns an activity's story, once that has an entry of some kind.
+func (c crew) awaitEntry(id string, kind batonv1.ActivityEntry_Kind) (story []*batonv1.ActivityEntry) {
 	c.t.Helper()
-	var page *batonv1.GetStoryResponse
-	harness.Eventually(c.t, func() (err error) {
-		page, err = c.activities("operator").GetStory(c.t.Context(), &batonv1.GetStoryRequest{Id: id, Limit: 1000})
+	harness.Eventually(c.t, func() error {
+		page, err := c.activities("operator").GetStory(c.t.Context(), &batonv1.GetStoryRequest{Id: id, Limit: 1000})
+		if story = page.GetEntries(); err == nil && !tells(story, kind) {
+			err = fmt.Errorf("the story of %s has no %s", id, kind)
+		}
 		return err
 	})
-	return page.Entries
+	return story
+}
+
+func tells(story []*batonv1.ActivityEntry, kind batonv1.ActivityEntry_Kind) bool {
+	return slices.ContainsFunc(story, func(e *batonv1.ActivityEntry) bool { return e.Kind == kind })
 }
 
 // listWith names the list that has an activity, or returns "".

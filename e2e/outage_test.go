@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -63,24 +62,10 @@ func (c crew) sitOutOutage(down, up func()) {
 	<-time.After(outageLength)
 	up()
 
-	withdrawn := func(id string) bool {
-		return slices.ContainsFunc(c.story(id), func(e *batonv1.ActivityEntry) bool { return e.Kind == batonv1.ActivityEntry_KIND_DELEGATED })
-	}
-	harness.Eventually(c.t, func() error {
-		if !withdrawn(died) {
-			return fmt.Errorf("the dead device still has %s", died)
-		}
-		return nil
-	})
-	// Its story is complete up to now once it has this command, which would also bring back withdrawn work.
+	c.awaitEntry(died, batonv1.ActivityEntry_KIND_DELEGATED)
+	// The next report would bring withdrawn work back, so only the story can tell. It is whole once it has this command.
 	c.act("alive", keptTrying, batonv1.Action_ACTION_SUSPEND, "")
-	harness.Eventually(c.t, func() error {
-		if story := c.story(keptTrying); story[len(story)-1].Kind != batonv1.ActivityEntry_KIND_SUSPENDED {
-			return fmt.Errorf("the story ends with %v", story[len(story)-1])
-		}
-		return nil
-	})
-	if withdrawn(keptTrying) {
+	if tells(c.awaitEntry(keptTrying, batonv1.ActivityEntry_KIND_SUSPENDED), batonv1.ActivityEntry_KIND_DELEGATED) {
 		c.t.Errorf("a device that kept trying lost its work:\n%s", c.Must("operator", "activities", "show", keptTrying))
 	}
 }

@@ -1,0 +1,77 @@
+package files
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/fileid"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/partition"
+	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services"
+	"github.com/baton/baton/services/gateway/history"
+)
+
+func TestSweepTakesOnlyOldFilesThatNothingRefersTo(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
+	s, err := store.Open(ctx, store.Options{Dir: t.TempDir(), Logger: log})
+	must(err)
+	t.Cleanup(s.Close)
+	machines := services.Machines(services.Options{Compiler: directory.NewCompiler(nil, limits.Default()), Limits: limits.Default()})
+	start := func(name machine.Service) {
+		service := partition.Start(s, name, machines[name], partition.Options{Logger: log})
+		t.Cleanup(func() { must(service.Stop(context.WithoutCancel(ctx))) })
+		<-service.Ready()
+	}
+	start(machine.Worklist)
+	index, err := history.Open(s, t.TempDir(), log)
+	must(err)
+	f, err := Open(ctx, s, index, nil, 1<<20, log)
+	must(err)
+
+	put := func() (string, time.Time) {
+		info, err := f.objects.PutString(ctx, fileid.New(), "content")
+		must(err)
+		info, err = f.objects.GetInfo(ctx, info.Name)
+		must(err)
+		return info.Name, info.ModTime
+	}
+	stray, _ := put()
+	input, _ := put()
+	recent, cutoff := put()
+	request := &batonv1.CreateActivityRequest{IdempotencyKey: "1", Type: "Job", Role: "Tech", Inputs: `{"plan":"` + input + `"}`}
+	must(s.Call(ctx, machine.Worklist, people.Home(people.ActivityID("flow", request)), &batonv1.WorklistInput{
+		Input: &batonv1.WorklistInput_ActivityCommand{ActivityCommand: &batonv1.ActivityCommand{
+			Caller: "flow", Command: &batonv1.ActivityCommand_Create{Create: request},
+		}},
+	}, &batonv1.WorklistAnswer{}))
+
+	// A sleeping instance might hold any of them, so nothing goes while the rule broker cannot say.
+	soon, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	if deleted, err := f.sweep(soon, cutoff, 0); deleted > 0 || err == nil {
+		t.Errorf("with no rule broker, the sweep deleted %d: %v", deleted, err)
+	}
+
+	start(machine.RuleBroker)
+	deleted, err := f.sweep(ctx, cutoff, 0)
+	must(err)
+	left, err := f.untouchedSince(ctx, cutoff.Add(time.Hour))
+	must(err)
+	if deleted != 1 || !slices.Equal(left, []string{input, recent}) {
+		t.Errorf("the sweep deleted %d and left %v; only %s should have gone", deleted, left, stray)
+	}
+}
