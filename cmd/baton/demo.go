@@ -65,7 +65,7 @@ Each line with a time is something that Baton's API has just shown.
 	}
 
 	if err = cast.Deploy(ctx, byHand); err == nil {
-		invite(cast)
+		invite(server.URL(), cast.Tokens)
 		err = cast.KeepBidding(ctx)
 	}
 	if ctx.Err() != nil {
@@ -90,7 +90,7 @@ func (c demoCommand) start(ctx context.Context, data string) (*baton.Server, err
 	return baton.Start(ctx, config)
 }
 
-func invite(cast *demo.Cast) {
+func invite(url string, tokens map[string]string) {
 	fmt.Printf(`
 Baton is still running, and the contractors still bid. In another terminal, take the other parts:
 
@@ -110,7 +110,7 @@ Baton is still running, and the contractors still bid. In another terminal, take
 
 The order reaches the mill's inbox %[6]v after the inspection. "baton init DIR" starts a project of your own.
 Ctrl-C stops the demo, and removes its data.
-`, shellWord(ownPath()), cast.URL, cast.Tokens["mill"], cast.Tokens["ana"], cast.Tokens[directory.Operator], byHand.Bidding)
+`, shellWord(ownPath()), url, tokens["mill"], tokens["ana"], tokens[directory.Operator], byHand.Bidding)
 }
 
 // ownPath returns a name for this program that works from any folder, even if it is not on the PATH.

@@ -21,17 +21,21 @@ const (
 
 // Cast is how everyone in the example reaches a running Baton.
 type Cast struct {
-	URL string
+	// Connect returns a client that calls with a token. Replace it to follow a gateway that moves.
+	Connect func(token string) *baton.Client
 	// Tokens has a token by name. It must have the operator's; Deploy adds those that are missing.
 	Tokens map[string]string
 }
 
 // NewCast returns the cast of the Baton at url.
 func NewCast(url, operatorToken string) *Cast {
-	return &Cast{URL: url, Tokens: map[string]string{operator: operatorToken}}
+	return &Cast{
+		Connect: func(token string) *baton.Client { return baton.NewClient(url, token) },
+		Tokens:  map[string]string{operator: operatorToken},
+	}
 }
 
-func (c *Cast) client(name string) *baton.Client { return baton.NewClient(c.URL, c.Tokens[name]) }
+func (c *Cast) client(name string) *baton.Client { return c.Connect(c.Tokens[name]) }
 
 // Deploy applies the example in place of whatever rules there are, with the timing's waits.
 func (c *Cast) Deploy(ctx context.Context, t Timing) error {
