@@ -3,6 +3,7 @@ package directory
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -20,7 +21,7 @@ import (
 func NewCompiler(natives map[string]any, l limits.Limits) Compiler {
 	var mu sync.Mutex
 	compiled, _ := lru.New[[sha256.Size]byte, *program.Program](1024) // It fails only for a size below 1.
-	return func(sources []*batonv1.SourceFile) (*program.Program, error) {
+	return func(sources []*batonv1.SourceFile, accepted bool) (*program.Program, error) {
 		files, digest := make([]evie.File, len(sources)), sha256.New()
 		for i, s := range sources {
 			files[i] = evie.File{Path: s.GetPath(), Text: s.GetText()}
@@ -33,7 +34,11 @@ func NewCompiler(natives map[string]any, l limits.Limits) Compiler {
 		if rules, ok := compiled.Get(key); ok {
 			return rules, nil
 		}
-		rules, diagnostics := evie.Compile(files, evie.Options{Natives: natives, Limits: l})
+		options := evie.Options{Natives: natives, Limits: l}
+		if accepted {
+			options.Limits.Source, options.Limits.SourceDepth, options.Limits.Name = math.MaxInt32, math.MaxInt32, math.MaxInt32
+		}
+		rules, diagnostics := evie.Compile(files, options)
 		if diagnostics.HasErrors() {
 			return nil, refusalOf(diagnostics.Of(syntax.Error))
 		}

@@ -29,7 +29,7 @@ func (p *planner) planRules(files []*batonv1.SourceFile) error {
 		return nil
 	}
 
-	rules, err := p.view.compile(files)
+	rules, err := p.view.compile(files, false)
 	if _, refused := errors.AsType[*refusal.Error](err); refused {
 		return err
 	} else if err != nil {

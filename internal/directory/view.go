@@ -19,8 +19,9 @@ import (
 // Format is the version of the entries that this build writes, and the newest that it reads.
 const Format = machine.Format
 
-// Compiler compiles one deployment.
-type Compiler func(files []*batonv1.SourceFile) (*program.Program, error)
+// Compiler compiles one deployment. One that has been accepted is not held to the limits on source again:
+// they may have been lowered since, or be lower in this process than in the gateway.
+type Compiler func(files []*batonv1.SourceFile, accepted bool) (*program.Program, error)
 
 // View is the directory at one revision. It is safe for concurrent use, and nothing that it returns may be changed.
 type View struct {
@@ -108,7 +109,7 @@ func (v *View) applyRules(entry *batonv1.DirectoryEntry) error {
 			return fmt.Errorf("version %d does not follow version %d", deployment.GetVersion(), len(versions))
 		}
 		var err error
-		if newest, err = v.compile(deployment.GetFiles()); err != nil {
+		if newest, err = v.compile(deployment.GetFiles(), true); err != nil {
 			return fmt.Errorf("version %d of the rules does not compile: %w", deployment.GetVersion(), err)
 		}
 		catalog, versions = catalog.With(newest.Types), append(versions, version{deployment, newest})

@@ -26,7 +26,7 @@ func (d Deployment) Check(l limits.Limits) (*program.Program, evie.Diagnostics, 
 	}
 	compiled, diagnostics := evie.Compile(d.Files, options)
 	if p != nil && compiled != nil {
-		empty := directory.New(func([]*batonv1.SourceFile) (*program.Program, error) { return compiled, nil })
+		empty := directory.New(func([]*batonv1.SourceFile, bool) (*program.Program, error) { return compiled, nil })
 		_, err = empty.Plan(p.Change(), directory.Conditions{Limits: l, Partitions: 1})
 		err = p.Explain(err)
 	}

@@ -70,12 +70,12 @@ type Baton struct {
 func New(ctx context.Context, o Options) (*Baton, error) {
 	o.Limits = cmp.Or(o.Limits, limits.Default())
 	compile := directory.NewCompiler(o.Natives, o.Limits)
-	compiler := func(files []*batonv1.SourceFile) (*program.Program, error) {
+	compiler := func(files []*batonv1.SourceFile, accepted bool) (*program.Program, error) {
 		placed := make([]*batonv1.SourceFile, len(files))
 		for i, file := range files {
 			placed[i] = &batonv1.SourceFile{Path: filepath.Join(o.Folder, file.GetPath()), Text: file.GetText()}
 		}
-		return compile(placed)
+		return compile(placed, accepted)
 	}
 	if o.Drive == nil {
 		o.Drive = func(machines virtual.Machines) (Driver, error) {
