@@ -8,10 +8,13 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/refusal"
 )
 
 // Event is what a partner publishes.
@@ -40,6 +43,10 @@ type Receipt struct {
 // Publish returns once the event is on disk. While Baton is overloaded or unavailable, it tries a few times
 // under the same id. After any error but a lasting [Error], the event may or may not have been stored.
 func (c *Client) Publish(ctx context.Context, e Event) (Receipt, error) {
+	// These would vanish from the path, and the rest would be read as another route.
+	if vanishing := []string{"", ".", ".."}; slices.Contains(vanishing, e.To) || slices.Contains(vanishing, e.Type) {
+		return Receipt{}, &Error{Code: string(refusal.Invalid), Message: "an event needs the name of its receiver and of its type"}
+	}
 	contentType, body, err := encode(e.Data)
 	if err != nil {
 		return Receipt{}, fmt.Errorf("encoding %s: %w", e.Type, err)

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"time"
 
@@ -25,7 +26,7 @@ type serverFlags struct {
 	gatewayFlags
 	LogLevel       slog.Level `env:"BATON_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat      string     `env:"BATON_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
-	LocationValues []float64  `env:"BATON_LOCATION_VALUES" default:"0,10,20" placeholder:"0,10,20" help:"What a rank gains for being near, in the same place, and elsewhere."`
+	LocationValues []float64  `env:"BATON_LOCATION_VALUES" default:"0,10,20" placeholder:"N" help:"What being near, in the same place, and elsewhere adds to a rank. The lowest rank is asked first."`
 
 	Partitions       int           `group:"Storage" env:"BATON_PARTITIONS" placeholder:"N" help:"For a new store: 1, or 4 on a cluster."`
 	InboxRetention   time.Duration `group:"Storage" env:"BATON_INBOX_RETENTION" placeholder:"168h" help:"How long partners' events are kept. The store remembers it."`
@@ -78,8 +79,10 @@ func (f limitFlags) limits() limits.Limits {
 
 func (f serverFlags) options(where store.Options) (node.Options, error) {
 	switch {
-	case len(f.LocationValues) != 3:
+	case len(f.LocationValues) != 3 || slices.ContainsFunc(f.LocationValues, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }):
 		return node.Options{}, errors.New("--location-values takes three numbers, such as 0,10,20")
+	case slices.Equal(f.LocationValues, []float64{0, 0, 0}):
+		return node.Options{}, errors.New("to rank with no regard to location, give --location-values 1,1,1")
 	case f.Limits.MaxIDAge <= 0 || f.MaxBacklogAge <= 0:
 		return node.Options{}, errors.New("--max-id-age and --max-backlog-age must be above 0")
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"connectrpc.com/connect/v2"
@@ -46,7 +47,8 @@ func (c *tokenCommand) issue(ctx context.Context, grant edge.Grant) (token strin
 		return node.TokenFromData(c.Data, grant)
 	case c.NATS != "":
 		return node.TokenFromStore(ctx, c.store(), grant)
-	case c.Token == "" && noData == nil:
+	// A token from elsewhere shows that the user means another Baton than the one whose data lies here.
+	case c.Token == "" && noData == nil, node.IssuedFrom(dataFolder, strings.TrimSpace(c.Token)):
 		return node.TokenFromData(dataFolder, grant)
 	case c.Token == "":
 		return "", errors.New("give the data folder of `baton up` with --data, a cluster with --nats, or the operator's token in BATON_TOKEN")

@@ -33,6 +33,7 @@ func (c *upCommand) Run(ctx context.Context) error {
 	if _, err := os.Stat(project.File); c.Dir == "" && (err == nil || c.Watch || c.Prune) {
 		c.Dir = "."
 	}
+	inProject := c.Data == ""
 	c.Data = cmp.Or(c.Data, filepath.Join(c.Dir, dataFolder))
 	options, err := c.options(store.Options{Dir: c.Data})
 	if err != nil {
@@ -48,6 +49,12 @@ func (c *upCommand) Run(ctx context.Context) error {
 		options.Prepare = func(ctx context.Context, g *gateway.Gateway) error { return c.apply(ctx, g, p, false) }
 	}
 	return runNode(ctx, options, func(ctx context.Context, n *node.Node) {
+		if inProject {
+			// The folder holds the key that signs tokens.
+			if err := os.WriteFile(filepath.Join(c.Data, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+				options.Log.Warn("keep the data folder out of version control", "error", err)
+			}
+		}
 		c.greet(n)
 		if c.Watch {
 			c.watch(ctx, n.Gateway, stamp)

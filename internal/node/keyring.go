@@ -1,7 +1,7 @@
 package node
 
 import (
-	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -64,21 +64,35 @@ func (k *keyring) note(entry *batonv1.DirectoryEntry, view *directory.View) erro
 	return err
 }
 
+func readKeyring(dir string) (key []byte, registrations string, err error) {
+	path := filepath.Join(dir, keyringFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, "", fmt.Errorf("%s holds no Baton data; give the --data of `baton up`, once that has started", dir)
+	} else if err != nil {
+		return nil, "", err
+	}
+	first, registrations, _ := strings.Cut(string(text), "\n")
+	if key, err = hex.DecodeString(first); err != nil || len(key) == 0 {
+		return nil, "", fmt.Errorf("%s is damaged; `baton up` writes it afresh", path)
+	}
+	return key, registrations, nil
+}
+
+// IssuedFrom reports whether a token belongs to the Baton whose data is in a folder.
+func IssuedFrom(dir, token string) bool {
+	key, _, err := readKeyring(dir)
+	return err == nil && edge.SignedWith(key, token)
+}
+
 // TokenFromData returns a token of the Baton whose data is in a folder, whether or not it is running.
 func TokenFromData(dir string, grant edge.Grant) (string, error) {
-	text, err := os.ReadFile(filepath.Join(dir, keyringFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s holds no Baton data; give the --data of `baton up`, once that has started", dir)
-	} else if err != nil {
+	key, registrations, err := readKeyring(dir)
+	if err != nil {
 		return "", err
 	}
-	var key []byte
-	first, rest, _ := bytes.Cut(text, []byte("\n"))
-	if _, err := fmt.Sscanf(string(first), "%x", &key); err != nil {
-		return "", fmt.Errorf("%s is damaged; `baton up` writes it afresh", filepath.Join(dir, keyringFile))
-	}
 	registered := map[string]uint64{directory.Operator: 0}
-	for line := range strings.Lines(string(rest)) {
+	for line := range strings.Lines(registrations) {
 		line, whole := strings.CutSuffix(line, "\n")
 		revision, name, _ := strings.Cut(line, " ")
 		if since, _ := strconv.ParseUint(revision, 10, 64); whole && since > 0 {

@@ -80,7 +80,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	g.router.Handle("POST /v1/services/{to}/events/{type}", g.publish)
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)
-	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store})
+	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store, g.directory})
 	if err := g.mountPeople(ctx); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	directorylog "github.com/baton/baton/services/gateway/directory"
@@ -14,13 +15,39 @@ import (
 )
 
 // operations serves OperationsService from the rule broker's partitions.
-type operations struct{ store *store.Store }
+type operations struct {
+	store     *store.Store
+	directory *directorylog.Log
+}
 
 func (o operations) ListInstances(ctx context.Context, r *batonv1.ListInstancesRequest) (*batonv1.ListInstancesResponse, error) {
+	if err := o.checkHosted(ctx, r.GetService()); err != nil {
+		return nil, err
+	}
 	r.Limit = edge.PageSize(r.GetLimit())
 	query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListInstances{ListInstances: r}}
 	pages, err := store.AskAll[batonv1.ListInstancesResponse](ctx, o.store, machine.RuleBroker, query)
 	return &batonv1.ListInstancesResponse{Instances: merge(pages, (*batonv1.ListInstancesResponse).GetInstances, r.GetLimit())}, err
+}
+
+// checkHosted keeps a misspelt filter from looking like a service with no instances.
+func (o operations) checkHosted(ctx context.Context, name string) error {
+	if name == "" {
+		return nil
+	}
+	if err := o.directory.Refresh(ctx); err != nil {
+		return err
+	}
+	if s := o.directory.Service(name); s != nil && s.Hosted {
+		return nil
+	}
+	var hosted []string
+	for _, s := range o.directory.Services() {
+		if s.Hosted {
+			hosted = append(hosted, s.Name)
+		}
+	}
+	return refusal.At(refusal.NotFound, "service", "no hosted service is called %.80q%s", name, spelling.Hint(name, hosted))
 }
 
 func (o operations) ListIncidents(ctx context.Context, r *batonv1.ListIncidentsRequest) (*batonv1.ListIncidentsResponse, error) {

@@ -17,6 +17,8 @@ const DefaultLifetime = 30 * 24 * time.Hour
 
 const issuer = "baton"
 
+var onlyHS256 = jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name})
+
 // Grant is what a token is to say.
 type Grant struct {
 	Name string
@@ -46,6 +48,12 @@ func Sign(key []byte, grant Grant, since uint64) (string, error) {
 	}).SignedString(key)
 }
 
+// SignedWith reports whether a token, even one that has expired, was signed with a key.
+func SignedWith(key []byte, token string) bool {
+	_, err := jwt.Parse(token, func(*jwt.Token) (any, error) { return key, nil }, onlyHS256, jwt.WithoutClaimsValidation())
+	return err == nil
+}
+
 // Directory is what tokens need of the directory.
 type Directory interface {
 	Party(name string) directory.Party
@@ -65,9 +73,7 @@ type Tokens struct {
 // NewTokens returns the tokens of one store, whose key signs them.
 func NewTokens(key []byte, d Directory) *Tokens {
 	signed, _ := lru.New[string, *claims](1 << 14) // It fails only for a size below 1.
-	return &Tokens{key, d, jwt.NewParser(
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithIssuer(issuer), jwt.WithExpirationRequired(),
-	), signed}
+	return &Tokens{key, d, jwt.NewParser(onlyHS256, jwt.WithIssuer(issuer), jwt.WithExpirationRequired()), signed}
 }
 
 // Issue returns a token for a registered name, or for the operator.
