@@ -65,8 +65,8 @@ func TestAnotherEngineUsesOneHumanStep(t *testing.T) {
 	c.Must("flow", "activities", "wait", id)
 	withdrawn := strings.TrimSpace(c.Must("flow", "activities", "create", "Inspect", "--role", "Inspector", "--key", "order-18"))
 	c.Must("flow", "activities", "abort", withdrawn, "--reason", "cancelled")
-	if _, err := c.Run("flow", "activities", "wait", withdrawn); err == nil {
-		t.Error("waiting for aborted work ends with status 0")
+	if output, err := c.Run("flow", "activities", "create", "Inspect", "--role", "Inspector", "--key", "order-18", "--wait"); err == nil || output != withdrawn+" is ABORTED.\n" {
+		t.Errorf("a step that is tried again after an abort gives %q, %v", output, err)
 	}
 	query := baton.InboxQuery{Wait: harness.Patience / 4, Limit: 1}
 	for _, want := range []string{

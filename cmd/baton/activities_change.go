@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"time"
 
-	"github.com/baton/baton"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
@@ -20,6 +17,7 @@ type createActivityCommand struct {
 	Inputs      string `placeholder:"JSON" help:"What the person is shown: a JSON object, @FILE, or - for standard input."`
 	Schema      string `placeholder:"JSON" help:"A JSON Schema for the result, or @FILE."`
 	With        string `default:"{}" placeholder:"JSON" help:"Its context, such as {\"at\":{\"lat\":52.1,\"lon\":5.1},\"places\":[\"hall\"],\"heartbeat\":\"5m\"}, or @FILE."`
+	Wait        bool   `help:"Wait until it ends, and print the outcome instead. The status is 0 only if it was completed."`
 	clientFlags
 }
 
@@ -43,6 +41,9 @@ func (c *createActivityCommand) Run(ctx context.Context) error {
 		created, err := service.CreateActivity(ctx, request)
 		if err != nil {
 			return err
+		}
+		if c.Wait {
+			return (&waitActivityCommand{created.Activity.Id, c.clientFlags}).Run(ctx)
 		}
 		if c.JSON {
 			return printJSON(activityJSON{created.Activity})
@@ -79,27 +80,6 @@ func (c *waitActivityCommand) Run(ctx context.Context) error {
 		}
 		return nil
 	})
-}
-
-// keepWatching calls watch again whenever it breaks off, since people's work outlasts a gateway's restart. A refusal
-// ends it, and so does any failure before Baton has been heard once, which is more likely a wrong URL.
-func keepWatching(ctx context.Context, watch func(heard func()) error) error {
-	reached, connected := false, false
-	for {
-		err := watch(func() { reached, connected = true, true })
-		if refused := baton.AsError(err); err == nil || !reached || ctx.Err() != nil || refused != nil && !refused.Temporary() {
-			return err
-		}
-		if connected {
-			fmt.Fprintln(os.Stderr, "baton: the watch broke off, and is tried again:", err)
-		}
-		connected = false
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
-		}
-	}
 }
 
 func (f clientFlags) printChanged(a *batonv1.Activity, err error) error {

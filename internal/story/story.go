@@ -24,7 +24,7 @@ var sentences = map[batonv1.ActivityEntry_Kind]string{
 	batonv1.ActivityEntry_KIND_RELEASED:        "$user released it",
 	batonv1.ActivityEntry_KIND_DELEGATED:       "it was withdrawn from $user",
 	batonv1.ActivityEntry_KIND_RANKED:          "those who could take over were ranked, lowest first",
-	batonv1.ActivityEntry_KIND_PASSED_OVER:     "the turn of $passed came and went",
+	batonv1.ActivityEntry_KIND_PASSED_OVER:     "$passed could not be asked",
 	batonv1.ActivityEntry_KIND_ASKED:           "$user was asked to take over",
 	batonv1.ActivityEntry_KIND_UNANSWERED:      "$user did not answer in time",
 	batonv1.ActivityEntry_KIND_ACCEPTED:        "$user accepted, and took over",

@@ -34,7 +34,7 @@ func OwnTracks(body []byte) ([]Report, error) {
 	var reports []Report
 	for _, m := range messages {
 		report := Report{Device: ownTracksDevice(m.Topic)}
-		switch m.Type {
+		switch strings.ToLower(strings.TrimSpace(m.Type)) {
 		case "":
 			return nil, errors.New("this is no OwnTracks message: it has no _type")
 		case "encrypted":

@@ -64,6 +64,7 @@ func TestOwnTracks(t *testing.T) {
 			"alive:pixel 12:00:00 at 52.2,5.2"},
 		{"a waypoint", `{"_type":"waypoint","desc":"hall","lat":48,"lon":2,"rad":50,"tst":1600000000}`, "alive:"},
 		{"a last will", `{"_type":"lwt"}`, ""},
+		{"another letter case", `[{"_type":"LWT"},{"_type":"Location ","batt":9}]`, "alive: 9%"},
 		{"a command", `{"_type":"cmd","action":"reportLocation"}`, ""},
 		{"a list", `[{"_type":"lwt","tst":1893499200},{"_type":"location","batt":9}]`, "alive: 9%"},
 		{"an empty body", ``, ""},
