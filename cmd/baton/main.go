@@ -18,6 +18,7 @@ type commands struct {
 	demoCommands
 	serverCommands
 	languageCommands
+	editingCommands
 	testingCommands
 	modellingCommands
 	partnerCommands

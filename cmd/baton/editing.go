@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/lsp"
+)
+
+type editingCommands struct {
+	Fmt fmtCommand `cmd:"" help:"Format Evie files in place."`
+	Lsp lspCommand `cmd:"" help:"Serve an editor over standard input and output."`
+}
+
+type lspCommand struct {
+	Stdio bool `hidden:"" help:"Changes nothing. Some editors pass it to every language server."`
+}
+
+func (lspCommand) Run(ctx context.Context) error {
+	return lsp.Serve(ctx, struct {
+		io.Reader
+		io.WriteCloser
+	}{os.Stdin, os.Stdout}, limits.Default())
+}
