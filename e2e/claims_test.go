@@ -43,52 +43,8 @@ func TestClaimsThroughTwoGateways(t *testing.T) {
 		crew{b, t}.must(clients[len(clients)-1][1].Report(t.Context()))
 	}
 
-	t.Run("one of fifty wins", func(t *testing.T) {
-		r := &race{crew: crew{b, t}, clients: clients}
-		r.id = r.create("crowd", "Crowd", patient)
-		for user := 1; user <= 50; user++ {
-			r.awaitOn("at hand", clients[user][0], r.id)
-			r.do(user, "look")
-		}
-		var won, hold atomic.Int32
-		together(50, func(i int) {
-			if r.do(i+1, "claim").done {
-				won.Add(1)
-			}
-		})
-		for user := 1; user <= 50; user++ {
-			if r.do(user, "look").list == "mine" {
-				hold.Add(1)
-			}
-		}
-		if won.Load() != 1 || hold.Load() != 1 {
-			t.Errorf("%d claims won, and %d people hold it", won.Load(), hold.Load())
-		}
-		r.check()
-	})
-
-	t.Run("a capacity of three holds three of ten", func(t *testing.T) {
-		c := crew{b, t}
-		ids := make([]string, 10)
-		for i := range ids {
-			ids[i] = c.create(fmt.Sprint("parcel ", i), "Porter", patient)
-			c.awaitOn("at hand", clients[0][0], ids[i])
-		}
-		var won atomic.Int32
-		together(len(ids), func(i int) {
-			_, err := clients[0][i%2].Act(t.Context(), &batonv1.ActRequest{Activity: ids[i], Action: batonv1.Action_ACTION_CLAIM})
-			if err == nil {
-				won.Add(1)
-			} else if !refusedAs("at_capacity", err) && !refusedAs("not_offered", err) {
-				t.Error(err)
-			}
-		})
-		lists, err := clients[0][1].Lists(t.Context())
-		if err != nil || won.Load() != 3 || len(lists.Mine) != 3 {
-			t.Errorf("%d claims won, and the porter holds %d: %v", won.Load(), len(lists.GetMine()), err)
-		}
-	})
-
+	t.Run("one of fifty wins", func(t *testing.T) { crew{b, t}.fiftyClaimOne(clients) })
+	t.Run("a capacity of three holds three of ten", func(t *testing.T) { crew{b, t}.oneClaimsTen(clients[0]) })
 	t.Run("claims, releases and completions are linearizable", func(t *testing.T) {
 		races := make([]*race, 3)
 		for i := range races {
@@ -100,6 +56,51 @@ func TestClaimsThroughTwoGateways(t *testing.T) {
 			r.check()
 		}
 	})
+}
+
+func (c crew) fiftyClaimOne(clients [][2]*baton.Client) {
+	r := &race{crew: c, clients: clients}
+	r.id = r.create("crowd", "Crowd", patient)
+	for user := 1; user <= 50; user++ {
+		r.awaitOn("at hand", clients[user][0], r.id)
+		r.do(user, "look")
+	}
+	var won, hold atomic.Int32
+	together(50, func(i int) {
+		if r.do(i+1, "claim").done {
+			won.Add(1)
+		}
+	})
+	for user := 1; user <= 50; user++ {
+		if r.do(user, "look").list == "mine" {
+			hold.Add(1)
+		}
+	}
+	if won.Load() != 1 || hold.Load() != 1 {
+		c.t.Errorf("%d claims won, and %d people hold it", won.Load(), hold.Load())
+	}
+	r.check()
+}
+
+func (c crew) oneClaimsTen(porter [2]*baton.Client) {
+	ids := make([]string, 10)
+	for i := range ids {
+		ids[i] = c.create(fmt.Sprint("parcel ", i), "Porter", patient)
+		c.awaitOn("at hand", porter[0], ids[i])
+	}
+	var won atomic.Int32
+	together(len(ids), func(i int) {
+		_, err := porter[i%2].Act(c.t.Context(), &batonv1.ActRequest{Activity: ids[i], Action: batonv1.Action_ACTION_CLAIM})
+		if err == nil {
+			won.Add(1)
+		} else if !refusedAs("at_capacity", err) && !refusedAs("not_offered", err) {
+			c.t.Error(err)
+		}
+	})
+	lists, err := porter[1].Lists(c.t.Context())
+	if err != nil || won.Load() != 3 || len(lists.Mine) != 3 {
+		c.t.Errorf("%d claims won, and the porter holds %d: %v", won.Load(), len(lists.GetMine()), err)
+	}
 }
 
 func together(n int, do func(i int)) {
