@@ -20,10 +20,10 @@ import (
 var killSeed = flag.Uint64("kill-seed", 1, "chooses the tenders, and the moments at which Baton is killed")
 
 const (
-	tenderCount      = 1000
-	killsWhileOpen   = 7
-	killsWhileClosed = 3
-	closingWindow    = 2 * time.Second
+	tenderCount       = 1000
+	killsWhileOpen    = 7
+	killsWhileClosing = 2 // The tenth is killOverDeadlines.
+	closingWindow     = 2 * time.Second
 )
 
 var suppliers = []string{"anvil", "bolt", "crank"}
@@ -44,6 +44,7 @@ type tender struct {
 
 func (t tender) ref() string { return "shipyard/" + t.request.ID }
 
+// planTenders returns what is published in two rounds. The second has the quotes, and some requests over again.
 func planTenders(random *rand.Rand, firstClose time.Time) (tenders []tender, requests, quotes []*publication) {
 	for i, place := range random.Perm(tenderCount) {
 		t := tender{closes: firstClose.Add(closingWindow * time.Duration(place) / tenderCount)}
@@ -55,6 +56,10 @@ func planTenders(random *rand.Rand, firstClose time.Time) (tenders []tender, req
 			t.quotes = append(t.quotes, &publication{from: suppliers[s], Event: quote})
 		}
 		tenders, requests, quotes = append(tenders, t), append(requests, t.request), append(quotes, t.quotes...)
+	}
+	// A kill seldom falls between storing an event and answering, so some senders act as if theirs had.
+	for _, i := range random.Perm(tenderCount)[:tenderCount/5] {
+		quotes = append(quotes, &publication{from: "shipyard", Event: requests[i].Event})
 	}
 	random.Shuffle(len(quotes), func(i, j int) { quotes[i], quotes[j] = quotes[j], quotes[i] })
 	return tenders, requests, quotes
@@ -123,7 +128,7 @@ func TestTendersSurviveTenKills(t *testing.T) {
 	random, began := rand.New(rand.NewPCG(*killSeed, 0)), time.Now()
 	b := harness.Up(t, harness.Example("tender"))
 	// On a slow machine, the restarts must not use up the time for quoting.
-	firstClose := time.Now().Add(2*time.Second + 3*killsWhileOpen*min(time.Since(began), 2*time.Second)/2)
+	firstClose := time.Now().Add(2*time.Second + 3*killsWhileOpen*min(time.Since(began), time.Second))
 	tenders, requests, quotes := planTenders(random, firstClose)
 
 	p := &partners{clients: map[string]*baton.Client{}, moved: make(chan struct{}, 1)}
@@ -149,17 +154,22 @@ func TestTendersSurviveTenKills(t *testing.T) {
 	})
 
 	// The first kill falls among the requests, and the others among the quotes.
-	marks := append(random.Perm(len(quotes))[:killsWhileOpen-1], -random.IntN(len(requests)))
+	marks := random.Perm(len(quotes))[:killsWhileOpen]
+	marks[0] = -random.IntN(len(requests))
 	for _, mark := range slices.Sorted(slices.Values(marks)) {
 		p.await(ctx, len(requests)+mark)
 		b.Gateway.Kill()
 		b.Gateway.Start()
 	}
 	p.await(ctx, len(requests)+len(quotes))
-	missed := killWhileClosing(b, random, firstClose, tenders)
+	killWhileClosing(b, random, firstClose)
+	overdue, err := killOverDeadlines(ctx, b, p, random)
+	if err != nil {
+		t.Fatal(err, context.Cause(ctx))
+	}
 
 	// One partition keeps order, so whatever else would ever be sent comes before this tender's events.
-	work.Go(func() error { return p.publish(ctx, requestFor("last", firstClose.Add(closingWindow))) })
+	work.Go(func() error { return p.publish(ctx, requestFor("last", time.Now())) })
 	if err := work.Wait(); err != nil {
 		t.Fatal(err)
 	}
@@ -172,8 +182,7 @@ func TestTendersSurviveTenKills(t *testing.T) {
 			t.Errorf("%s read %d events between the kills, and %d that are not the same afterwards (%v)", name, len(read[name]), len(again), err)
 		}
 	}
-	t.Logf("%d deadlines passed while Baton was down", missed)
-	judgeTenders(t, tenders, read)
+	judgeTenders(t, append(tenders, overdue...), read)
 }
 
 func (p *partners) await(ctx context.Context, acknowledgements int) {
@@ -185,22 +194,38 @@ func (p *partners) await(ctx context.Context, acknowledgements int) {
 	}
 }
 
-// killWhileClosing kills Baton once in each part of the closing window, and keeps it down for a third of that part.
-// It returns how many deadlines passed meanwhile.
-func killWhileClosing(b *harness.Baton, random *rand.Rand, firstClose time.Time, tenders []tender) (missed int) {
-	const part = closingWindow / killsWhileClosed
-	for i := range time.Duration(killsWhileClosed) {
-		<-time.After(time.Until(firstClose.Add(i*part + time.Duration(random.Int64N(int64(part/2))))))
+// killWhileClosing kills Baton at a random moment in each part of the closing window.
+func killWhileClosing(b *harness.Baton, random *rand.Rand, from time.Time) {
+	const part = closingWindow / killsWhileClosing
+	for range killsWhileClosing {
+		<-time.After(time.Until(from.Add(time.Duration(random.Int64N(int64(part))))))
 		b.Gateway.Kill()
-		down := time.Now()
-		up := <-time.After(part / 3)
 		b.Gateway.Start()
-		for _, t := range tenders {
-			if t.closes.After(down) && t.closes.Before(up) {
-				missed++
-			}
+		from = from.Add(part)
+	}
+	<-time.After(time.Until(from))
+}
+
+// killOverDeadlines opens more tenders, and keeps Baton down while all of them fall due. The other kills cannot
+// promise that, since on a slow machine they come after the last deadline.
+func killOverDeadlines(ctx context.Context, b *harness.Baton, p *partners, random *rand.Rand) (tenders []tender, err error) {
+	const count = 100
+	for lead := time.Second / 2; ; lead *= 2 {
+		first := time.Now().Add(lead)
+		var requests []*publication
+		for _, place := range random.Perm(count) {
+			closes := first.Add(time.Duration(place) * time.Millisecond)
+			request := requestFor(fmt.Sprint("overdue", len(tenders)), closes)
+			tenders, requests = append(tenders, tender{closes: closes, request: request}), append(requests, request)
+		}
+		if err := p.publish(ctx, requests...); err != nil {
+			return nil, err
+		}
+		if time.Until(first) > lead/4 {
+			b.Gateway.Kill()
+			<-time.After(time.Until(first.Add(count * time.Millisecond)))
+			b.Gateway.Start()
+			return tenders, nil
 		}
 	}
-	<-time.After(time.Until(firstClose.Add(closingWindow)))
-	return missed
 }

@@ -47,6 +47,9 @@ func TestJSONAndProtobufAdmitTheSameEvent(t *testing.T) {
 	if err != nil || fromJSON.Ref != "mill/f1" || event.GetType() != "works.Fault" || !slices.Equal(fromJSON.Unknown, []string{"colour"}) {
 		t.Fatalf("got %+v, %v", fromJSON, err)
 	}
+	if got := fromJSON.Input.GetRevision(); got != 1 {
+		t.Errorf("the event says that it was admitted under revision %d of the directory, not 1", got)
+	}
 	e.Data, e.Protobuf = event.GetData(), true
 	fromProto, err := Check(v, limits.Default(), e)
 	if err != nil || fromProto.Input.String() != fromJSON.Input.String() || fromProto.Home != fromJSON.Home {

@@ -40,7 +40,7 @@ func (k *keeper) Query(*machine.Step, []byte) (proto.Message, error) {
 func describe(v *View) string {
 	text := fmt.Sprintln(v.Revision(), v.Version(), v.Deployment(1), v.Deployment(2), v.Users(), v.Gateways())
 	for _, s := range v.Services() {
-		text += fmt.Sprintln(s.Record, s.Hosted, s.Attributes.Data())
+		text += fmt.Sprintf("%v %v %x\n", s.Record, s.Hosted, s.Attributes.Data())
 	}
 	return text
 }

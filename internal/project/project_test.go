@@ -76,12 +76,12 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestRefusalIsExplainedByLine(t *testing.T) {
-	t.Chdir(t.TempDir())
 	for want, texts := range map[string]map[string]string{
 		"baton.yaml:2:3: services.desk: the rules declare no service type \"Dsk\"": {File: "services:\n  desk: {type: Dsk}", "a.evie": rules},
 		"a.evie:2:16: ": {File: settings, "a.evie": strings.Replace(rules, "money", "mony", 1)},
 	} {
-		dir, _ := os.MkdirTemp(".", "")
+		t.Chdir(t.TempDir())
+		const dir = "shop"
 		if err := os.CopyFS(dir, files(texts)); err != nil {
 			t.Fatal(err)
 		}
