@@ -123,6 +123,8 @@ func TestEveryCheckCanFail(t *testing.T) {
 		{offered, "start: {user: ana, activity: Fix, refused: true}", "start: {user: ann, activity: Fix, refused: true}", `no user "ann"`, ""},
 		{nil, "publish: {from: p, to: hub, type: Split, refused: ways}", "publish: {from: p, to: hub, type: Spilt, refused: ways}", "another reason", "Spilt"},
 		{broken, "deregister: {name: hub, refused: process instances}", "deregister: hub", "it was refused", "process instances"},
+		{nil, "device: {user: ana, battery: -1}", "device: {user: ana, battery: 150}", "battery must be a percentage", ""},
+		{nil, "device: {user: ana, lat: 5, lon: 152}", "device: {user: ana, lat: 152, lon: 5}", "lat from -90 to 90", ""},
 		{nil, "deregister: q", "deregister: r", `nobody is registered as "r"`, ""},
 		{nil, "register: {name: r, type: Peer}", "register: {name: r, type: Pear}", "it was refused", `"Peer"`},
 		{broken, "resolve: {action: skip, correlation: p/o}", "resolve: {action: skip, correlation: p/x}", "no such incident", "zero"},

@@ -5,7 +5,9 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -67,6 +69,10 @@ func readDevice(r *reader, node *yaml.Node) move {
 		}
 		if (now.Lat == nil) != (now.Lon == nil) {
 			return fails("a first position needs both lat and lon")
+		}
+		// Baton drops what a real device gets wrong. In a scenario it is a slip, and would go unseen.
+		if faults := people.Clean(proto.CloneOf(now)); len(faults) > 0 {
+			return fails("%s %s", faults[0].GetPath(), faults[0].GetMessage())
 		}
 		r.devices[now.GetUser()] = now
 		return r.baton.KeepReporting(now)

@@ -107,6 +107,9 @@ func (r *reader) source(node *yaml.Node) []*batonv1.SourceFile {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
+	if node.Style&yaml.FoldedStyle != 0 {
+		r.Errorf(node, "write | in place of >, which joins lines, so that a // comment would swallow the next one")
+	}
 	above, indent := node.Line-1, ""
 	if node.Style&yaml.LiteralStyle != 0 {
 		above++

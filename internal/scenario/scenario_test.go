@@ -26,6 +26,8 @@ func TestMistakesNameTheirPlace(t *testing.T) {
 		staged("resolve: ignore"):                                              `action is one of retry, skip, cancel`,
 		staged("deploy: {refused: true}"):                                      `this step needs "rules"`,
 		staged("deploy: |\n      package test;\n      message M { strin s; }"): `x.test.yaml:37:19: `,
+		staged("deploy: >\n      package test;"):                               `write | in place of >`,
+		staged(echo("{price: 1,480.00}")):                                      `"480.00" has no value`,
 		staged("wait"):                                                         `x.test.yaml:35:5: `,
 		stage:                                                                  `a scenario needs a list of steps`,
 		"":                                                                     `a scenario needs a list of steps`,

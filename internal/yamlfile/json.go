@@ -21,6 +21,11 @@ func (r *Reader) appendJSON(buf []byte, node *yaml.Node, depth int) []byte {
 	case yaml.MappingNode:
 		buf = append(buf, '{')
 		for i, e := range r.Entries(node) {
+			if isBlank(e.Value) && node.Style&yaml.FlowStyle != 0 {
+				r.Errorf(e.Key, "%q has no value, not even null; %s", e.Name, whyBlank(e))
+			} else if isBlank(e.Value) {
+				r.Errorf(e.Key, "%q has no value; give it one, or null, or indent what belongs under it", e.Name)
+			}
 			buf = append(appendText(separate(buf, i), e.Name), ':')
 			buf = r.appendJSON(buf, e.Value, depth+1)
 		}

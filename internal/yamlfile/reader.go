@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -29,7 +30,11 @@ type problem struct {
 	message      string
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+var (
+	syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	// For these mistakes, and no others, the parser counts lines from 0.
+	structureError = regexp.MustCompile(`^did not find expected (?:','|'-'|<document|key|node)`)
+)
 
 // Parse returns a reader and the file's root, which is nil if the file is empty or is not YAML.
 func Parse(path string, text []byte) (*Reader, *yaml.Node) {
@@ -59,10 +64,15 @@ func (r *Reader) noteSyntax(err error, text []byte) {
 	if match := syntaxError.FindStringSubmatch(message); match != nil {
 		message = message[len(match[0]):]
 		line, _ = strconv.Atoi(cmp.Or(match[1], "1"))
+		if match[1] != "" && structureError.MatchString(message) {
+			line++
+		}
 	}
 	switch {
 	case strings.Contains(message, "UTF-8"):
 		message += "; save the file as UTF-8"
+	case bytes.HasPrefix(text, []byte("```")):
+		message += "; remove the lines of backticks"
 	case bytes.Contains(text, []byte("\n\t")):
 		message += "; indent with spaces, not tabs"
 	}
@@ -107,7 +117,26 @@ func (r *Reader) resolve(node *yaml.Node) *yaml.Node {
 	if isNull(node) {
 		return nil
 	}
+	r.checkQuotes(node)
 	return node
+}
+
+// checkQuotes stops a word processor's quotes, which YAML would keep as a part of the text.
+func (r *Reader) checkQuotes(node *yaml.Node) {
+	if first, _ := utf8.DecodeRuneInString(node.Value); node.Style == 0 && strings.ContainsRune("“”„‘’", first) {
+		r.Errorf(node, `%c is a curly quote; type a straight one, "`, first)
+	}
+}
+
+// isBlank reports whether nothing was written for a value, not even null.
+func isBlank(node *yaml.Node) bool { return isNull(node) && node.Value == "" }
+
+// whyBlank guesses how a key came to have no value. Between braces, a comma or a missing space makes one.
+func whyBlank(e Entry) string {
+	if strings.Contains(e.Name, ":") {
+		return "put a space after the colon"
+	}
+	return "a comma ends a value, so write a number without one, and put text that has one in quotes"
 }
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }

@@ -16,6 +16,7 @@ func TestJSONIsExact(t *testing.T) {
 		"a: &x {b: 1, c: 2}\nd: {<<: *x, b: 3}": `{"a":{"b":1,"c":2},"d":{"b":3,"c":2}}`,
 		"\ufeffa: 1\r\nb: |\r\n  x\r\n":         `{"a":1,"b":"x\n"}`,
 		"---\na: 1\n---\n":                      `{"a":1}`,
+		`{a: null, b: "“x”", c: it’s}`:          `{"a":null,"b":"“x”","c":"it’s"}`,
 		"# nothing":                             `null`,
 	} {
 		r, root := Parse("f.yaml", []byte(text))
@@ -31,15 +32,24 @@ func TestMistakesSayWhere(t *testing.T) {
 		bomb += fmt.Sprintf("- &a%d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
 	}
 	for text, want := range map[string]string{
-		"roles: []\nrole: []":       `f.yaml:2:1: unknown key "role"; did you mean "roles"?`,
-		"colour: red":               `f.yaml:1:1: unknown key "colour"; the keys here are roles, capacity`,
-		"capacity: 1\ncapacity: 2":  `f.yaml:2:1: "capacity" is given twice, first on line 1`,
-		"capacity: two":             `f.yaml:1:11: expected a whole number`,
-		"[a]":                       `f.yaml:1:1: expected keys and values, found a list`,
-		"roles:\n\t- a":             `indent with spaces, not tabs`,
-		"roles: []\n---\nroles: []": `f.yaml:2:1: a second document starts here`,
-		"roles: &x [*x]":            `nested more than 200 deep`,
-		bomb:                        `the aliases expand too far`,
+		"roles: []\nrole: []":               `f.yaml:2:1: unknown key "role"; did you mean "roles"?`,
+		"colour: red":                       `f.yaml:1:1: unknown key "colour"; the keys here are roles, capacity`,
+		"capacity: 1\ncapacity: 2":          `f.yaml:2:1: "capacity" is given twice, first on line 1`,
+		"capacity: two":                     `f.yaml:1:11: expected a whole number`,
+		"[a]":                               `f.yaml:1:1: expected keys and values, found a list`,
+		"roles:\n\t- a":                     `indent with spaces, not tabs`,
+		"roles: []\n---\nroles: []":         `f.yaml:2:1: a second document starts here`,
+		"roles: &x [*x]":                    `nested more than 200 deep`,
+		"roles: {price: 1,480.00}":          `f.yaml:1:18: "480.00" has no value, not even null; a comma ends a value`,
+		"roles: {price:5}":                  `put a space after the colon`,
+		"roles:\n  a:\n  b: 1":              `f.yaml:2:3: "a" has no value`,
+		"{capacity: 1,000}":                 `f.yaml:1:14: unknown key "000"; a comma ends a value`,
+		"roles: [“Fitter”]":                 `f.yaml:1:9: “ is a curly quote`,
+		"roles: {‘a’: 1}":                   `f.yaml:1:9: ‘ is a curly quote`,
+		"capacity: 1\n\nroles: {a: b #2}\n": `f.yaml:3:1: did not find expected ','`,
+		"capacity: 1\n\nroles: a: b\n":      `f.yaml:3:1: mapping values`,
+		"```yaml\nroles: []\n```":           `remove the lines of backticks`,
+		bomb:                                `the aliases expand too far`,
 	} {
 		r, root := Parse("f.yaml", []byte(text))
 		fields := r.Fields(root, "roles", "capacity")

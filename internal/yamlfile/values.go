@@ -37,6 +37,7 @@ func (r *Reader) entries(node *yaml.Node, depth int) []Entry {
 			}
 			continue
 		}
+		r.checkQuotes(key)
 		name := key.Value
 		if key.Kind != yaml.ScalarNode {
 			name = r.Text(key)
@@ -74,6 +75,8 @@ func (r *Reader) Fields(node *yaml.Node, known ...string) map[string]*yaml.Node 
 			fields[e.Name] = e.Value
 		} else if nearest, ok := spelling.Nearest(e.Name, known); ok {
 			r.Errorf(e.Key, "unknown key %q; did you mean %q?", e.Name, nearest)
+		} else if isBlank(e.Value) && node.Style&yaml.FlowStyle != 0 {
+			r.Errorf(e.Key, "unknown key %q; %s", e.Name, whyBlank(e))
 		} else {
 			r.Errorf(e.Key, "unknown key %q; the keys here are %s", e.Name, strings.Join(known, ", "))
 		}
