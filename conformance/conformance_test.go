@@ -19,7 +19,7 @@ func TestInMemory(t *testing.T) {
 		"7 partitions":          {Partitions: 7},
 		"7 partitions shuffled": {Partitions: 7, Seed: 1},
 		"reloaded":              {Reload: true},
-		"3 partitions reloaded": {Partitions: 3, Reload: true},
+		"7 partitions reloaded": {Partitions: 7, Reload: true},
 	} {
 		for _, file := range files {
 			t.Run(name+"/"+file, func(t *testing.T) {

@@ -22,7 +22,7 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// needsVirtualClock matches a scenario with people or with a wait.
+// needsVirtualClock matches a scenario with people or with a wait. The shortest waits add up to a minute.
 var needsVirtualClock = regexp.MustCompile(`(?m)^users:|^ *- wait:`)
 
 func TestJetStreamGivesTheSameEvents(t *testing.T) {

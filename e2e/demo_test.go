@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,8 +18,23 @@ import (
 // brisk leaves out the pauses, and keeps the waits long enough for a busy machine.
 var brisk = demo.Timing{Silence: 4 * time.Second, Grace: time.Second / 2, Bidding: 6 * time.Second}
 
-func TestDemoTellsTheWholeStoryAndLeavesNothingBehind(t *testing.T) {
+// TestDemo plays its stories all at once. They mostly wait, and should not each hold up another test meanwhile.
+func TestDemo(t *testing.T) {
 	t.Parallel()
+	var stories sync.WaitGroup
+	for name, test := range map[string]func(*testing.T){
+		"tells the whole story":        demoTellsTheWholeStory,
+		"fails if it is interrupted":   interruptedDemoFails,
+		"stays up for its own advice":  demoStaysUp,
+		"a process for each service":   storyWithAProcessForEachService,
+		"a visitor, and a kill midway": storyWithAVisitorAndAKill,
+	} {
+		stories.Go(func() { t.Run(name, test) })
+	}
+	stories.Wait()
+}
+
+func demoTellsTheWholeStory(t *testing.T) {
 	dir := t.TempDir()
 	cmd := harness.Command("demo", "--exit")
 	cmd.Dir, cmd.Env = dir, append(cmd.Env, "TMPDIR="+dir)
@@ -43,8 +59,19 @@ func TestDemoTellsTheWholeStoryAndLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-func TestInterruptedDemoFails(t *testing.T) {
-	t.Parallel()
+func demoStaysUp(t *testing.T) {
+	server := harness.Launch(t, "demo", "--listen", "127.0.0.1:0")
+	advice := server.Await(`(?s)take the other parts:\n(.*)\nThe order reaches`)
+	setUp, commands, _ := strings.Cut(strings.TrimSpace(advice), "\n\n")
+	p := &pupil{T: t, dir: t.TempDir(), functions: setUp + "\n"}
+	before, after, _ := strings.Cut(commands, "ana work list")
+	p.run(before)
+	p.run(strings.ReplaceAll(after, " ID", " '"+p.see("ana work list --json", `"id": *"([^"]+)"`)+"'"))
+	p.see("mill inbox", "Order.*fan 2")
+	server.Stop()
+}
+
+func interruptedDemoFails(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	cmd := harness.Command("demo", "--exit")
@@ -58,8 +85,7 @@ func TestInterruptedDemoFails(t *testing.T) {
 	}
 }
 
-func TestFieldServiceWithAProcessForEachService(t *testing.T) {
-	t.Parallel()
+func storyWithAProcessForEachService(t *testing.T) {
 	b := harness.Cluster(t, harness.Example("field-service"), "--partitions", "3")
 	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
 	defer cancel()
@@ -69,8 +95,7 @@ func TestFieldServiceWithAProcessForEachService(t *testing.T) {
 	}
 }
 
-func TestFieldServiceWithAVisitorAndAKillDuringTheHandOver(t *testing.T) {
-	t.Parallel()
+func storyWithAVisitorAndAKill(t *testing.T) {
 	// The project is empty, or each start would put back the example's own waits.
 	b := harness.Up(t, harness.Project(t, map[string]string{"baton.yaml": ""}))
 	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
