@@ -22,7 +22,7 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// needsVirtualClock matches a scenario with people or with a wait. The shortest waits add up to a minute.
+// needsVirtualClock matches a scenario with people or with a wait.
 var needsVirtualClock = regexp.MustCompile(`(?m)^users:|^ *- wait:`)
 
 func TestJetStreamGivesTheSameEvents(t *testing.T) {
@@ -127,6 +127,11 @@ func (j *jetStream) Broadcast(to machine.Service, input proto.Message) {
 	j.err = errors.Join(j.err, j.store.Broadcast(j.t.Context(), to, input))
 }
 
+func (j *jetStream) Call(to machine.Service, home machine.Home, input, answer proto.Message) error {
+	j.err = errors.Join(j.err, j.twin.Call(to, home, input, proto.Clone(answer)), j.store.Call(j.t.Context(), to, home, input, answer))
+	return j.Settle()
+}
+
 func (j *jetStream) Settle() error {
 	if err := errors.Join(j.err, j.twin.Settle()); err != nil {
 		return err
@@ -181,10 +186,5 @@ func (j *jetStream) Partitions() int              { return j.store.Partitions() 
 func (j *jetStream) Now() time.Time               { return time.Now() }
 func (j *jetStream) NextTimer() (time.Time, bool) { return time.Time{}, false }
 
-// The scenarios that are played here neither wait nor give commands.
-
+// AdvanceTo fails, since the scenarios that are played here do not wait.
 func (j *jetStream) AdvanceTo(time.Time) error { return errors.ErrUnsupported }
-
-func (j *jetStream) Call(machine.Service, machine.Home, proto.Message, proto.Message) error {
-	return errors.ErrUnsupported
-}

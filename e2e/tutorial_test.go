@@ -65,8 +65,8 @@ func TestTutorial(t *testing.T) {
 
 func (p *pupil) try(script string) (string, error) {
 	cmd := exec.Command("sh", "-ec", p.functions+script+"\npwd")
-	cmd.Dir = p.dir
-	cmd.Env = append(harness.Command().Env, "PATH="+filepath.Dir(harness.Binary())+":"+os.Getenv("PATH"))
+	cmd.Dir, cmd.Env = p.dir, harness.Command().Env
+	cmd.Env = append(cmd.Env, "PATH="+filepath.Dir(harness.Binary())+":"+os.Getenv("PATH"))
 	if p.server != nil {
 		cmd.Env = append(cmd.Env, "BATON_URL="+p.server.URL())
 	}

@@ -31,7 +31,7 @@ type contractor struct {
 	name  string
 	price json.Number
 	// slowness is how many pauses it takes to work out its price.
-	slowness time.Duration
+	slowness int
 }
 
 var (
@@ -51,7 +51,7 @@ func (c contractor) bid(ctx context.Context, cast *Cast, pace time.Duration, wan
 			if e.Type != repairWanted || !wanted(e) {
 				continue
 			}
-			if err := pause(ctx, c.slowness*pace); err != nil {
+			if err := pause(ctx, time.Duration(c.slowness)*pace); err != nil {
 				return err
 			}
 			answer := baton.Event{To: desk, Type: "Offer", ID: "offer-" + e.ID, Correlation: e.Correlation, Data: map[string]any{"price": c.price}}

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,7 +67,7 @@ var (
 )
 
 func then(before []string, steps ...string) []string {
-	return append(before[:len(before):len(before)], steps...)
+	return append(slices.Clip(before), steps...)
 }
 
 // Each case has a last step that passes and one that fails, so neither outcome comes for free.
