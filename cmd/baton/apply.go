@@ -37,6 +37,8 @@ func (c *applyCommand) Run(ctx context.Context) error {
 				reasons.Fields = append(reasons.Fields, refusal.Field(f))
 			}
 			return p.Explain(reasons)
+		} else if refused == nil && connect.CodeOf(err) == connect.CodeResourceExhausted {
+			return fmt.Errorf("the project is too large for one request; raise the gateway's --max-request (%w)", err)
 		} else if err != nil {
 			return err
 		}
