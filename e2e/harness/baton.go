@@ -40,7 +40,15 @@ func Up(t testing.TB, project string, flags ...string) *Baton {
 // Every process gets the flags.
 func Cluster(t testing.TB, project string, flags ...string) *Baton {
 	t.Helper()
-	b := &Baton{t: t, store: []string{"--nats", NATS(t).ClientURL()}, flags: flags, Services: map[string]*Process{}}
+	b := ServeAll(t, NATS(t).ClientURL(), flags...)
+	b.Must("operator", "apply", project)
+	return b
+}
+
+// ServeAll runs `baton serve` for each service against NATS servers that the test has set up.
+func ServeAll(t testing.TB, url string, flags ...string) *Baton {
+	t.Helper()
+	b := &Baton{t: t, store: []string{"--nats", url}, flags: flags, Services: map[string]*Process{}}
 	for _, name := range []string{"gateway", "rule-broker", "worklist", "delegation", "ranking", "context-collector"} {
 		b.Services[name] = b.launch(name)
 	}
@@ -48,7 +56,6 @@ func Cluster(t testing.TB, project string, flags ...string) *Baton {
 		p.Ready()
 	}
 	b.Gateway = b.Services["gateway"]
-	b.Must("operator", "apply", project)
 	return b
 }
 

@@ -22,6 +22,9 @@ func (c *Core) Feed(a Arrival) (done bool, err error) {
 	if a.Batch.GetFormat() > Format {
 		return false, CheckFormat("the input of "+c.config.Address.String(), a.Batch.Format)
 	}
+	if stored := a.Batch.GetStored(); stored != 0 {
+		a.Time = instant(stored)
+	}
 	now := max(c.now, nanos(a.Time))
 	horizon := now
 	if a.AheadOfTimers {

@@ -33,7 +33,7 @@ type site struct {
 func openSite(t testing.TB, options store.Options) *site {
 	t.Helper()
 	s := &site{t: t, logs: &logs{}}
-	options.Logger = slog.New(slog.NewTextHandler(s.logs, nil))
+	options.Logger = s.logs.logger()
 	var err error
 	if s.Store, err = store.Open(s.context(), options); err != nil {
 		t.Fatal(err)
@@ -55,7 +55,7 @@ func (s *site) context() context.Context {
 }
 
 func (s *site) start(service machine.Service, factory machine.Factory, options Options) *Service {
-	options.Logger = slog.New(slog.NewTextHandler(s.logs, nil))
+	options.Logger = s.logs.logger()
 	started := Start(s.Store, service, factory, options)
 	s.services = append(s.services, started)
 	return started
@@ -212,6 +212,8 @@ func (l *logs) Write(p []byte) (int, error) {
 	defer l.mu.Unlock()
 	return l.text.Write(p)
 }
+
+func (l *logs) logger() *slog.Logger { return slog.New(slog.NewTextHandler(l, nil)) }
 
 func (l *logs) String() string {
 	l.mu.Lock()

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -60,7 +58,12 @@ func (l *loop) read() {
 		if r.unreadable != nil {
 			l.suspect("undecodable", r.unreadable)
 		}
-		in.queue = append(in.queue, machine.Arrival{Sequence: r.message.Sequence, Time: r.message.Time, Batch: r.batch})
+		arrival := machine.Arrival{Sequence: r.message.Sequence, Batch: r.batch}
+		if r.batch != nil {
+			// A part tells no time: after a restore, it may belong to a batch that is far older.
+			arrival.Time = r.message.Time
+		}
+		in.queue = append(in.queue, arrival)
 	})
 }
 
@@ -71,7 +74,7 @@ type reading struct {
 	after    uint64
 
 	message    store.Message
-	batch      *batonv1.StreamBatch // nil if the message only tells the time
+	batch      *batonv1.StreamBatch // nil for a part, or a message that cannot be read
 	unreadable error
 }
 
@@ -89,13 +92,8 @@ func (r *reading) next(ctx context.Context) (err error) {
 }
 
 func (r *reading) decodeNext(ctx context.Context) (err error) {
-	for r.message = (store.Message{}); r.message.Sequence <= r.after; {
-		if r.message, err = r.follower.Next(ctx); err != nil {
-			return err
-		}
-	}
-	if r.message.IsPart() {
-		return nil
+	if r.message, err = r.follower.Next(ctx); err != nil || r.message.IsPart() {
+		return err
 	}
 	batch := new(batonv1.StreamBatch)
 	if r.message, err = r.stream.Join(ctx, r.message); err == nil {
@@ -120,6 +118,9 @@ func (l *loop) feed() error {
 			return err
 		}
 		in.queue[0], in.queue = machine.Arrival{}, in.queue[1:]
+		if arrival.Batch == nil {
+			continue
+		}
 		in.stored, in.heard = arrival.Time, l.world.now()
 		if items := len(arrival.Batch.GetItems()); items > 0 {
 			l.world.measure(machine.Counter, "baton.inputs", float64(items))
@@ -148,7 +149,7 @@ func (l *loop) tick() {
 	var sequence uint64
 	stream := in.stream
 	l.persist("write a tick", func(ctx context.Context) (err error) {
-		sequence, err = write(ctx, stream, stream.Subject, &batonv1.StreamBatch{Format: machine.Format}, nil)
+		sequence, err = stream.Write(ctx, stream.Subject, &batonv1.StreamBatch{Format: machine.Format}, nil)
 		return err
 	}, func() { in.ticking, in.tick = false, sequence })
 }
@@ -167,12 +168,4 @@ func (l *loop) trimInput() {
 	stream := in.stream
 	l.persist("trim the input", func(ctx context.Context) error { return stream.TrimRead(ctx, cursor, stored) },
 		func() { in.trimming, in.trimmed, in.trimmedAt = false, cursor, l.world.now() })
-}
-
-func write(ctx context.Context, stream store.Stream, subject string, record store.Record, guard *uint64) (uint64, error) {
-	data, err := proto.Marshal(record)
-	if err != nil {
-		return 0, fatal{err}
-	}
-	return stream.Append(ctx, subject, data, guard)
 }

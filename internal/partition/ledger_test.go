@@ -32,6 +32,7 @@ type entry struct {
 	Padding     string        `json:",omitempty"`
 	Ignore      bool          `json:",omitempty"` // changes nothing
 	Panic       bool          `json:",omitempty"`
+	Newer       bool          `json:",omitempty"` // only a mended ledger understands it
 }
 
 func (e entry) message() *wrapperspb.BytesValue {
@@ -46,6 +47,8 @@ func homeOf(service machine.Service, account string) machine.Home {
 type ledger struct {
 	service machine.Service
 	mended  bool // no longer panics
+	// stamp is added to each id, so that what one owner did can be told from what another would have done.
+	stamp string
 }
 
 func ledgerOf(service machine.Service) machine.Factory {
@@ -84,11 +87,15 @@ func (l ledger) Fire(s *machine.Step, timer machine.Key) {
 }
 
 func (l ledger) book(s *machine.Step, e entry) {
+	e.ID += l.stamp
 	s.State.Append(machine.NewKey(accountKind, homeOf(l.service, e.Account), e.Account), []byte(e.ID+" "))
 	event := &batonv1.Event{Sender: string(l.service), Id: e.ID, Correlation: e.Account, Data: []byte(e.Padding)}
 	s.Deliver(&batonv1.Delivery{Event: event, Time: timestamppb.New(s.Now)})
 	s.Record(&batonv1.Delivery{Event: event})
 	s.Notify(e.Account, wrapperspb.String(e.ID))
+	if e.Newer && !l.mended {
+		s.Halt(machine.CheckFormat("the entry "+e.ID, machine.Format+1))
+	}
 	if e.Panic && !l.mended {
 		panic("cannot book " + e.ID)
 	}

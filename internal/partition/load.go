@@ -27,19 +27,36 @@ type unrelayed struct {
 // load replays the snapshot that the last commit names and the commits after it, and starts the machine.
 func load(ctx context.Context, journal store.Stream, config machine.Config) (*recovered, error) {
 	r := &recovered{core: machine.NewCore(config)}
-	head, err := journal.Log.Last(ctx, journal.Name, journal.Subject)
+	head, err := journal.Head(ctx)
 	if err == nil {
-		if err = r.replay(ctx, journal, head); errors.Is(err, store.ErrNotFound) {
-			return nil, explainHole(ctx, journal, head.Sequence)
-		}
+		r.last, r.relayed, r.snapshot = head.Sequence, head.GetRelayed(), head.GetSnapshot()
+		r.manifest, err = journal.Replay(ctx, head, r.take)
 	}
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, explainHole(ctx, journal, head.Sequence)
+	} else if err != nil {
 		return nil, err
 	}
 	if err := r.core.Start(); err != nil {
 		return nil, fatal{err}
 	}
 	return r, nil
+}
+
+func (r *recovered) take(c store.Commit) error {
+	if c.Sequence > r.relayed && len(c.Outputs) > 0 {
+		r.unrelayed = append(r.unrelayed, unrelayed{c.Sequence, c.Previous, c.Outputs})
+	}
+	if c.InSnapshot {
+		return nil
+	}
+	if c.Sequence != 0 {
+		r.journalBytes += c.Bytes + commitOverhead
+	}
+	if err := r.core.Apply(c.JournalCommit); err != nil {
+		return fatal{err}
+	}
+	return nil
 }
 
 // explainHole tells a journal that its owner has just trimmed from one that is damaged. No trim
@@ -54,95 +71,4 @@ func explainHole(ctx context.Context, journal store.Stream, head uint64) error {
 	}
 	return fatal{fmt.Errorf("the stream %s lacks messages that commit %d needs: it was changed from outside Baton; restore it from a backup",
 		journal.Name, head)}
-}
-
-func (r *recovered) replay(ctx context.Context, journal store.Stream, head store.Message) error {
-	var last batonv1.JournalCommit
-	if err := decode(ctx, journal, &head, &last); err != nil {
-		return err
-	}
-	r.last, r.relayed, r.snapshot = head.Sequence, last.Relayed, last.Snapshot
-	if r.snapshot != 0 {
-		if err := r.replaySnapshot(ctx, journal); err != nil {
-			return err
-		}
-	}
-	return r.replayCommits(ctx, journal)
-}
-
-func (r *recovered) replaySnapshot(ctx context.Context, journal store.Stream) error {
-	m, err := journal.Get(ctx, journal.SnapshotSubject(), r.snapshot)
-	if err != nil {
-		return err
-	}
-	r.manifest = new(batonv1.SnapshotManifest)
-	if err := store.Decode(m, r.manifest); err != nil {
-		return err
-	}
-	follower, err := journal.Log.Follow(ctx, journal.Name, journal.SnapshotSubject(), r.manifest.Commit)
-	if err != nil {
-		return err
-	}
-	defer follower.Close()
-	for chunks := r.manifest.Chunks; len(chunks) > 0; {
-		m, err := follower.Next(ctx)
-		switch {
-		case err != nil:
-			return err
-		case m.Sequence < chunks[0]:
-			continue // a repeat, or a former owner's
-		case m.Sequence > chunks[0]:
-			return store.ErrNotFound
-		}
-		var chunk batonv1.JournalCommit
-		if err := decode(ctx, journal, &m, &chunk); err != nil {
-			return err
-		}
-		if err := r.core.Apply(&chunk); err != nil {
-			return fatal{err}
-		}
-		chunks = chunks[1:]
-	}
-	return nil
-}
-
-// replayCommits starts before the snapshot if the relay was that far behind.
-func (r *recovered) replayCommits(ctx context.Context, journal store.Stream) error {
-	cut := r.manifest.GetCommit()
-	at := min(cut, r.relayed)
-	follower, err := journal.Log.Follow(ctx, journal.Name, journal.Subject, at)
-	if err != nil {
-		return err
-	}
-	defer follower.Close()
-	for at < r.last {
-		m, err := follower.Next(ctx)
-		if err != nil {
-			return err
-		}
-		var commit batonv1.JournalCommit
-		if err := decode(ctx, journal, &m, &commit); err != nil {
-			return err
-		}
-		if commit.Previous != at {
-			return store.ErrNotFound
-		}
-		if at = m.Sequence; at > cut {
-			r.journalBytes += len(m.Data) + commitOverhead
-			if err := r.core.Apply(&commit); err != nil {
-				return fatal{err}
-			}
-		}
-		if at > r.relayed && len(commit.Outputs) > 0 {
-			r.unrelayed = append(r.unrelayed, unrelayed{at, commit.Previous, commit.Outputs})
-		}
-	}
-	return nil
-}
-
-func decode(ctx context.Context, journal store.Stream, m *store.Message, into store.Record) (err error) {
-	if *m, err = journal.Join(ctx, *m); err != nil {
-		return err
-	}
-	return store.Decode(*m, into)
 }

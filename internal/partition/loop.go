@@ -175,7 +175,7 @@ func (l *loop) persist(what string, try func(context.Context) error, then func()
 			if w.sleep(ctx, pause*time.Duration(min(tries, 5))) != nil {
 				return
 			}
-			if tries%20 == quietTries {
+			if tries%20 == quietTries && !errors.Is(err, store.ErrHeld) {
 				logger.Warn("cannot "+what+" yet; still trying", "error", err)
 			}
 		}

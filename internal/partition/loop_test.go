@@ -222,7 +222,7 @@ func TestANewerFormatStopsTheService(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := openSite(t, store.Options{Dir: t.TempDir()})
 			stream := streamOf(s.Log(), firstFront)
-			_, err := write(s.context(), stream, stream.Subject, &batonv1.StreamBatch{Format: machine.Format + 1}, nil)
+			_, err := stream.Write(s.context(), stream.Subject, &batonv1.StreamBatch{Format: machine.Format + 1}, nil)
 			must(t, err)
 			if err := s.awaitFailure(s.start(front, ledgerOf(front), Options{})); !errors.Is(err, machine.ErrNewerFormat) {
 				t.Errorf("it stopped with %v", err)

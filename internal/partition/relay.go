@@ -2,7 +2,6 @@ package partition
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -51,8 +50,7 @@ func (l *loop) outlet(to machine.Address) *outlet {
 	}
 	o := &outlet{to: to, writer: inputWriter{store.InputStream(l.log, to)}}
 	if to.Service.IsSink() {
-		stream := store.SinkStream(l.log, to.Service)
-		o.writer = &sinkWriter{stream: stream, subject: stream.SourceSubject(l.config.Address)}
+		o.writer = store.NewSinkWriter(l.log, to.Service, l.config.Address)
 	}
 	l.relay.outlets = append(l.relay.outlets, o)
 	return o
@@ -79,7 +77,7 @@ func (l *loop) relayOutputs() {
 		}
 		o.busy = true
 		batch, writer := o.nextBatch(l.config.Address, l.log.MaxBytes()), o.writer
-		l.persist("relay to "+o.to.String(), func(ctx context.Context) error { return writer.write(ctx, batch) }, func() {
+		l.persist("relay to "+o.to.String(), func(ctx context.Context) error { return writer.Write(ctx, batch) }, func() {
 			o.busy = false
 			o.drop(batch.Items)
 		})
@@ -122,61 +120,13 @@ func (o *outlet) drop(sent []*batonv1.StreamItem) {
 
 // batchWriter may be given a batch again, or one that overlaps what a former owner sent.
 type batchWriter interface {
-	write(ctx context.Context, batch *batonv1.StreamBatch) error
+	Write(ctx context.Context, batch *batonv1.StreamBatch) error
 }
 
 // inputWriter just writes: the partition that reads the input drops the numbers it has seen.
 type inputWriter struct{ stream store.Stream }
 
-func (w inputWriter) write(ctx context.Context, batch *batonv1.StreamBatch) error {
-	_, err := write(ctx, w.stream, w.stream.Subject, batch, nil)
+func (w inputWriter) Write(ctx context.Context, batch *batonv1.StreamBatch) error {
+	_, err := w.stream.Write(ctx, w.stream.Subject, batch, nil)
 	return err
-}
-
-// sinkWriter keeps repeats out of the stream itself, since a sink has many readers and they keep no
-// counters. It guards each write by this source's last one, whose numbers say what is already there.
-type sinkWriter struct {
-	stream  store.Stream
-	subject string
-	known   bool
-	guard   uint64
-	next    uint64 // the first number that the sink lacks
-}
-
-func (w *sinkWriter) write(ctx context.Context, batch *batonv1.StreamBatch) error {
-	if !w.known {
-		if err := w.look(ctx); err != nil {
-			return err
-		}
-	}
-	end := batch.First + uint64(len(batch.Items))
-	if end <= w.next {
-		return nil
-	}
-	first := max(batch.First, w.next)
-	sequence, err := write(ctx, w.stream, w.subject, &batonv1.StreamBatch{
-		Format: batch.Format, Service: batch.Service, Partition: batch.Partition,
-		First: first, Items: batch.Items[first-batch.First:],
-	}, new(w.guard))
-	if w.known = err == nil; w.known {
-		w.guard, w.next = sequence, end
-	}
-	return err
-}
-
-func (w *sinkWriter) look(ctx context.Context) error {
-	m, err := w.stream.Last(ctx, w.subject)
-	if errors.Is(err, store.ErrNotFound) {
-		// It is new, or has expired, or its parts have; in that last case m still has its sequence.
-		w.known, w.guard = true, m.Sequence
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var last batonv1.StreamBatch
-	if err := store.Decode(m, &last); err != nil {
-		return err
-	}
-	w.known, w.guard, w.next = true, m.Sequence, last.First+uint64(len(last.Items))
-	return nil
 }

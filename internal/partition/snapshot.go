@@ -65,7 +65,7 @@ func (l *loop) writeSnapshot() {
 	var size int
 	l.persist("write a snapshot", func(ctx context.Context) (err error) {
 		size = proto.Size(chunk)
-		sequence, err = write(ctx, stream, stream.SnapshotSubject(), chunk, nil)
+		sequence, err = stream.Write(ctx, stream.SnapshotSubject(), chunk, nil)
 		return err
 	}, func() {
 		draft.Chunks, draft.Bytes = append(draft.Chunks, sequence), draft.Bytes+uint64(size)
@@ -81,7 +81,7 @@ func (l *loop) writeManifest(manifest *batonv1.SnapshotManifest) {
 	s, stream := &l.snapshots, l.journal.stream
 	var sequence uint64
 	l.persist("write a snapshot", func(ctx context.Context) (err error) {
-		sequence, err = write(ctx, stream, stream.SnapshotSubject(), manifest, nil)
+		sequence, err = stream.Write(ctx, stream.SnapshotSubject(), manifest, nil)
 		return err
 	}, func() {
 		s.manifest, s.commit, s.bytes = sequence, manifest.Commit, int(manifest.Bytes)

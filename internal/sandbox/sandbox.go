@@ -111,10 +111,9 @@ func (b *Baton) Change(change directory.Change) error {
 	for _, name := range entry.GetRemoved() {
 		b.StopReporting(name)
 	}
-	// The rules go last, since they may start an activity as soon as they are deployed.
-	b.driver.Broadcast(machine.ContextCollector, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Directory{Directory: entry}})
-	b.driver.Broadcast(machine.Worklist, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_Directory{Directory: entry}})
-	b.driver.Broadcast(machine.RuleBroker, &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Directory{Directory: entry}})
+	for _, service := range directory.Keepers() {
+		b.driver.Broadcast(service, directory.Input(service, entry))
+	}
 	b.beacon()
 	return b.Settle()
 }

@@ -50,18 +50,26 @@ type hopeless struct{ error }
 
 func (h hopeless) Unwrap() error { return h.error }
 
+// replicasNeedCluster is JetStream's refusal to replicate a stream on a lone server.
+const replicasNeedCluster jetstream.ErrorCode = 10074
+
 func isHopeless(err error) bool {
 	_, marked := errors.AsType[hopeless](err)
 	return marked || errors.Is(err, machine.ErrNewerFormat) || errors.Is(err, ErrDamaged) ||
 		errors.Is(err, nats.ErrAuthorization) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) ||
-		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount)
+		errors.Is(err, nats.ErrConnectionClosed) || errors.Is(err, jetstream.ErrInvalidBucketName) ||
+		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) || hasCode(err, replicasNeedCluster)
 }
 
 // await tries until it succeeds, since services and servers start in any order.
 func (s *Store) await(ctx context.Context, try func(context.Context) error) error {
+	// A cluster with no leader leaves requests unanswered, and the client bounds only those that have no deadline.
+	undated, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
 	var told time.Time
 	for {
-		err := try(ctx)
+		err := try(undated)
 		if err == nil || s.server != nil || isHopeless(err) {
 			return err
 		}

@@ -43,6 +43,9 @@ func startEmbedded(ctx context.Context, options Options, logger *slog.Logger) (*
 			config.Port = server.RANDOM_PORT
 		}
 	}
+	if _, err := os.Stat(filepath.Join(options.Dir, server.JetStreamStoreDir)); err != nil && options.Existing {
+		return nil, fmt.Errorf("%s holds no Baton data; give the --data of `baton up`", options.Dir)
+	}
 	lock, err := lockFolder(options.Dir)
 	if err != nil {
 		return nil, err

@@ -104,6 +104,9 @@ func (l *jetLog) Trim(ctx context.Context, stream string, below uint64) error {
 	if below <= 1 {
 		return nil // to JetStream, 0 means everything
 	}
+	if err := l.checkHolds(ctx); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	s, err := l.stream(ctx, stream)
@@ -137,24 +140,32 @@ func (l *jetLog) Follow(ctx context.Context, stream, subject string, after uint6
 	// The server may be gone, and drops an unused consumer anyway, so no one waits for this.
 	ctx, cancel := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })
-	return jetFollower{sub, cancel}, nil
+	return &jetFollower{sub, cancel, after}, nil
 }
 
 type jetFollower struct {
 	sub    *nats.Subscription
 	cancel context.CancelFunc
+	after  uint64
 }
 
-func (f jetFollower) Next(ctx context.Context) (Message, error) {
-	m, err := f.sub.NextMsgWithContext(ctx)
-	if err != nil {
-		return Message{}, err
+// Next passes over repeats: a consumer that is made anew before its first message starts from the
+// beginning of the stream, and so may one on a replica that lags.
+func (f *jetFollower) Next(ctx context.Context) (Message, error) {
+	for {
+		m, err := f.sub.NextMsgWithContext(ctx)
+		if err != nil {
+			return Message{}, err
+		}
+		meta, err := m.Metadata()
+		if err != nil {
+			return Message{}, err
+		}
+		if meta.Sequence.Stream > f.after {
+			f.after = meta.Sequence.Stream
+			return Message{m.Subject, f.after, meta.Timestamp, m.Data, m.Header.Get(partedHeader) != ""}, nil
+		}
 	}
-	meta, err := m.Metadata()
-	if err != nil {
-		return Message{}, err
-	}
-	return Message{m.Subject, meta.Sequence.Stream, meta.Timestamp, m.Data, m.Header.Get(partedHeader) != ""}, nil
 }
 
-func (f jetFollower) Close() { f.cancel() }
+func (f *jetFollower) Close() { f.cancel() }

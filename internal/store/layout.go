@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"strings"
+	"regexp"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -31,6 +30,7 @@ const (
 
 const (
 	bucketName  = "BATON"
+	leasesName  = bucketName + "_LEASES"
 	metadataKey = "metadata"
 )
 
@@ -41,6 +41,9 @@ func (s *Store) layOut(ctx context.Context) (err error) {
 		partitions, replicas = 4, 3
 	}
 	s.replicas = cmp.Or(s.options.Replicas, replicas)
+	if err := s.checkOccupant(ctx); err != nil {
+		return err
+	}
 	if s.bucket, err = s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName}); err != nil {
 		return err
 	}
@@ -59,13 +62,14 @@ func (s *Store) layOut(ctx context.Context) (err error) {
 	ensure := func(stream Stream, maxAge, wanted time.Duration) {
 		group.Go(func() error { return s.ensureStream(ctx, stream, existing[stream.Name], maxAge, wanted) })
 	}
-	for _, address := range s.addresses() {
+	for _, address := range s.Addresses() {
 		ensure(InputStream(s.log, address), 0, 0)
 		ensure(JournalStream(s.log, address), 0, 0)
 	}
 	ensure(s.Directory().stream, 0, 0)
 	ensure(s.Deliveries().stream, DefaultDeliveriesRetention, s.options.Retention.Deliveries)
 	ensure(s.History().stream, DefaultHistoryRetention, s.options.Retention.History)
+	ensure(holds(s.log), holdLasts, 0)
 	return group.Wait()
 }
 
@@ -73,6 +77,7 @@ func (s *Store) readMetadata(ctx context.Context, partitions int) error {
 	data, err := s.once(ctx, metadataKey, func() ([]byte, error) {
 		return proto.Marshal(&batonv1.StoreMetadata{
 			Format: machine.Format, Partitions: uint32(partitions), Id: rand.Text(), Created: time.Now().UnixNano(),
+			Restoring: s.origin != nil,
 		})
 	})
 	if err != nil {
@@ -86,8 +91,14 @@ func (s *Store) readMetadata(ctx context.Context, partitions int) error {
 	if err != nil || s.metadata.Partitions == 0 {
 		return fmt.Errorf("the key %q of the bucket %s %w", metadataKey, bucketName, ErrDamaged)
 	}
+	switch {
+	case s.metadata.Restoring && s.origin == nil:
+		return errRestoring
+	case !s.metadata.Restoring && s.origin != nil:
+		return errOccupied
+	}
 	if want := s.options.Partitions; want != 0 && want != s.Partitions() {
-		return hopeless{fmt.Errorf("this store was created with %d partitions, not %d: leave the setting out, or use a new store",
+		return hopeless{fmt.Errorf("this store has %d partitions, not %d: leave the setting out, or restore a backup of it with the new number",
 			s.Partitions(), want)}
 	}
 	return nil
@@ -100,6 +111,7 @@ func (s *Store) ensureStream(ctx context.Context, stream Stream, info *jetstream
 		_, err = s.log.js.CreateStream(ctx, jetstream.StreamConfig{
 			Name: stream.Name, Subjects: []string{stream.Subject, stream.Subject + ".>"},
 			Storage: jetstream.FileStorage, Replicas: s.replicas, MaxAge: cmp.Or(wanted, maxAge), DenyDelete: true,
+			FirstSeq: s.origin.first(stream),
 		})
 	case wanted != 0 && wanted != info.Config.MaxAge:
 		info.Config.MaxAge, info.Config.Duplicates = wanted, 0
@@ -111,66 +123,20 @@ func (s *Store) ensureStream(ctx context.Context, stream Stream, info *jetstream
 	return nil
 }
 
+// ours tells Baton's streams from others in the same account.
+var ours = regexp.MustCompile(`^(KV_|OBJ_)?BATON(_|$)`)
+
 // streamInfos describes Baton's streams and buckets, by name.
 func (s *Store) streamInfos(ctx context.Context) (map[string]*jetstream.StreamInfo, error) {
 	infos := map[string]*jetstream.StreamInfo{}
 	list := s.log.js.ListStreams(ctx)
 	for info := range list.Info() {
-		infos[info.Config.Name] = info
+		if ours.MatchString(info.Config.Name) {
+			infos[info.Config.Name] = info
+		}
 	}
 	if err := list.Err(); err != nil {
 		return nil, fmt.Errorf("listing streams: %w", err)
 	}
 	return infos, nil
-}
-
-// Bucket opens a key-value bucket of the caller's own, such as "webhooks", creating it if need be.
-func (s *Store) Bucket(ctx context.Context, name string) (jetstream.KeyValue, error) {
-	return s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_" + strings.ToUpper(name)})
-}
-
-// Leases opens the bucket in which replicas tell each other what they run. Only tidiness rests on its TTL.
-func (s *Store) Leases(ctx context.Context) (jetstream.KeyValue, error) {
-	return s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_LEASES", TTL: 10 * time.Minute})
-}
-
-func (s *Store) openBucket(ctx context.Context, config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
-	bucket, err := s.log.js.KeyValue(ctx, config.Bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		config.Replicas = s.replicas
-		bucket, err = s.log.js.CreateKeyValue(ctx, config)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("opening the bucket %s: %w", config.Bucket, err)
-	}
-	return bucket, nil
-}
-
-// Secret returns a value that is made once for the store, such as the key that signs tokens.
-// Of several processes that make it together, all get the same.
-func (s *Store) Secret(ctx context.Context, name string, create func() ([]byte, error)) ([]byte, error) {
-	return s.once(ctx, "secret."+name, create)
-}
-
-func (s *Store) once(ctx context.Context, key string, create func() ([]byte, error)) ([]byte, error) {
-	for {
-		entry, err := s.bucket.Get(ctx, key)
-		if err == nil {
-			return entry.Value(), nil
-		} else if !errors.Is(err, jetstream.ErrKeyNotFound) {
-			return nil, fmt.Errorf("reading the store's %s: %w", key, err)
-		}
-		value, err := create()
-		if err != nil {
-			return nil, err
-		}
-		if _, err = s.bucket.Create(ctx, key, value); err == nil {
-			return value, nil
-		} else if !errors.Is(err, jetstream.ErrKeyExists) && !hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
-			return nil, fmt.Errorf("writing the store's %s: %w", key, err)
-		}
-		if err := pause(ctx, 10*time.Millisecond); err != nil {
-			return nil, err
-		}
-	}
 }

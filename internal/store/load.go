@@ -34,7 +34,7 @@ func (s *Store) Load(ctx context.Context) (Load, error) {
 	if err != nil {
 		return Load{}, err
 	}
-	addresses := s.addresses()
+	addresses := s.Addresses()
 	load := Load{Backlogs: make([]Backlog, len(addresses))}
 	var group sync.WaitGroup
 	for i, address := range addresses {

@@ -19,7 +19,7 @@ type Log interface {
 	// Follow reads a subject, or with "" the whole stream, in order from after a sequence,
 	// until the Follower is closed or ctx ends.
 	Follow(ctx context.Context, stream, subject string, after uint64) (Follower, error)
-	// Trim removes the messages below a sequence.
+	// Trim removes the messages below a sequence, or fails with ErrHeld.
 	Trim(ctx context.Context, stream string, below uint64) error
 	// MaxBytes is the most data that one message may have.
 	MaxBytes() int
@@ -27,7 +27,7 @@ type Log interface {
 
 // Follower is an open read of a stream.
 type Follower interface {
-	// Next waits for a message.
+	// Next waits for a message. It gives none twice.
 	Next(ctx context.Context) (Message, error)
 	Close()
 }
@@ -44,6 +44,8 @@ type Message struct {
 var (
 	// ErrConflict means that someone else wrote first.
 	ErrConflict = errors.New("another writer came first")
+	// ErrHeld means that nothing may be trimmed just now.
+	ErrHeld = errors.New("a backup is reading the store")
 	// ErrNotFound means that a message was never written, or has been trimmed or has expired.
 	ErrNotFound = errors.New("no such message in the store")
 )

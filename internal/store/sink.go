@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"time"
 
@@ -75,15 +74,8 @@ func (k Sink) Get(ctx context.Context, sequence uint64) (Batch, error) {
 // Bounds gives the first and last sequence kept; if none is, first is last+1. Retention has
 // overtaken a cursor below first-1. Not every sequence is a batch, so use Read to catch up.
 func (k Sink) Bounds(ctx context.Context) (first, last uint64, err error) {
-	stream, err := k.store.log.js.Stream(ctx, k.stream.Name)
-	if err != nil {
-		return 0, 0, fmt.Errorf("finding the stream %s: %w", k.stream.Name, err)
-	}
-	state := stream.CachedInfo().State
-	if state.Msgs == 0 {
-		return state.LastSeq + 1, state.LastSeq, nil
-	}
-	return state.FirstSeq, state.LastSeq, nil
+	extent, err := k.store.Extent(ctx, k.stream)
+	return extent.First, extent.Last, err
 }
 
 func decodeBatch(r read) (Batch, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -36,6 +37,8 @@ type Options struct {
 	// Connect adds to the options of the connection, for TLS and other ways to sign in.
 	Connect []nats.Option
 
+	// Existing makes it an error if there is no store yet.
+	Existing bool
 	// Partitions is for a new store; an existing one must have that many. 0 takes what there is,
 	// and gives a new store 1, or 4 on a cluster.
 	Partitions int
@@ -57,6 +60,7 @@ type Store struct {
 	bucket   jetstream.KeyValue
 	metadata *batonv1.StoreMetadata
 	replicas int
+	origin   *Origin // set while a restore fills the store
 
 	inlets  map[machine.Address]*inlet
 	replies *replies
@@ -69,7 +73,9 @@ type Store struct {
 
 // Open opens the store, and creates whatever it lacks. It waits for NATS until ctx ends, and any
 // number of processes may call it at once.
-func Open(ctx context.Context, options Options) (*Store, error) {
+func Open(ctx context.Context, options Options) (*Store, error) { return open(ctx, options, nil) }
+
+func open(ctx context.Context, options Options, origin *Origin) (*Store, error) {
 	switch {
 	case (options.Dir == "") == (options.URL == ""):
 		return nil, errors.New("give either a data folder or a NATS URL")
@@ -77,10 +83,10 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, fmt.Errorf("the number of partitions must be from 1 to %d, not %d", MaxPartitions, options.Partitions)
 	case options.Replicas < 0 || options.Replicas > 5:
 		return nil, fmt.Errorf("the number of replicas must be from 1 to 5, not %d", options.Replicas)
-	case min(options.Retention.Deliveries, options.Retention.History) < 0:
-		return nil, errors.New("a retention cannot be negative")
+	case min(cmp.Or(options.Retention.Deliveries, time.Second), cmp.Or(options.Retention.History, time.Second)) < time.Second:
+		return nil, errors.New("a retention must be at least 1s")
 	}
-	s := &Store{options: options, logger: cmp.Or(options.Logger, slog.Default())}
+	s := &Store{options: options, origin: origin, logger: cmp.Or(options.Logger, slog.Default())}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	if err := s.open(ctx); err != nil {
 		s.Close()
@@ -105,7 +111,7 @@ func (s *Store) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.inlets = map[machine.Address]*inlet{}
-	for _, address := range s.addresses() {
+	for _, address := range s.Addresses() {
 		s.inlets[address] = &inlet{ctx: s.ctx, stream: InputStream(s.log, address)}
 	}
 	if s.server == nil {
@@ -134,6 +140,12 @@ func (s *Store) Partitions() int { return int(s.metadata.Partitions) }
 // ID tells this store from any other, a restored copy included.
 func (s *Store) ID() string { return s.metadata.Id }
 
+// Ancestors are the stores that this one descends from by restores, oldest first.
+func (s *Store) Ancestors() []*batonv1.StoreMetadata_Ancestor { return s.metadata.Ancestors }
+
+// Metadata describes the store.
+func (s *Store) Metadata() *batonv1.StoreMetadata { return proto.CloneOf(s.metadata) }
+
 // Created is when the store was made.
 func (s *Store) Created() time.Time { return time.Unix(0, s.metadata.Created).UTC() }
 
@@ -160,7 +172,8 @@ func (s *Store) Log() Log { return s.log }
 // JetStream is for what the gateway keeps beside the streams, such as files.
 func (s *Store) JetStream() jetstream.JetStream { return s.log.js }
 
-func (s *Store) addresses() (all []machine.Address) {
+// Addresses lists every partition of every service.
+func (s *Store) Addresses() (all []machine.Address) {
 	for _, service := range machine.Services() {
 		for partition := range s.Partitions() {
 			all = append(all, machine.Address{Service: service, Partition: partition})

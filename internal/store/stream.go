@@ -85,6 +85,15 @@ func (s Stream) Append(ctx context.Context, subject string, data []byte, guard *
 	return sequence, err
 }
 
+// Write is Append for a record.
+func (s Stream) Write(ctx context.Context, subject string, record Record, guard *uint64) (uint64, error) {
+	data, err := proto.Marshal(record)
+	if err != nil {
+		return 0, err
+	}
+	return s.Append(ctx, subject, data, guard)
+}
+
 // Join gives a message that was written in parts its real data. It returns ErrNotFound if one is gone.
 func (s Stream) Join(ctx context.Context, m Message) (Message, error) {
 	if !m.Parted {

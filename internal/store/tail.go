@@ -61,7 +61,7 @@ func (t *tailer) next(ctx context.Context) (r read, whole bool, err error) {
 		}
 	}
 	m, err := t.follower.Next(ctx)
-	if err != nil || m.Sequence <= t.after {
+	if err != nil {
 		return r, false, err
 	}
 	if whole = !m.IsPart(); whole {

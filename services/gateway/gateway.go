@@ -70,13 +70,14 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	g.tokens = edge.NewTokens(key, g.directory)
 	g.router = edge.NewRouter(g.tokens, c.Limits, c.Log)
 	g.pressure.Measure(ctx, c.Store, c.Log)
-	inboxes := delivery.NewInboxes(c.Store.Deliveries(), c.Store.ID(), g.directory)
+	inboxes := delivery.NewInboxes(c.Store.Deliveries(), c.Store.ID(), g.directory, c.Store.Ancestors()...)
 	g.background(g.directory.Follow, inboxes.Follow, inboxes.Forget,
 		func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, c.Log) })
 
 	g.router.Handle("GET /healthz", g.health)
 	g.router.Handle("GET /readyz", g.readiness)
 	g.router.Handle("GET /v1/me", g.me)
+	g.router.Handle("GET /v1/backup", g.backup)
 	g.router.Handle("POST /v1/services/{to}/events/{type}", g.publish)
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)

@@ -73,11 +73,15 @@ func (b *broker) noteID(s *machine.Step, event *batonv1.Event, receiver string) 
 	pages := b.seen.pages
 	if len(pages) == 0 || len(s.State.Get(pages[len(pages)-1])) == pageSize {
 		b.forgetIDs(s)
-		b.seen.pages = append(b.seen.pages, machine.SharedKey(kindSeen, fmt.Sprintf("%012x.%d", b.engine.NextSerial(), s.Partition)))
+		b.seen.pages = append(b.seen.pages, b.newPage())
 	}
 	entry := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(id[:], now.data), now.seconds)
 	s.State.Append(b.seen.pages[len(b.seen.pages)-1], entry)
 	return false, false
+}
+
+func (b *broker) newPage() machine.Key {
+	return machine.SharedKey(kindSeen, fmt.Sprintf("%012x", b.engine.NextSerial()))
 }
 
 func (at sighting) age(s *machine.Step) time.Duration {

@@ -122,7 +122,7 @@ func (JournalChange_Timer) EnumDescriptor() ([]byte, []int) {
 	return file_baton_v1_journal_proto_rawDescGZIP(), []int{5, 1}
 }
 
-// StoreMetadata is written once, when a store is created.
+// StoreMetadata is written when a store is created.
 type StoreMetadata struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Format     uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
@@ -130,7 +130,11 @@ type StoreMetadata struct {
 	// Tells this store from any other, so that a cache of one is not taken for a cache of another.
 	Id string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
 	// Nanoseconds since 1970. Every partition's time starts here.
-	Created       int64 `protobuf:"varint,4,opt,name=created,proto3" json:"created,omitempty"`
+	Created int64 `protobuf:"varint,4,opt,name=created,proto3" json:"created,omitempty"`
+	// Oldest first.
+	Ancestors []*StoreMetadata_Ancestor `protobuf:"bytes,5,rep,name=ancestors,proto3" json:"ancestors,omitempty"`
+	// No service may use the store until a restore has cleared this.
+	Restoring     bool `protobuf:"varint,6,opt,name=restoring,proto3" json:"restoring,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -193,6 +197,20 @@ func (x *StoreMetadata) GetCreated() int64 {
 	return 0
 }
 
+func (x *StoreMetadata) GetAncestors() []*StoreMetadata_Ancestor {
+	if x != nil {
+		return x.Ancestors
+	}
+	return nil
+}
+
+func (x *StoreMetadata) GetRestoring() bool {
+	if x != nil {
+		return x.Restoring
+	}
+	return false
+}
+
 // StreamBatch is one message of an input, deliveries or history stream. With no items it is a tick.
 type StreamBatch struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -201,8 +219,11 @@ type StreamBatch struct {
 	Service   string `protobuf:"bytes,2,opt,name=service,proto3" json:"service,omitempty"`
 	Partition uint32 `protobuf:"varint,3,opt,name=partition,proto3" json:"partition,omitempty"`
 	// The number of the first item. Items count from 1 for each source and destination.
-	First         uint64        `protobuf:"varint,4,opt,name=first,proto3" json:"first,omitempty"`
-	Items         []*StreamItem `protobuf:"bytes,5,rep,name=items,proto3" json:"items,omitempty"`
+	First uint64        `protobuf:"varint,4,opt,name=first,proto3" json:"first,omitempty"`
+	Items []*StreamItem `protobuf:"bytes,5,rep,name=items,proto3" json:"items,omitempty"`
+	// Set by a restore: when the batch was first stored, in nanoseconds since 1970. It keeps an event
+	// that came before a deadline ahead of it.
+	Stored        int64 `protobuf:"varint,6,opt,name=stored,proto3" json:"stored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,6 +291,13 @@ func (x *StreamBatch) GetItems() []*StreamItem {
 		return x.Items
 	}
 	return nil
+}
+
+func (x *StreamBatch) GetStored() int64 {
+	if x != nil {
+		return x.Stored
+	}
+	return 0
 }
 
 // StreamItem is one input, delivery or history entry.
@@ -929,6 +957,60 @@ func (x *ReplicaLease) GetHoldings() []*ReplicaLease_Holding {
 	return nil
 }
 
+// Ancestor is a store whose backup this one was restored from, directly or not.
+type StoreMetadata_Ancestor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Up to this sequence, its deliveries stream and this store's are the same.
+	Deliveries    uint64 `protobuf:"varint,2,opt,name=deliveries,proto3" json:"deliveries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StoreMetadata_Ancestor) Reset() {
+	*x = StoreMetadata_Ancestor{}
+	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StoreMetadata_Ancestor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StoreMetadata_Ancestor) ProtoMessage() {}
+
+func (x *StoreMetadata_Ancestor) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StoreMetadata_Ancestor.ProtoReflect.Descriptor instead.
+func (*StoreMetadata_Ancestor) Descriptor() ([]byte, []int) {
+	return file_baton_v1_journal_proto_rawDescGZIP(), []int{0, 0}
+}
+
+func (x *StoreMetadata_Ancestor) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *StoreMetadata_Ancestor) GetDeliveries() uint64 {
+	if x != nil {
+		return x.Deliveries
+	}
+	return 0
+}
+
 type ReplicaLease_Holding struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Partition uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
@@ -940,7 +1022,7 @@ type ReplicaLease_Holding struct {
 
 func (x *ReplicaLease_Holding) Reset() {
 	*x = ReplicaLease_Holding{}
-	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	mi := &file_baton_v1_journal_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1034,7 @@ func (x *ReplicaLease_Holding) String() string {
 func (*ReplicaLease_Holding) ProtoMessage() {}
 
 func (x *ReplicaLease_Holding) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_journal_proto_msgTypes[11]
+	mi := &file_baton_v1_journal_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -986,20 +1068,28 @@ var File_baton_v1_journal_proto protoreflect.FileDescriptor
 
 const file_baton_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x16baton/v1/journal.proto\x12\bbaton.v1\"q\n" +
+	"\x16baton/v1/journal.proto\x12\bbaton.v1\"\x8b\x02\n" +
 	"\rStoreMetadata\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1e\n" +
 	"\n" +
 	"partitions\x18\x02 \x01(\rR\n" +
 	"partitions\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12\x18\n" +
-	"\acreated\x18\x04 \x01(\x03R\acreated\"\x9f\x01\n" +
+	"\acreated\x18\x04 \x01(\x03R\acreated\x12>\n" +
+	"\tancestors\x18\x05 \x03(\v2 .baton.v1.StoreMetadata.AncestorR\tancestors\x12\x1c\n" +
+	"\trestoring\x18\x06 \x01(\bR\trestoring\x1a:\n" +
+	"\bAncestor\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
+	"\n" +
+	"deliveries\x18\x02 \x01(\x04R\n" +
+	"deliveries\"\xb7\x01\n" +
 	"\vStreamBatch\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x1c\n" +
 	"\tpartition\x18\x03 \x01(\rR\tpartition\x12\x14\n" +
 	"\x05first\x18\x04 \x01(\x04R\x05first\x12*\n" +
-	"\x05items\x18\x05 \x03(\v2\x14.baton.v1.StreamItemR\x05items\"s\n" +
+	"\x05items\x18\x05 \x03(\v2\x14.baton.v1.StreamItemR\x05items\x12\x16\n" +
+	"\x06stored\x18\x06 \x01(\x03R\x06stored\"s\n" +
 	"\n" +
 	"StreamItem\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
@@ -1080,39 +1170,41 @@ func file_baton_v1_journal_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_journal_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_baton_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_baton_v1_journal_proto_goTypes = []any{
-	(JournalChange_Record)(0),    // 0: baton.v1.JournalChange.Record
-	(JournalChange_Timer)(0),     // 1: baton.v1.JournalChange.Timer
-	(*StoreMetadata)(nil),        // 2: baton.v1.StoreMetadata
-	(*StreamBatch)(nil),          // 3: baton.v1.StreamBatch
-	(*StreamItem)(nil),           // 4: baton.v1.StreamItem
-	(*StreamParts)(nil),          // 5: baton.v1.StreamParts
-	(*JournalCommit)(nil),        // 6: baton.v1.JournalCommit
-	(*JournalChange)(nil),        // 7: baton.v1.JournalChange
-	(*JournalOutput)(nil),        // 8: baton.v1.JournalOutput
-	(*JournalCounter)(nil),       // 9: baton.v1.JournalCounter
-	(*SnapshotManifest)(nil),     // 10: baton.v1.SnapshotManifest
-	(*SetAsideStep)(nil),         // 11: baton.v1.SetAsideStep
-	(*ReplicaLease)(nil),         // 12: baton.v1.ReplicaLease
-	(*ReplicaLease_Holding)(nil), // 13: baton.v1.ReplicaLease.Holding
+	(JournalChange_Record)(0),      // 0: baton.v1.JournalChange.Record
+	(JournalChange_Timer)(0),       // 1: baton.v1.JournalChange.Timer
+	(*StoreMetadata)(nil),          // 2: baton.v1.StoreMetadata
+	(*StreamBatch)(nil),            // 3: baton.v1.StreamBatch
+	(*StreamItem)(nil),             // 4: baton.v1.StreamItem
+	(*StreamParts)(nil),            // 5: baton.v1.StreamParts
+	(*JournalCommit)(nil),          // 6: baton.v1.JournalCommit
+	(*JournalChange)(nil),          // 7: baton.v1.JournalChange
+	(*JournalOutput)(nil),          // 8: baton.v1.JournalOutput
+	(*JournalCounter)(nil),         // 9: baton.v1.JournalCounter
+	(*SnapshotManifest)(nil),       // 10: baton.v1.SnapshotManifest
+	(*SetAsideStep)(nil),           // 11: baton.v1.SetAsideStep
+	(*ReplicaLease)(nil),           // 12: baton.v1.ReplicaLease
+	(*StoreMetadata_Ancestor)(nil), // 13: baton.v1.StoreMetadata.Ancestor
+	(*ReplicaLease_Holding)(nil),   // 14: baton.v1.ReplicaLease.Holding
 }
 var file_baton_v1_journal_proto_depIdxs = []int32{
-	4,  // 0: baton.v1.StreamBatch.items:type_name -> baton.v1.StreamItem
-	7,  // 1: baton.v1.JournalCommit.changes:type_name -> baton.v1.JournalChange
-	8,  // 2: baton.v1.JournalCommit.outputs:type_name -> baton.v1.JournalOutput
-	9,  // 3: baton.v1.JournalCommit.received:type_name -> baton.v1.JournalCounter
-	9,  // 4: baton.v1.JournalCommit.sent:type_name -> baton.v1.JournalCounter
-	0,  // 5: baton.v1.JournalChange.record:type_name -> baton.v1.JournalChange.Record
-	1,  // 6: baton.v1.JournalChange.timer:type_name -> baton.v1.JournalChange.Timer
-	4,  // 7: baton.v1.JournalOutput.items:type_name -> baton.v1.StreamItem
-	4,  // 8: baton.v1.SetAsideStep.input:type_name -> baton.v1.StreamItem
-	13, // 9: baton.v1.ReplicaLease.holdings:type_name -> baton.v1.ReplicaLease.Holding
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	13, // 0: baton.v1.StoreMetadata.ancestors:type_name -> baton.v1.StoreMetadata.Ancestor
+	4,  // 1: baton.v1.StreamBatch.items:type_name -> baton.v1.StreamItem
+	7,  // 2: baton.v1.JournalCommit.changes:type_name -> baton.v1.JournalChange
+	8,  // 3: baton.v1.JournalCommit.outputs:type_name -> baton.v1.JournalOutput
+	9,  // 4: baton.v1.JournalCommit.received:type_name -> baton.v1.JournalCounter
+	9,  // 5: baton.v1.JournalCommit.sent:type_name -> baton.v1.JournalCounter
+	0,  // 6: baton.v1.JournalChange.record:type_name -> baton.v1.JournalChange.Record
+	1,  // 7: baton.v1.JournalChange.timer:type_name -> baton.v1.JournalChange.Timer
+	4,  // 8: baton.v1.JournalOutput.items:type_name -> baton.v1.StreamItem
+	4,  // 9: baton.v1.SetAsideStep.input:type_name -> baton.v1.StreamItem
+	14, // 10: baton.v1.ReplicaLease.holdings:type_name -> baton.v1.ReplicaLease.Holding
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_journal_proto_init() }
@@ -1127,7 +1219,7 @@ func file_baton_v1_journal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_journal_proto_rawDesc), len(file_baton_v1_journal_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // Stream is the deliveries stream.
@@ -41,8 +42,8 @@ type Inboxes struct {
 }
 
 // NewInboxes returns inboxes that answer once Follow has caught up.
-func NewInboxes(stream Stream, storeID string, d Directory) *Inboxes {
-	return &Inboxes{stream, d, newCursors(storeID), newIndex(), newRecent(), make(chan struct{})}
+func NewInboxes(stream Stream, storeID string, d Directory, ancestors ...*batonv1.StoreMetadata_Ancestor) *Inboxes {
+	return &Inboxes{stream, d, newCursors(storeID, ancestors...), newIndex(), newRecent(), make(chan struct{})}
 }
 
 // Follow builds the index, and keeps it up until ctx ends.

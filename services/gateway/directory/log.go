@@ -15,7 +15,6 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
-	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -145,15 +144,11 @@ func (l *Log) adopt(ctx context.Context, records []store.DirectoryRecord) error 
 	return nil
 }
 
-// spread writes to the rule broker last, since its rules start activities that the others must already know.
 func (l *Log) spread(ctx context.Context, entry *batonv1.DirectoryEntry) error {
-	if err := l.store.Broadcast(ctx, machine.ContextCollector,
-		&batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Directory{Directory: entry}}); err != nil {
-		return err
+	for _, service := range directory.Keepers() {
+		if err := l.store.Broadcast(ctx, service, directory.Input(service, entry)); err != nil {
+			return err
+		}
 	}
-	if err := l.store.Broadcast(ctx, machine.Worklist,
-		&batonv1.WorklistInput{Input: &batonv1.WorklistInput_Directory{Directory: entry}}); err != nil {
-		return err
-	}
-	return l.store.Broadcast(ctx, machine.RuleBroker, &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Directory{Directory: entry}})
+	return nil
 }

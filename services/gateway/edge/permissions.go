@@ -33,6 +33,8 @@ var permissions = map[string]Permission{
 	"POST /v1/heartbeats/traccar":   trackers,
 	"POST /v1/heartbeats/overland":  trackers,
 
+	"GET /v1/backup": {Callers: Operator},
+
 	"POST /v1/files":     {Callers: Service | User | Operator, ActivityTokens: true},
 	"GET /v1/files/{id}": {Callers: Service | User | Operator, ActivityTokens: true},
 

@@ -7,7 +7,6 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -34,12 +33,9 @@ const bucket = "BATON_FILES"
 
 // Open returns a store's files, none of which may be larger than limit.
 func Open(ctx context.Context, s *store.Store, index *history.Index, pressure *edge.Pressure, limit int, log *slog.Logger) (*Files, error) {
-	objects, err := s.JetStream().ObjectStore(ctx, bucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		objects, err = s.JetStream().CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: bucket, Replicas: s.Replicas()})
-	}
+	objects, err := s.Objects(ctx, bucket)
 	if err != nil {
-		return nil, fmt.Errorf("opening the object store %s: %w", bucket, err)
+		return nil, err
 	}
 	return &Files{objects, s, index, pressure, limit, log}, nil
 }

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/services"
+)
+
+type backupCommand struct {
+	File string `arg:"" help:"Where to write it, or - for standard output. It holds the key that signs tokens."`
+	Data string `env:"BATON_DATA" placeholder:"DIR" help:"The data folder of a baton up that is not running."`
+	natsFlags
+	clientFlags
+}
+
+func (c *backupCommand) Run(ctx context.Context) error {
+	if c.File == "-" {
+		_, err := c.copyTo(ctx, os.Stdout)
+		return err
+	}
+	// By way of another name, so that a backup that fails never takes the place of one that is whole.
+	file, err := os.CreateTemp(filepath.Dir(c.File), filepath.Base(c.File)+".*.partial")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	summary, err := c.copyTo(ctx, file)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), c.File); err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(summary)
+	}
+	fmt.Printf("%s has all that was acknowledged before %s.\n", c.File, summary.Taken.Format(time.RFC3339))
+	return nil
+}
+
+// copyTo reads the backup as it passes, so that success means that it is whole.
+func (c *backupCommand) copyTo(ctx context.Context, to io.Writer) (backup.Summary, error) {
+	source, err := c.open(ctx)
+	if err != nil {
+		return backup.Summary{}, err
+	}
+	defer source.Close()
+	return backup.Check(io.TeeReader(source, to))
+}
+
+func (c *backupCommand) open(ctx context.Context) (io.ReadCloser, error) {
+	if c.Data == "" && c.NATS == "" {
+		if c.Token == "" {
+			return nil, errors.New("give the operator's token in BATON_TOKEN, a cluster with --nats, or the data folder of a stopped `baton up` with --data")
+		}
+		return c.download(ctx)
+	}
+	options := c.store()
+	options.Dir, options.Existing, options.Logger = c.Data, true, warnings()
+	starting, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	s, err := store.Open(starting, options)
+	if errors.Is(err, store.ErrLocked) {
+		if c.Token != "" {
+			return c.download(ctx)
+		}
+		return nil, fmt.Errorf("`baton up` is running on %s, so ask it: set BATON_URL, and BATON_TOKEN to what `baton token operator --data %s` prints",
+			c.Data, shellWord(c.Data))
+	} else if err != nil {
+		return nil, err
+	}
+	r, w := io.Pipe()
+	go func() {
+		err := backup.Take(ctx, s, w)
+		s.Close()
+		w.CloseWithError(err)
+	}()
+	return r, nil
+}
+
+func (c *backupCommand) download(ctx context.Context) (body io.ReadCloser, err error) {
+	err = c.withClient(func(*baton.Client) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+"/v1/backup", nil)
+		if err != nil {
+			return err
+		}
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
+		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the caller reads it
+		if err != nil {
+			return err
+		}
+		if body = response.Body; response.StatusCode == http.StatusOK {
+			return nil
+		}
+		defer body.Close()
+		var refused struct{ Message string }
+		_ = json.NewDecoder(body).Decode(&refused) // A proxy's answer leaves only the status.
+		return errors.New(cmp.Or(refused.Message, response.Status))
+	})
+	return body, err
+}
+
+type restoreCommand struct {
+	File string `arg:"" help:"What baton backup wrote, or - for standard input."`
+	Data string `env:"BATON_DATA" placeholder:"DIR" help:"A new data folder, for baton up."`
+	natsFlags
+	Partitions int        `env:"BATON_PARTITIONS" placeholder:"N" help:"By default as many as the backup has."`
+	Replicas   int        `env:"BATON_REPLICAS" placeholder:"N" help:"Servers that hold each stream: 1, or 3 on a cluster."`
+	Check      bool       `help:"Only check that the backup is whole."`
+	JSON       bool       `help:"Print JSON, for programs."`
+	Limits     limitFlags `embed:"" group:"Limits of the work under way, which runs here if the partitions change"`
+}
+
+func (c *restoreCommand) Run(ctx context.Context) (err error) {
+	if !c.Check && (c.Data == "") == (c.NATS == "") {
+		return errors.New("give either a new data folder with --data, or a cluster with --nats")
+	}
+	source := os.Stdin
+	if c.File != "-" {
+		if source, err = os.Open(c.File); err != nil {
+			return err
+		}
+		defer source.Close()
+	}
+	var summary backup.Summary
+	if c.Check {
+		summary, err = backup.Check(source)
+	} else {
+		into, limits := c.store(), c.Limits.limits()
+		into.Dir, into.Partitions, into.Replicas, into.Logger = c.Data, c.Partitions, c.Replicas, warnings()
+		machines := services.Machines(services.Options{Compiler: directory.NewCompiler(nil, limits), Limits: limits})
+		summary, err = backup.Restore(ctx, source, into, machines)
+		summary.Partitions = cmp.Or(c.Partitions, summary.Partitions)
+	}
+	switch taken := summary.Taken.Format(time.RFC3339); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", c.File, err)
+	case c.JSON:
+		return printJSON(summary)
+	case c.Check:
+		fmt.Printf("The backup of %s is whole. Partitions: %d. Files: %d.\n", taken, summary.Partitions, summary.Files)
+	default:
+		fmt.Printf("Restored the backup of %s. Partitions: %d. Files: %d.\n", taken, summary.Partitions, summary.Files)
+	}
+	return nil
+}
+
+func warnings() *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Extent is what a stream holds. If that is nothing, First is Last+1.
+type Extent struct {
+	First, Last uint64
+	Retention   time.Duration // 0 for ever
+}
+
+// Extent asks a stream's leader what it holds.
+func (s *Store) Extent(ctx context.Context, stream Stream) (Extent, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	found, err := s.log.js.Stream(ctx, stream.Name)
+	if err != nil {
+		return Extent{}, fmt.Errorf("finding the stream %s: %w", stream.Name, err)
+	}
+	info := found.CachedInfo()
+	if info.Cluster != nil && info.Config.Replicas > 1 && info.Cluster.Leader == "" {
+		// Any replica answers during an election, however far behind it is.
+		return Extent{}, fmt.Errorf("the stream %s has no leader just now", stream.Name)
+	}
+	if info.State.Msgs == 0 {
+		info.State.FirstSeq = info.State.LastSeq + 1
+	}
+	return Extent{info.State.FirstSeq, info.State.LastSeq, info.Config.MaxAge}, nil
+}
+
+// Value is a key of one of the store's buckets.
+type Value struct {
+	Bucket, Key string
+	Data        []byte
+}
+
+// Values visits the secrets, and every key of the buckets that Bucket has made.
+func (s *Store) Values(ctx context.Context, visit func(Value) error) error {
+	names, err := s.named(ctx, "KV_")
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == leasesName }) {
+		if err := s.valuesOf(ctx, name, visit); err != nil {
+			return fmt.Errorf("reading the bucket %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) valuesOf(ctx context.Context, name string, visit func(Value) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	bucket, err := s.log.js.KeyValue(ctx, name)
+	if err != nil {
+		return err
+	}
+	watcher, err := bucket.WatchAll(ctx, jetstream.IgnoreDeletes())
+	if err != nil {
+		return err
+	}
+	for entry := range watcher.Updates() {
+		if entry == nil {
+			return nil
+		}
+		if name == bucketName && entry.Key() == metadataKey {
+			continue
+		}
+		if err := visit(Value{name, entry.Key(), entry.Value()}); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the watch ended early: %w", context.Cause(ctx))
+}
+
+// PutValue stores what Values gave.
+func (s *Store) PutValue(ctx context.Context, v Value) error {
+	bucket, err := s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: v.Bucket})
+	if err == nil {
+		_, err = bucket.Put(ctx, v.Key, v.Data)
+	}
+	return err
+}
+
+// ObjectStores names the store's object stores, which are those whose names begin with BATON_.
+func (s *Store) ObjectStores(ctx context.Context) ([]string, error) { return s.named(ctx, "OBJ_") }
+
+func (s *Store) named(ctx context.Context, prefix string) (names []string, err error) {
+	infos, err := s.streamInfos(ctx)
+	for _, stream := range slices.Sorted(maps.Keys(infos)) {
+		if name, ok := strings.CutPrefix(stream, prefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}

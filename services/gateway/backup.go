@@ -1,0 +1,18 @@
+package gateway
+
+import (
+	"net/http"
+
+	"github.com/baton/baton/internal/backup"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// backup is the one way to copy the store of `baton up` while it runs, since that opens no port for NATS.
+func (g *Gateway) backup(w http.ResponseWriter, r *http.Request, _ edge.Caller) error {
+	w.Header().Set("Content-Type", "application/zstd")
+	w.Header().Set("Cache-Control", "no-store")
+	if err := backup.Take(r.Context(), g.store, w); err != nil && r.Context().Err() == nil {
+		g.config.Log.Warn("a backup failed", "error", err) // The body tells the caller.
+	}
+	return nil
+}

@@ -1,0 +1,44 @@
+package rulebroker
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/evie/run"
+	"github.com/baton/baton/internal/machine"
+)
+
+// Regroup implements machine.Regrouper.
+func (b *broker) Regroup(s *machine.Step, former []*machine.State) (err error) {
+	if b.directory, err = directory.Load(s.State, b.Compiler); err != nil {
+		return err
+	}
+	if b.engine, err = run.Regroup(s, former, b.directory, b.Limits); err != nil {
+		return err
+	}
+	b.regroupSeen(s, former)
+	return nil
+}
+
+// regroupSeen gives each partition every id that any has seen, since a hash does not tell where its event belongs.
+func (b *broker) regroupSeen(s *machine.Step, former []*machine.State) {
+	var entries [][]byte
+	for _, state := range former {
+		for _, page := range state.All(kindSeen) {
+			entries = slices.AppendSeq(entries, slices.Chunk(page, entrySize))
+		}
+	}
+	slices.SortFunc(entries, func(x, y []byte) int {
+		_, first := readEntry(x)
+		_, second := readEntry(y)
+		return cmp.Or(cmp.Compare(first.seconds, second.seconds), bytes.Compare(x, y))
+	})
+	for key := range s.State.All(kindSeen) {
+		s.State.Delete(key)
+	}
+	for page := range slices.Chunk(slices.CompactFunc(entries, bytes.Equal), pageSize/entrySize) {
+		s.State.Put(b.newPage(), bytes.Join(page, nil))
+	}
+}
