@@ -98,3 +98,55 @@ func TestFilesGoWithTheWork(t *testing.T) {
 	c.act("ben", id, batonv1.Action_ACTION_COMPLETE, draft)
 	readers(photo, "ana flow operator")
 }
+
+func TestRulesPassFilesBetweenPartnersAndPeople(t *testing.T) {
+	t.Parallel()
+	c := crew{harness.Up(t, harness.Project(t, map[string]string{
+		"baton.yaml": `
+services: {desk: {type: Desk}, shop: {type: Shop}, rival: {type: Shop}}
+users: {ana: {roles: [Courier]}}`,
+		"delivery.evie": `package delivery;
+message Parcel { file label; }
+message Proof { file signature; }
+service Shop { accepts Proof from Desk; }
+service Desk { accepts Parcel from Shop; }
+activity Deliver for Courier with (heartbeat := hours(1)) { file label; returns { file signature; } }
+service input rules Desk {
+    repeat when (receive Parcel parcel from Shop shop) {
+        correlate (parcel) {
+            Deliver job = start Deliver(label := parcel.label);
+            when (receive Deliver.Completed done from job) { send new Proof(signature := done.signature) to shop; }
+        }
+    }
+}`,
+	})), t}
+	label, err := c.Client("shop").Upload(t.Context(), "label.txt", []byte("to the harbour"))
+	c.must(err)
+	signature, err := c.Client("ana").Upload(t.Context(), "", []byte("signed"))
+	c.must(err)
+	const publish = "POST /v1/services/desk/events/Parcel?id=p1"
+	c.expect(c.Token("rival"), publish, `{"label":"`+label+`"}`, http.StatusBadRequest, "no file "+label+" that you may read")
+	c.expect(c.Token("ana"), "GET /v1/files/"+label, "", http.StatusNotFound, "")
+	c.expect(c.Token("shop"), publish, `{"label":"`+label+`"}`, http.StatusAccepted, "")
+
+	c.must(c.Client("ana").Report(t.Context()))
+	var id string
+	for news, err := range c.Client("ana").WatchLists(t.Context()) {
+		if c.must(err); len(news.Lists.GetAtHand()) > 0 {
+			id = news.Lists.AtHand[0].Id
+			break
+		}
+	}
+	c.expect(c.Token("ana"), "GET /v1/files/"+label, "", http.StatusOK, "to the harbour")
+	c.act("ana", id, batonv1.Action_ACTION_CLAIM, "")
+	c.act("ana", id, batonv1.Action_ACTION_START, "")
+	c.act("ana", id, batonv1.Action_ACTION_SAVE, `{"signature":"`+signature+`"}`)
+	c.expect(c.Token("shop"), "GET /v1/files/"+signature, "", http.StatusNotFound, "")
+	c.act("ana", id, batonv1.Action_ACTION_COMPLETE, `{"signature":"`+signature+`"}`)
+	c.expect(c.Token("shop"), "GET /v1/inbox?wait=1m", "", http.StatusOK, signature)
+	c.expect(c.Token("shop"), "GET /v1/files/"+signature, "", http.StatusOK, "signed")
+	c.expect(c.Token("rival"), "GET /v1/files/"+signature, "", http.StatusNotFound, "")
+	if history := c.Must("operator", "history", "shop/p1"); !strings.Contains(history, label) {
+		t.Errorf("the history lacks the parcel:\n%s", history)
+	}
+}
