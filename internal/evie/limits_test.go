@@ -32,6 +32,8 @@ func TestLimits(t *testing.T) {
 		{function(nested(5000, "List<", "int", ">") + " xs;"), "nested more than 200 deep"},
 		{function("x = " + times(5000, "1 + ") + "1;"), "more than 2000 operators"},
 		{"message M {" + times(1001, "int f#;") + "}", "more than 1000 fields"},
+		{"message B { }" + times(1100, "message C# extends B { } service S# { accepts B from self; } service input rules S# { repeat when (receive B) { } }"),
+			"more than 1000000 fields and accepts"},
 		{times(40, "message M@ extends M# { }") + "message M0 { }", "a chain of more than 32 types"},
 	} {
 		_, diagnostics := evie.Compile([]evie.File{{Path: "a.evie", Text: "package a;" + c[0]}}, evie.Options{})

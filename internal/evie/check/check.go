@@ -63,6 +63,8 @@ type checker struct {
 	parties  map[*types.Type][]party
 	senders  map[*types.Type]*types.Type
 	members  int // fields and accepts, the inherited ones included
+	compared int // names searched for suggestions
+	verdicts map[delivery]verdict
 	staff    *staff
 	facts    routing.Facts
 
@@ -87,6 +89,7 @@ func Check(files []*syntax.File, parsed syntax.Diagnostics, options Options) Res
 		fields:  map[*types.Message]map[string]*types.Field{},
 		parties: map[*types.Type][]party{}, senders: map[*types.Type]*types.Type{},
 		accepted: map[*types.Service]*acceptance{},
+		verdicts: map[delivery]verdict{},
 		staff:    newStaff(options.Users),
 		facts:    routing.Facts{ToSelf: map[*program.Send]*types.Message{}, Natives: map[*builtin.Function]bool{}},
 	}
@@ -169,11 +172,13 @@ func (c *checker) warnf(at syntax.Node, format string, args ...any) {
 // Either way an error has been given.
 func (c *checker) unread(name string) bool { return name == "" || c.skipped[name] }
 
-// hint suggests the nearest candidate, or else gives the advice.
+// hint suggests the nearest candidate, or else gives the advice. Each search reads every name, so they share a budget.
 func (c *checker) hint(word string, candidates iter.Seq[string], advice string) string {
-	const longestSlip = 64
-	if len(word) <= longestSlip && !c.reporter.Full() {
-		if hint := spelling.Hint(word, slices.Collect(candidates)); hint != "" {
+	const longestSlip, mostCompared = 64, 100_000
+	if len(word) <= longestSlip && c.compared < mostCompared {
+		names := slices.Collect(candidates)
+		c.compared += len(names)
+		if hint := spelling.Hint(word, names); hint != "" {
 			return hint
 		}
 	}

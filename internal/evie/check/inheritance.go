@@ -54,6 +54,9 @@ func (c *checker) link(d *declared) {
 		c.errorf(name, "%s extends a chain of more than %d types; flatten it", d.name.Local, maxAncestors)
 		return
 	}
+	for up := base; up != nil; up = up.base {
+		up.descendants++
+	}
 	if d.base = base; t.Message != nil {
 		d.typ.Message.Base = t.Message
 	} else {
@@ -84,7 +87,7 @@ func (c *checker) complete(d *declared) {
 func (c *checker) room(at syntax.Node, n int) bool {
 	before := c.members
 	if c.members += n; before <= maxMembers && c.members > maxMembers {
-		c.errorf(at, "the deployment has more than %d fields and accepts, counting each inherited one; split it", maxMembers)
+		c.errorf(at, "the deployment has more than %d fields and accepts, counting each again for every subtype; split it", maxMembers)
 	}
 	return c.members <= maxMembers
 }

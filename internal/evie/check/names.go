@@ -39,6 +39,7 @@ type declared struct {
 	native   *builtin.Function
 
 	base             *declared
+	descendants      int
 	context          []program.Argument // an activity's
 	linked, complete bool
 	nesting          visit

@@ -159,7 +159,7 @@ func (c *checker) fromRole(x *syntax.Receive, r *program.Receive, t *types.Type)
 // listen sets the correlation of a receive, and reports one that can never happen or would take too much.
 func (c *checker) listen(x *syntax.Receive, r *program.Receive, sender *types.Type) {
 	under, m := c.clause(x.Correlation), r.Message
-	if m == nil || sender == bad || c.service == nil {
+	if m == nil || sender == bad || c.service == nil || !c.weigh(x.Message, m) {
 		return
 	}
 	if sender != nil && sender.Kind == types.ActivityKind {
@@ -200,7 +200,7 @@ func (c *checker) canArrive(x *syntax.Receive, m *types.Message, sender *types.T
 		named = c.partiesOf(sender)
 	}
 	for _, from := range named {
-		if slices.ContainsFunc(allowed, func(p party) bool { return overlap(p, from) }) {
+		if c.acceptanceOf(c.service).allows(m, from) || slices.ContainsFunc(allowed, func(p party) bool { return overlap(p, from) }) {
 			return true
 		}
 	}

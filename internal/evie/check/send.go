@@ -59,11 +59,9 @@ func (c *checker) send(s *syntax.Send) program.Stmt {
 	for _, x := range s.Targets {
 		target, parties := c.target(x)
 		send.Targets = append(send.Targets, target)
-		for _, to := range parties {
-			c.checkAccepted(x, m, to)
-			if c.service.Is(to.role) {
-				c.facts.ToSelf[send] = m
-			}
+		if m != nil && c.service != nil && len(parties) > 0 && c.checkAccepted(x, m, parties) {
+			c.facts.ToSelf[send] = m
+			c.weigh(x, m)
 		}
 	}
 	if s.Delay != nil {
@@ -76,12 +74,38 @@ func (c *checker) send(s *syntax.Send) program.Stmt {
 	return send
 }
 
-func (c *checker) checkAccepted(at syntax.Node, m *types.Message, to party) {
-	if m == nil || c.service == nil || c.accepts(to, m) {
-		return
+// delivery is a message on its way from a service to one of a list of parties, which its first element identifies.
+type delivery struct {
+	from    *types.Service
+	message *types.Message
+	to      *party
+}
+
+type verdict struct {
+	refusing []party
+	toSelf   bool
+}
+
+// checkAccepted reports each party that does not accept m, and returns whether one of them may be the sender.
+// Many sends may share one long list of parties, so it is judged once.
+func (c *checker) checkAccepted(at syntax.Node, m *types.Message, parties []party) (toSelf bool) {
+	const mostShown = 8
+	key := delivery{c.service, m, &parties[0]}
+	v, known := c.verdicts[key]
+	if !known {
+		for _, to := range parties {
+			v.toSelf = v.toSelf || c.service.Is(to.role)
+			if len(v.refusing) < mostShown && !c.accepts(to, m) {
+				v.refusing = append(v.refusing, to)
+			}
+		}
+		c.verdicts[key] = v
 	}
-	from := party{c.service, to.self}
-	c.errorf(at, `%s does not accept %s from %s; add "accepts %[2]s from %[3]s;" to the service %[1]s`, to.role.Name.Local, m.Name.Local, from)
+	for _, to := range v.refusing {
+		c.errorf(at, `%s does not accept %s from %s; add "accepts %[2]s from %[3]s;" to the service %[1]s`,
+			to.role.Name.Local, m.Name.Local, party{c.service, to.self})
+	}
+	return v.toSelf
 }
 
 func (c *checker) target(x syntax.Expr) (program.Expr, []party) {
