@@ -34,6 +34,7 @@ func TestLimits(t *testing.T) {
 		{"message M {" + times(1001, "int f#;") + "}", "more than 1000 fields"},
 		{"message B { }" + times(1100, "message C# extends B { } service S# { accepts B from self; } service input rules S# { repeat when (receive B) { } }"),
 			"more than 1000000 fields and accepts"},
+		{times(2000, `message M# { string s = padLeft("a", 900000, "b"); }`), "constants need more work or memory"},
 		{times(40, "message M@ extends M# { }") + "message M0 { }", "a chain of more than 32 types"},
 	} {
 		_, diagnostics := evie.Compile([]evie.File{{Path: "a.evie", Text: "package a;" + c[0]}}, evie.Options{})

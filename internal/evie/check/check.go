@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/baton/baton/internal/evie/builtin"
+	"github.com/baton/baton/internal/evie/eval"
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/routing"
 	"github.com/baton/baton/internal/evie/syntax"
@@ -58,15 +59,16 @@ type checker struct {
 	packages map[string]*pack
 	skipped  map[string]bool // words that the parser could not read
 
-	fields   map[*types.Message]map[string]*types.Field
-	accepted map[*types.Service]*acceptance // the nil service stands for all of them
-	parties  map[*types.Type][]party
-	senders  map[*types.Type]*types.Type
-	members  int // fields and accepts, the inherited ones included
-	compared int // names searched for suggestions
-	verdicts map[delivery]verdict
-	staff    *staff
-	facts    routing.Facts
+	fields    map[*types.Message]map[string]*types.Field
+	accepted  map[*types.Service]*acceptance // the nil service stands for all of them
+	parties   map[*types.Type][]party
+	senders   map[*types.Type]*types.Type
+	members   int // fields and accepts, the inherited ones included
+	compared  int // names searched for suggestions
+	verdicts  map[delivery]verdict
+	constants eval.Evaluator
+	staff     *staff
+	facts     routing.Facts
 
 	// Where the checker is.
 	file *file
@@ -88,10 +90,11 @@ func Check(files []*syntax.File, parsed syntax.Diagnostics, options Options) Res
 		packages: map[string]*pack{}, skipped: map[string]bool{},
 		fields:  map[*types.Message]map[string]*types.Field{},
 		parties: map[*types.Type][]party{}, senders: map[*types.Type]*types.Type{},
-		accepted: map[*types.Service]*acceptance{},
-		verdicts: map[delivery]verdict{},
-		staff:    newStaff(options.Users),
-		facts:    routing.Facts{ToSelf: map[*program.Send]*types.Message{}, Natives: map[*builtin.Function]bool{}},
+		accepted:  map[*types.Service]*acceptance{},
+		verdicts:  map[delivery]verdict{},
+		constants: eval.Constants(),
+		staff:     newStaff(options.Users),
+		facts:     routing.Facts{ToSelf: map[*program.Send]*types.Message{}, Natives: map[*builtin.Function]bool{}},
 	}
 	if options.Index {
 		c.index = newIndex(c)

@@ -1,13 +1,11 @@
 package check
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/baton/baton/internal/evie/eval"
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/syntax"
 	"github.com/baton/baton/internal/evie/types"
@@ -218,31 +216,4 @@ func (c *checker) newEvent(x *syntax.New) typed {
 	}
 	fields := c.allFields(t.Message, x.Message, x.Fields, "field")
 	return typed{Expr: &program.New{Position: c.position(x), Message: t.Message, Arguments: fields}, typ: t}
-}
-
-// constant checks and evaluates an expression that must be one. It returns nil after an error.
-func (c *checker) constant(x syntax.Expr, want *types.Type, what string) value.Value {
-	defer func(around place) { c.place = around }(c.place)
-	c.place = place{limited: what}
-	varying, reported := c.varying, len(c.reporter.Diagnostics)
-	v := c.expr(x)
-	checked := c.assign(v, want, what)
-	switch {
-	case c.varying == varying && want != bad:
-		return c.evaluate(x, checked)
-	case v.typ != bad && want != bad && len(c.reporter.Diagnostics) == reported:
-		c.errorf(x, "%s must be a constant; use literals, enum values and built-in functions other than now()", what)
-	}
-	return nil
-}
-
-// evaluate returns the value of a constant expression, or nil if it fails.
-func (c *checker) evaluate(at syntax.Node, x program.Expr) value.Value {
-	v, err := eval.Constant(x)
-	if failure, ok := errors.AsType[*eval.Error](err); ok {
-		c.errorf(at, "%s", failure.Message)
-	} else if err != nil {
-		c.errorf(at, "%v", err)
-	}
-	return v
 }

@@ -10,11 +10,10 @@ import (
 	"github.com/baton/baton/internal/limits"
 )
 
-// Constant evaluates an expression that names no variable, such as a field's default.
-func Constant(x program.Expr) (value.Value, error) {
+// Constants returns an evaluator for expressions that name no variable, such as a field's default.
+func Constants() Evaluator {
 	bounds := limits.Default()
-	e := New(nowhere{}, types.NewCatalog(), &bounds, time.Time{})
-	return e.Value(x, &Frame{})
+	return New(nowhere{}, types.NewCatalog(), &bounds, time.Time{})
 }
 
 // Unmet returns the requirements that an activity's result breaks. One that cannot be evaluated, for a null say,
