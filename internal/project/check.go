@@ -1,6 +1,9 @@
 package project
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie"
 	"github.com/baton/baton/internal/evie/check"
@@ -28,7 +31,10 @@ func (d Deployment) Check(l limits.Limits) (*program.Program, evie.Diagnostics, 
 	if p != nil && compiled != nil {
 		empty := directory.New(func([]*batonv1.SourceFile, bool) (*program.Program, error) { return compiled, nil })
 		_, err = empty.Plan(p.Change(), directory.Conditions{Limits: l, Partitions: 1})
-		err = p.Explain(err)
+		if err != nil {
+			// That nothing was changed is news only to one who applies a project.
+			err = errors.New(strings.TrimPrefix(p.Explain(err).Error(), "nothing was changed:\n"))
+		}
 	}
 	return compiled, diagnostics, err
 }
