@@ -11,14 +11,13 @@ import (
 func (c *checker) assignment(s *syntax.Assign) program.Stmt {
 	target := c.expr(s.Target)
 	var v typed
-	switch {
-	case s.Value == nil:
+	if s.Value == nil {
 		v = typed{Expr: c.constantAt(s, int64(1)), typ: intType, node: s}
 		if target.typ != bad && !isNumber(target.typ) {
 			c.errorf(s.Op, "%s needs a number, and %s is %s", s.Op.Text, c.text(s.Target), c.describe(target.typ))
 			return nil
 		}
-	default:
+	} else {
 		v = c.expr(s.Value)
 	}
 	if op := s.Op; op.Text != "=" {

@@ -71,12 +71,12 @@ func (c *checker) typeOrVoid(t *syntax.Type) *types.Type {
 		return bad
 	}
 	if t.Length != nil {
-		n, err := strconv.ParseInt(t.Length.Text, 10, 32)
-		if resolved.Kind != types.String {
+		switch n, err := strconv.ParseInt(t.Length.Text, 10, 32); {
+		case resolved.Kind != types.String:
 			c.errorf(t.Length, "only a string takes a length; write %s", t.Name.Text)
-		} else if err != nil || n < 1 {
+		case err != nil || n < 1:
 			c.errorf(t.Length, "a length is from 1 to %d; write string for any length", math.MaxInt32)
-		} else {
+		default:
 			resolved = &types.Type{Kind: types.String, MaxLen: int(n)}
 		}
 	}
