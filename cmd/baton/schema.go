@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/evie"
+	"github.com/baton/baton/internal/evie/schema"
+	"github.com/baton/baton/internal/evie/syntax"
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/spelling"
+)
+
+type schemaCommand struct {
+	Paths   []string `arg:"" optional:"" default:"." sep:"none" name:"path" help:"Source files or folders. One that lies in a project stands for the whole project."`
+	Format  string   `enum:"proto,json" default:"proto" help:"proto, or json for JSON Schema."`
+	Package string   `help:"Only this package. A .proto file holds one, so it is needed if there are several."`
+	Message string   `help:"With --format json: a schema for the data of this message alone."`
+}
+
+func (c schemaCommand) Run() error { return c.print(os.Stdout, os.Stderr) }
+
+func (c schemaCommand) print(out, diagnostics io.Writer) error {
+	deployments, err := project.Find(c.Paths, limits.Default())
+	if err != nil {
+		return err
+	}
+	if len(deployments) != 1 {
+		return fmt.Errorf("the paths hold %d projects; name one", len(deployments))
+	}
+	compiled, found := evie.Compile(deployments[0].Files, evie.Options{Unlinked: true})
+	if compiled == nil {
+		fmt.Fprintln(diagnostics, found.Of(syntax.Error).Report())
+		return exitStatus(1)
+	}
+	packages := schema.Packages(compiled.Types)
+	switch {
+	case len(packages) == 0:
+		return errors.New("the source declares no messages")
+	case c.Package != "" && !slices.Contains(packages, c.Package):
+		return fmt.Errorf("no package %q declares messages%s", c.Package, choices(c.Package, packages))
+	case c.Format == "json":
+		return c.printJSON(out, compiled.Types)
+	case c.Message != "":
+		return errors.New("--message goes with --format json; a .proto file holds a whole package")
+	case c.Package == "" && len(packages) > 1:
+		return fmt.Errorf("a .proto file holds one package; give --package with one of %s", strings.Join(packages, ", "))
+	}
+	_, err = io.WriteString(out, schema.Proto(compiled.Types, cmp.Or(c.Package, packages[0])))
+	return err
+}
+
+func (c schemaCommand) printJSON(out io.Writer, catalog *types.Catalog) error {
+	messages := schema.Messages(catalog)
+	if c.Package != "" {
+		messages = schema.InPackage(catalog, c.Package)
+	}
+	document := schema.JSONBundle(catalog, messages)
+	if c.Message != "" {
+		m, err := messageNamed(c.Message, messages)
+		if err != nil {
+			return err
+		}
+		document = schema.JSON(catalog, m)
+	}
+	return jsontext.NewEncoder(out, jsontext.WithIndent("  ")).WriteValue(document)
+}
+
+func messageNamed(name string, messages []*types.Message) (*types.Message, error) {
+	var found []*types.Message
+	var names []string
+	for _, m := range messages {
+		if names = append(names, m.Name.Local); name == m.Name.Local || name == m.Name.String() {
+			found = append(found, m)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("there is no message %q%s", name, choices(name, names))
+	case 1:
+		return found[0], nil
+	}
+	return nil, fmt.Errorf("%q could be %s or %s; give the package too", name, found[0].Name, found[1].Name)
+}
+
+func choices(given string, names []string) string {
+	return cmp.Or(spelling.Hint(given, names), "; use one of "+strings.Join(names, ", "))
+}

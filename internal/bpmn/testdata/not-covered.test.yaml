@@ -1,0 +1,13 @@
+steps:
+  - device: {user: ana}
+  - publish: {from: carla, to: insurer, type: Claim, data: {caseId: c1}}
+  - claim: {user: ana, activity: PolicePrufen}
+  - start: {user: ana, activity: PolicePrufen}
+  - complete: {user: ana, activity: PolicePrufen, data: {}}
+  - lists: {user: ana, atHand: []} # The join still waits for the garage.
+  - wait: 1h
+  - claim: {user: ana, activity: Decide}
+  - start: {user: ana, activity: Decide}
+  - complete: {user: ana, activity: Decide, data: {covered: false}}
+  - expect: {to: carla, type: Refusal}
+  - instances: 0

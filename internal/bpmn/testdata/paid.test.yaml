@@ -1,0 +1,19 @@
+steps:
+  - device: {user: ana}
+  - publish: {from: carla, to: insurer, type: Claim, data: {caseId: c1}}
+  - claim: {user: ana, activity: PolicePrufen}
+  - start: {user: ana, activity: PolicePrufen}
+  - complete: {user: ana, activity: PolicePrufen, data: {}}
+  - lists: {user: ana, atHand: []} # The join still waits for the garage.
+  - wait: 1h
+  - claim: {user: ana, activity: Decide}
+  - start: {user: ana, activity: Decide}
+  - complete: {user: ana, activity: Decide, data: {covered: true}}
+  - expect: {to: carla, type: Offer, correlation: c1}
+  - signOff: ana
+  - wait: 336h
+  - expect: {to: carla, type: Reminder}
+  - expect: {to: carla, type: Reminder}
+  - publish: {from: carla, to: insurer, type: Acceptance, data: {caseId: c1}}
+  - expect: {to: carla, type: Payment, data: {caseId: c1}}
+  - instances: 0
