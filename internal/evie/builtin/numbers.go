@@ -64,6 +64,9 @@ func roundFloat(c call) (value.Value, error) {
 	if err != nil && math.Abs(c.float(0)) < 1 {
 		return 0.0, nil // Too small for money, as the remainder of a cancellation may be.
 	}
+	if err != nil && c.int(1) >= 0 {
+		return c.float(0), nil // Too large for money, and so a whole number.
+	}
 	if err == nil {
 		m, err = m.Round(c.int(1), apd.RoundHalfUp)
 	}

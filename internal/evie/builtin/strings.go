@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
-	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
 
@@ -39,26 +37,8 @@ var stringFunctions = []*Function{
 	define("string padRight(string s, int n, string fill)", "Filled at the end to `n` characters.", pad(false)),
 	define("List<string> split(string s, string separator)", "The parts between separators. Of an empty string, none.", split),
 	define("string join(Collection<T> xs, string separator)", "The text of each element, with separators between.", join),
-	define("bool matches(string s, string pattern)", "Whether all of `s` matches a regular expression, in RE2 syntax.", func(c call) (value.Value, error) {
-		re, err := compile(c)
-		if err != nil {
-			return nil, err
-		}
-		// If all of it matches, that is the leftmost longest match.
-		re.Longest()
-		span := re.FindStringIndex(c.text(0))
-		return span != nil && span[1]-span[0] == len(c.text(0)), nil
-	}),
-	define("string find(string s, string pattern)", "The first match, or its first group if the pattern has one, or `null`.", func(c call) (value.Value, error) {
-		re, err := compile(c)
-		if err != nil {
-			return nil, err
-		}
-		if groups := re.FindStringSubmatch(c.text(0)); groups != nil {
-			return groups[min(1, len(groups)-1)], nil
-		}
-		return nil, nil
-	}),
+	define("bool matches(string s, string pattern)", "Whether all of `s` matches a regular expression, in RE2 syntax.", matches),
+	define("string find(string s, string pattern)", "The first match, or its first group if the pattern has one, or `null`.", find),
 }
 
 func length(s string) int64 { return int64(utf8.RuneCountInString(s)) }
@@ -144,38 +124,4 @@ func join(c call) (value.Value, error) {
 		parts = append(parts, value.Text(x))
 	}
 	return strings.Join(parts, separator), nil
-}
-
-const longestPattern = 1000
-
-func parsePattern(pattern string) (*syntax.Regexp, error) {
-	if len(pattern) > longestPattern {
-		return nil, fmt.Errorf("a pattern has at most %d bytes", longestPattern)
-	}
-	return syntax.Parse(pattern, syntax.Perl)
-}
-
-// compile pays for the worst case of matching: every instruction at every character.
-func compile(c call) (*regexp.Regexp, error) {
-	s, pattern := c.text(0), c.text(1)
-	tree, err := parsePattern(pattern)
-	if err != nil {
-		return nil, err
-	}
-	const compiling = 100 // An instruction costs about as much to compile as to run on this many characters.
-	if err := c.reserve(instructions(tree), len(s)+compiling); err != nil {
-		return nil, err
-	}
-	return regexp.Compile(pattern)
-}
-
-func instructions(tree *syntax.Regexp) int64 {
-	n := int64(1 + len(tree.Rune)/8)
-	if tree.Op == syntax.OpLiteral {
-		n = int64(len(tree.Rune))
-	}
-	for _, sub := range tree.Sub {
-		n += instructions(sub)
-	}
-	return n * int64(max(1, tree.Min, tree.Max))
 }

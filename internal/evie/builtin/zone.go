@@ -36,7 +36,8 @@ func parseClock(text string) (time.Duration, error) {
 		return value.Day, nil
 	}
 	for _, layout := range []string{"15:04", time.TimeOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
+		// Go would also read a fraction of a second, of any length.
+		if t, err := time.Parse(layout, text); err == nil && len(text) <= len(layout) {
 			return sinceMidnight(t), nil
 		}
 	}

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/evie/value"
@@ -42,16 +44,44 @@ func (e *Evaluator) spendOnCopy(v value.Value) error {
 	if err := e.Spend(1, slotSize*collection.Len()); err != nil {
 		return err
 	}
-	_, isMap := v.(*value.Map)
-	for element := range collection.All() {
-		if isMap {
-			element, _ = value.Index(v, element)
+	if pairs, ok := v.(*value.Map); ok {
+		for key, element := range pairs.Pairs() {
+			if err := cmp.Or(e.Spend(weight(key), 0), e.spendOnCopy(element)); err != nil {
+				return err
+			}
 		}
+		return nil
+	}
+	if _, hashed := v.(*value.Set); hashed {
+		return e.Spend(weight(v), 0)
+	}
+	for element := range collection.All() {
 		if err := e.spendOnCopy(element); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// spendOnChange pays for what a mutation does beyond holding its arguments.
+func (e *Evaluator) spendOnChange(f *Frame, slot int, change Change) error {
+	target, operations := f.Slots[slot], 0
+	if f.borrows(slot) {
+		if err := e.spendOnCopy(target); err != nil {
+			return err
+		}
+	}
+	for _, index := range change.Path {
+		target, _ = value.Index(target, index) // The mutation itself reports a path that leads nowhere.
+		operations += weight(index)
+	}
+	switch list, ok := target.(*value.List); {
+	case ok && change.Mutation == value.Delete:
+		operations += weight(list)
+	case ok && change.Mutation == value.RemoveAt:
+		operations += list.Len() / 64 // Closing the gap is one move of memory.
+	}
+	return e.Spend(operations, 0)
 }
 
 func (e *Evaluator) each(xs []program.Expr, f *Frame, evaluate func(program.Expr, *Frame) (value.Value, error)) ([]value.Value, error) {
@@ -74,7 +104,8 @@ func (e *Evaluator) element(x program.Expr, f *Frame) (value.Value, error) {
 	if v == nil {
 		return nil, Errorf(x, "%s is null, and a collection cannot hold null", describe(x))
 	}
-	return v, At(x, e.Spend(0, slotSize+value.Size(v)))
+	// Text is shared in memory, but not once it is joined, sent or stored, so each place that holds it pays.
+	return v, At(x, e.Spend(0, value.DeepSize(v)))
 }
 
 func (e *Evaluator) collection(x *program.Collection, f *Frame) (value.Value, error) {
@@ -100,6 +131,9 @@ func (e *Evaluator) Build(m *types.Message, arguments []program.Argument, f *Fra
 	for i, argument := range arguments {
 		v, err := e.Owned(argument.Value, f)
 		if err != nil {
+			return nil, err
+		}
+		if err := e.Spend(value.DeepSize(v)/slotSize, 0); err != nil {
 			return nil, err
 		}
 		fields[i] = value.Field{Name: argument.Field.Name, Value: v}

@@ -147,6 +147,9 @@ func (e *Evaluator) index(x *program.Index, f *Frame) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := e.Spend(weight(index), 0); err != nil {
+		return nil, err
+	}
 	return value.Index(collection, index)
 }
 

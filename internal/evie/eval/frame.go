@@ -50,7 +50,7 @@ func (f *Frame) Set(slot int, v value.Value) {
 
 // Mutate changes a collection in place.
 func (f *Frame) Mutate(slot int, change Change) error {
-	if slot < len(f.borrowed) && f.borrowed[slot] {
+	if f.borrows(slot) {
 		f.Set(slot, value.Clone(f.Slots[slot]))
 	}
 	target := f.Slots[slot]
@@ -68,6 +68,8 @@ func (f *Frame) Mutate(slot int, change Change) error {
 	}
 	return nil
 }
+
+func (f *Frame) borrows(slot int) bool { return slot < len(f.borrowed) && f.borrowed[slot] }
 
 func (f *Frame) at(level int) *Frame {
 	for f.Level != level {

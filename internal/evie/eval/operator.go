@@ -47,9 +47,9 @@ func (e *Evaluator) binary(x *program.Binary, f *Frame) (value.Value, error) {
 func weight(v value.Value) int {
 	switch v := v.(type) {
 	case string:
-		return len(v) / 1024
-	case value.Collection:
-		return v.Len()
+		return len(v) / 256 // Comparing or hashing bytes is far quicker than visiting elements.
+	case *value.Event, value.Collection:
+		return value.DeepSize(v) / slotSize
 	}
 	return 0
 }
@@ -95,6 +95,9 @@ func (e *Evaluator) correlation(x *program.Correlation, f *Frame) (value.Value, 
 			return nil, fmt.Errorf("%s has no ref to correlate on: it came as data inside another event", describe(x.X))
 		}
 		return event.Ref(), nil
+	}
+	if err := e.Spend(weight(v), 0); err != nil {
+		return nil, err
 	}
 	text := value.Text(v)
 	return text, e.CheckCorrelation(text)

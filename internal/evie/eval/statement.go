@@ -94,7 +94,11 @@ func (e *Evaluator) mutate(s *program.Mutate, f *Frame) error {
 		return err
 	}
 	frame, slot, _ := e.locate(s.Target, f)
-	return At(s, frame.Mutate(slot, Change{path, s.Mutation, arguments}))
+	change := Change{path, s.Mutation, arguments}
+	if err := e.spendOnChange(frame, slot, change); err != nil {
+		return At(s, err)
+	}
+	return At(s, frame.Mutate(slot, change))
 }
 
 func (e *Evaluator) branch(s *program.If, f *Frame) (flow, error) {

@@ -14,7 +14,10 @@ import (
 	"github.com/baton/baton/internal/evie/value"
 )
 
-const dialect = "https://json-schema.org/draft/2020-12/schema"
+const (
+	dialect    = "https://json-schema.org/draft/2020-12/schema"
+	intPattern = `^[-+]?[0-9]{1,19}$`
+)
 
 // JSON returns a JSON Schema for the data of one message, which refers to no other document.
 // Properties are in the order of the fields. For forms, "x-type" gives the Evie kind of each value
@@ -56,11 +59,16 @@ func (w jsonSchema) document(root object) []byte {
 
 func (w jsonSchema) message(m *types.Message) object {
 	properties, required := object{}, []string(nil)
-	if m.Base != nil || len(value.Subtypes(w.catalog, m)) > 0 {
-		properties = properties.with(value.TypeMember, object{{"enum", []string{m.Name.String(), m.Name.Local}}})
+	ownName, related := object{{"enum", []string{m.Name.String(), m.Name.Local}}}, m.Base != nil || len(value.Subtypes(w.catalog, m)) > 0
+	if related {
+		properties = properties.with(value.TypeMember, ownName)
 	}
 	for _, f := range m.Fields {
-		property := w.typeOf(f.Type).withText("description", f.Doc).withText("x-capture", f.Capture)
+		property := w.typeOf(f.Type)
+		if !f.Required() {
+			property = orNull(property)
+		}
+		property = property.withText("description", f.Doc).withText("x-capture", f.Capture)
 		if given, err := value.Convert(f.Default, f.Type); err == nil && given != nil {
 			property = property.with("default", jsontext.Value(value.AppendJSON(nil, given)))
 		}
@@ -73,6 +81,10 @@ func (w jsonSchema) message(m *types.Message) object {
 		}
 	}
 	s := object{{"title", m.Name.Local}}.withText("description", m.Doc).with("type", "object").with("properties", properties)
+	if !related && m.Name.Package != "" {
+		// Nobody need give it here, so it stays out of forms and generated classes.
+		s = s.with("patternProperties", object{{"^" + value.TypeMember + "$", ownName}})
+	}
 	if required != nil {
 		s = s.with("required", required)
 	}
@@ -112,19 +124,20 @@ func (w jsonSchema) typeOf(t *types.Type) object {
 	case types.Bool:
 		s = typed("boolean")
 	case types.Int:
-		s = typed("integer").with("minimum", int64(math.MinInt64)).with("maximum", int64(math.MaxInt64))
+		// JavaScript can send all 64 bits only as a string.
+		s = typed("integer", "string").with("minimum", int64(math.MinInt64)).with("maximum", int64(math.MaxInt64)).with("pattern", intPattern)
 	case types.Float:
 		s = typed("number")
 	case types.Money:
-		s = typed([]string{"string", "number"}).with("pattern", value.DecimalPattern)
+		s = typed("string", "number").with("pattern", value.DecimalPattern).with("exclusiveMinimum", -1e34).with("exclusiveMaximum", 1e34)
 	case types.Time:
-		s = typed("string").with("format", "date-time")
+		s = typed("string").with("format", "date-time").with("pattern", value.TimePattern)
 	case types.Date:
-		s = typed("string").with("format", "date")
+		s = typed("string").with("format", "date").with("pattern", value.DatePattern)
 	case types.Duration:
 		s = typed("string").with("pattern", value.DurationPattern)
 	case types.Point:
-		s = record("lat", degrees(90), "lon", degrees(180))
+		s = typed("object").with("properties", object{{"lat", degrees(90)}, {"lon", degrees(180)}}).with("required", []string{"lat", "lon"})
 	case types.EnumKind:
 		s = typed("string").with("enum", t.Enum.Values)
 	case types.File, types.ServiceKind, types.ActivityKind:
@@ -145,14 +158,16 @@ func (w jsonSchema) typeOf(t *types.Type) object {
 
 func (w jsonSchema) mapOf(t *types.Type) object {
 	if !value.IsTextual(t.Key) {
-		return typed("array").with("items", record("key", w.typeOf(t.Key), "value", w.typeOf(t.Elem)))
+		// An entry is read like a message, so a collection may be left out of it.
+		entry := &types.Message{Name: types.NewName("", "Entry"), Fields: []*types.Field{{Name: "key", Type: t.Key}, {Name: "value", Type: t.Elem}}}
+		return typed("array").with("items", w.message(entry))
 	}
 	var names object
 	switch t.Key.Kind {
 	case types.Bool:
 		names = object{{"enum", []string{"true", "false"}}}
 	case types.Int:
-		names = object{{"pattern", `^-?[0-9]+$`}}
+		names = object{{"pattern", intPattern}}
 	case types.Float:
 		names = object{{"pattern", value.DecimalPattern}}
 	default:
@@ -161,42 +176,35 @@ func (w jsonSchema) mapOf(t *types.Type) object {
 	return typed("object").with("propertyNames", names).with("additionalProperties", w.typeOf(t.Elem))
 }
 
-func typed(name any) object { return object{{"type", name}} }
+func typed(names ...string) object {
+	if len(names) == 1 {
+		return object{{"type", names[0]}}
+	}
+	return object{{"type", names}}
+}
+
+// orNull also allows null, which many encoders write for a field that is not set. It takes a result of typeOf.
+func orNull(s object) object {
+	if s[0].name != "type" {
+		kind := s[len(s)-1]
+		return object{{"anyOf", []object{s[:len(s)-1], typed("null")}}, kind}
+	}
+	for i, member := range s {
+		names, many := member.value.([]string)
+		switch {
+		case member.name == "type" && many:
+			s[i].value = append(names, "null")
+		case member.name == "type":
+			s[i].value = []any{member.value, "null"}
+		case member.name == "enum":
+			var values []any
+			for _, name := range names {
+				values = append(values, name)
+			}
+			s[i].value = append(values, nil)
+		}
+	}
+	return s
+}
 
 func degrees(limit int) object { return typed("number").with("minimum", -limit).with("maximum", limit) }
-
-func record(firstName string, first object, secondName string, second object) object {
-	return typed("object").with("properties", object{{firstName, first}, {secondName, second}}).
-		with("required", []string{firstName, secondName})
-}
-
-// object is a JSON object that keeps its order.
-type object []struct {
-	name  string
-	value any
-}
-
-func (o object) with(name string, v any) object { return append(o, object{{name, v}}...) }
-
-func (o object) withText(name, text string) object {
-	if text == "" {
-		return o
-	}
-	return o.with(name, text)
-}
-
-// MarshalJSONTo writes the members in order.
-func (o object) MarshalJSONTo(out *jsontext.Encoder) error {
-	if err := out.WriteToken(jsontext.BeginObject); err != nil {
-		return err
-	}
-	for _, member := range o {
-		if err := out.WriteToken(jsontext.String(member.name)); err != nil {
-			return err
-		}
-		if err := json.MarshalEncode(out, member.value); err != nil {
-			return err
-		}
-	}
-	return out.WriteToken(jsontext.EndObject)
-}

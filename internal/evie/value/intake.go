@@ -45,6 +45,9 @@ func (ps Problems) Error() string {
 // mostNamed bounds the problems, and the unknown fields, in one reply.
 const mostNamed = 100
 
+// mostDefaults bounds what defaults may add, since each "{}" in a long list can stand for many bytes.
+const mostDefaults = 4 << 20
+
 // intake is what reading JSON and reading a partner's protobuf have in common.
 type intake struct {
 	Options
@@ -52,6 +55,7 @@ type intake struct {
 	path     []step
 	problems Problems
 	unknown  []string
+	defaults int
 	// stopped is set once reading on would be pointless.
 	stopped  bool
 	subtypes map[*types.Message][]*types.Message
@@ -146,8 +150,8 @@ func (in *intake) vet(t *types.Type, v Value, err error) Value {
 	return v
 }
 
-// finish builds an event once its fields are read. The strangers are the unknown names that stood beside them.
-func (in *intake) finish(m *types.Message, fields []Value, strangers []string) Value {
+// require refuses the required fields that are missing. The strangers are the unknown names that stood beside them.
+func (in *intake) require(m *types.Message, fields []Value, strangers []string) {
 	for i, f := range m.Fields {
 		if fields[i] == nil && f.Required() && !in.Partial {
 			in.enter(f.Name)
@@ -158,6 +162,19 @@ func (in *intake) finish(m *types.Message, fields []Value, strangers []string) V
 			}
 			in.leave()
 		}
+	}
+}
+
+// finish builds an event once its fields are read.
+func (in *intake) finish(m *types.Message, fields []Value, strangers []string) Value {
+	in.require(m, fields, strangers)
+	for i, f := range m.Fields {
+		if fields[i] == nil && f.Default != nil {
+			in.defaults += DeepSize(f.Default)
+		}
+	}
+	if in.defaults > mostDefaults {
+		in.stop("grows past %d MiB once its defaults are filled in; send fewer elements", mostDefaults>>20)
 	}
 	if len(in.problems) > 0 {
 		return invalid{}

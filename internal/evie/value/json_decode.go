@@ -198,9 +198,7 @@ func (r *jsonReader) pair(m *types.Message) (first, second Value, ok bool) {
 	r.Partial = false
 	r.token()
 	fields, strangers := r.fields(m)
-	if fields[0] == nil || fields[1] == nil {
-		r.finish(m, fields, strangers)
-	}
+	r.require(m, fields, strangers)
 	r.Partial = partial
 	return fields[0], fields[1], len(r.problems) == before && !r.stopped
 }
@@ -247,7 +245,7 @@ func (r *jsonReader) entry(m *Map, t *types.Type) {
 	}
 	shape := &types.Message{Fields: []*types.Field{{Name: "key", Type: t.Key}, {Name: "value", Type: t.Elem}}}
 	if key, element, ok := r.pair(shape); ok {
-		r.put(m, orEmpty(key, t.Key), orEmpty(element, t.Elem))
+		r.put(m, key, orEmpty(element, t.Elem))
 	}
 }
 

@@ -18,8 +18,9 @@ const (
 	lastSecond  = 253402300799
 )
 
-// The texts that ParseTime and ParseDuration read.
+// The texts that ParseDate, ParseTime and ParseDuration read.
 const (
+	DatePattern     = `^\d{4}-\d\d-\d\d$`
 	TimePattern     = `^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]([01]\d|2[0-3]):?[0-5]\d)$`
 	DurationPattern = `^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$`
 )
@@ -27,7 +28,7 @@ const (
 var (
 	timeText      = regexp.MustCompile(TimePattern)
 	localTimeText = regexp.MustCompile(`^\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?$`)
-	dateText      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+	dateText      = regexp.MustCompile(DatePattern)
 
 	errTimeRange        = errors.New("out of range: times and dates lie in the years 1 to 9999")
 	errDurationOverflow = errors.New("duration overflow: a duration is at most 292 years")
