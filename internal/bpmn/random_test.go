@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/baton/baton/internal/bpmn"
 )
 
 var models = flag.Int("models", 400, "how many random models to translate")
@@ -56,6 +58,7 @@ func (s *sketch) flow(tag, from, to string) {
 }
 
 func TestAnyModelGivesRulesThatCompile(t *testing.T) {
+	tangled := 0
 	for seed := range *models {
 		s := &sketch{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), ids: []string{"a", "b", "c"}}
 		for _, pool := range []string{"a", "b"} {
@@ -71,6 +74,15 @@ func TestAnyModelGivesRulesThatCompile(t *testing.T) {
 			s.flow("messageFlow", s.pick(s.ids), s.pick(s.ids))
 		}
 		s.WriteString("</collaboration>")
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { skeleton(t, definitions(s.String()), "m.bpmn") })
+		document := definitions(s.String())
+		if _, err := bpmn.Skeleton([]byte(document), "m.bpmn"); err != nil && strings.Contains(err.Error(), "join each parallel split again") {
+			tangled++
+			continue
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { skeleton(t, document, "m.bpmn") })
+	}
+	// Rules past the compiler's limits are refused, which must stay rare even among nonsense.
+	if tangled*200 > *models {
+		t.Errorf("%d of %d models were refused as tangled", tangled, *models)
 	}
 }

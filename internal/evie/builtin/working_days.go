@@ -29,7 +29,10 @@ func (c call) calendar() (calendar, error) {
 		holidays = &value.Set{}
 	}
 	if _, searched := holidays.(*value.List); searched {
-		return calendar{toSet(holidays)}, c.Spend(holidays.Len(), 0)
+		if err := c.Spend(holidays.Len(), 0); err != nil {
+			return calendar{&value.Set{}}, err
+		}
+		holidays = toSet(holidays)
 	}
 	return calendar{holidays}, nil
 }

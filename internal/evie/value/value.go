@@ -115,18 +115,23 @@ func Size(v Value) int {
 
 // DeepSize is Size with the elements of collections, at any depth. It bounds the work of Text, Equal and Append.
 func DeepSize(v Value) int {
+	if c, ok := v.(Collection); ok {
+		return collectionSize(c)
+	}
+	return Size(v)
+}
+
+// collectionSize stands apart because its loops put the total on the heap, which no scalar should pay for.
+func collectionSize(c Collection) int {
 	size := slotSize
-	switch v := v.(type) {
-	case *Map:
-		for key, element := range v.Pairs() {
+	if m, ok := c.(*Map); ok {
+		for key, element := range m.Pairs() {
 			size += DeepSize(key) + DeepSize(element)
 		}
-	case Collection:
-		for element := range v.All() {
-			size += DeepSize(element)
-		}
-	default:
-		return Size(v)
+		return size
+	}
+	for element := range c.All() {
+		size += DeepSize(element)
 	}
 	return size
 }
