@@ -37,7 +37,7 @@ func parseClock(text string) (time.Duration, error) {
 	}
 	for _, layout := range []string{"15:04", time.TimeOnly} {
 		// Go would also read a fraction of a second, of any length.
-		if t, err := time.Parse(layout, text); err == nil && len(text) <= len(layout) {
+		if t, err := time.Parse(layout, text[:min(len(text), len(layout))]); err == nil && len(text) <= len(layout) {
 			return sinceMidnight(t), nil
 		}
 	}
