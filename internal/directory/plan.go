@@ -30,6 +30,8 @@ type Change struct {
 type Conditions struct {
 	Limits     limits.Limits
 	Partitions int
+	// Delivered is the last message of the deliveries stream.
+	Delivered uint64
 	// Instances counts the live process instances of each hosted service. It is called only if a change could
 	// harm them. Nil means that there are none.
 	Instances func() (map[string]uint64, error)

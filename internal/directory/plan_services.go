@@ -38,6 +38,7 @@ func (p *planner) planServices(listed []*batonv1.ServiceInstance) {
 		}
 		record := &batonv1.ServiceInstance{Name: s.GetName(), Type: t.Name.String(), Attributes: s.GetAttributes(), External: s.GetExternal()}
 		old := p.view.services[s.GetName()]
+		record.Deliver = p.planDeliver(record, s.GetDeliver(), old)
 		options := value.Options{Depth: p.Limits.DataDepth}
 		// A service that an unchanged attribute names may have gone since. That must not block every later change.
 		if old == nil || old.Record.GetAttributes() != record.GetAttributes() {
@@ -92,6 +93,7 @@ func (p *planner) planService(record *batonv1.ServiceInstance, old *Service) {
 		p.note(batonv1.DirectoryChange_ACTION_CHANGE, ServiceKind, record.GetName(), differing(map[string]bool{
 			"type":       record.GetType() != old.Record.GetType(),
 			"attributes": record.GetAttributes() != old.Record.GetAttributes(),
+			"deliver":    !proto.Equal(record.GetDeliver(), old.Record.GetDeliver()),
 			"external":   record.GetExternal() != old.Record.GetExternal(),
 		}))
 	}

@@ -9,6 +9,7 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -20,6 +21,53 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type Deliver_Encoding int32
+
+const (
+	// JSON.
+	Deliver_ENCODING_UNSPECIFIED Deliver_Encoding = 0
+	Deliver_ENCODING_PROTOBUF    Deliver_Encoding = 1
+)
+
+// Enum value maps for Deliver_Encoding.
+var (
+	Deliver_Encoding_name = map[int32]string{
+		0: "ENCODING_UNSPECIFIED",
+		1: "ENCODING_PROTOBUF",
+	}
+	Deliver_Encoding_value = map[string]int32{
+		"ENCODING_UNSPECIFIED": 0,
+		"ENCODING_PROTOBUF":    1,
+	}
+)
+
+func (x Deliver_Encoding) Enum() *Deliver_Encoding {
+	p := new(Deliver_Encoding)
+	*p = x
+	return p
+}
+
+func (x Deliver_Encoding) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Deliver_Encoding) Descriptor() protoreflect.EnumDescriptor {
+	return file_baton_v1_directory_proto_enumTypes[0].Descriptor()
+}
+
+func (Deliver_Encoding) Type() protoreflect.EnumType {
+	return &file_baton_v1_directory_proto_enumTypes[0]
+}
+
+func (x Deliver_Encoding) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Deliver_Encoding.Descriptor instead.
+func (Deliver_Encoding) EnumDescriptor() ([]byte, []int) {
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4, 0}
+}
 
 // DirectoryEntry is one change to the directory. Its parts take effect together.
 type DirectoryEntry struct {
@@ -232,7 +280,8 @@ type ServiceInstance struct {
 	// A JSON object, checked against the type's attributes.
 	Attributes string `protobuf:"bytes,3,opt,name=attributes,proto3" json:"attributes,omitempty"`
 	// Baton does not host it even though its type has rules.
-	External      bool `protobuf:"varint,4,opt,name=external,proto3" json:"external,omitempty"`
+	External      bool     `protobuf:"varint,4,opt,name=external,proto3" json:"external,omitempty"`
+	Deliver       *Deliver `protobuf:"bytes,5,opt,name=deliver,proto3" json:"deliver,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -295,6 +344,121 @@ func (x *ServiceInstance) GetExternal() bool {
 	return false
 }
 
+func (x *ServiceInstance) GetDeliver() *Deliver {
+	if x != nil {
+		return x.Deliver
+	}
+	return nil
+}
+
+// Deliver says how a partner gets its events. Its inbox has them whatever this says.
+type Deliver struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The URL that each event is posted to.
+	Webhook string `protobuf:"bytes,1,opt,name=webhook,proto3" json:"webhook,omitempty"`
+	// The gateway's variable, or else its file, that holds the webhook's secrets. They are never stored.
+	SecretEnv  string `protobuf:"bytes,2,opt,name=secret_env,json=secretEnv,proto3" json:"secret_env,omitempty"`
+	SecretFile string `protobuf:"bytes,3,opt,name=secret_file,json=secretFile,proto3" json:"secret_file,omitempty"`
+	// The webhook may be at a private, loopback or link-local address.
+	AllowPrivate bool `protobuf:"varint,4,opt,name=allow_private,json=allowPrivate,proto3" json:"allow_private,omitempty"`
+	// How old an event may get before a failure parks it. 72 hours if left out.
+	GiveUpAfter *durationpb.Duration `protobuf:"bytes,5,opt,name=give_up_after,json=giveUpAfter,proto3" json:"give_up_after,omitempty"`
+	// The partner may sign in at the gateway's NATS port.
+	Nats bool `protobuf:"varint,6,opt,name=nats,proto3" json:"nats,omitempty"`
+	// Of an event's data.
+	Encoding Deliver_Encoding `protobuf:"varint,7,opt,name=encoding,proto3,enum=baton.v1.Deliver_Encoding" json:"encoding,omitempty"`
+	// Set by Baton: the last message of the deliveries stream before the service had a webhook.
+	Since         uint64 `protobuf:"varint,8,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Deliver) Reset() {
+	*x = Deliver{}
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deliver) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deliver) ProtoMessage() {}
+
+func (x *Deliver) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deliver.ProtoReflect.Descriptor instead.
+func (*Deliver) Descriptor() ([]byte, []int) {
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Deliver) GetWebhook() string {
+	if x != nil {
+		return x.Webhook
+	}
+	return ""
+}
+
+func (x *Deliver) GetSecretEnv() string {
+	if x != nil {
+		return x.SecretEnv
+	}
+	return ""
+}
+
+func (x *Deliver) GetSecretFile() string {
+	if x != nil {
+		return x.SecretFile
+	}
+	return ""
+}
+
+func (x *Deliver) GetAllowPrivate() bool {
+	if x != nil {
+		return x.AllowPrivate
+	}
+	return false
+}
+
+func (x *Deliver) GetGiveUpAfter() *durationpb.Duration {
+	if x != nil {
+		return x.GiveUpAfter
+	}
+	return nil
+}
+
+func (x *Deliver) GetNats() bool {
+	if x != nil {
+		return x.Nats
+	}
+	return false
+}
+
+func (x *Deliver) GetEncoding() Deliver_Encoding {
+	if x != nil {
+		return x.Encoding
+	}
+	return Deliver_ENCODING_UNSPECIFIED
+}
+
+func (x *Deliver) GetSince() uint64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
 // User is a person who can be given activities.
 type User struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -311,7 +475,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -323,7 +487,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -336,7 +500,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *User) GetName() string {
@@ -378,7 +542,7 @@ var File_baton_v1_directory_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
-	"\x18baton/v1/directory.proto\x12\bbaton.v1\"\x8d\x02\n" +
+	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x1egoogle/protobuf/duration.proto\"\x8d\x02\n" +
 	"\x0eDirectoryEntry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
@@ -396,14 +560,29 @@ const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
 	"SourceFile\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"u\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xa2\x01\n" +
 	"\x0fServiceInstance\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1e\n" +
 	"\n" +
 	"attributes\x18\x03 \x01(\tR\n" +
 	"attributes\x12\x1a\n" +
-	"\bexternal\x18\x04 \x01(\bR\bexternal\"~\n" +
+	"\bexternal\x18\x04 \x01(\bR\bexternal\x12+\n" +
+	"\adeliver\x18\x05 \x01(\v2\x11.baton.v1.DeliverR\adeliver\"\xe6\x02\n" +
+	"\aDeliver\x12\x18\n" +
+	"\awebhook\x18\x01 \x01(\tR\awebhook\x12\x1d\n" +
+	"\n" +
+	"secret_env\x18\x02 \x01(\tR\tsecretEnv\x12\x1f\n" +
+	"\vsecret_file\x18\x03 \x01(\tR\n" +
+	"secretFile\x12#\n" +
+	"\rallow_private\x18\x04 \x01(\bR\fallowPrivate\x12=\n" +
+	"\rgive_up_after\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\vgiveUpAfter\x12\x12\n" +
+	"\x04nats\x18\x06 \x01(\bR\x04nats\x126\n" +
+	"\bencoding\x18\a \x01(\x0e2\x1a.baton.v1.Deliver.EncodingR\bencoding\x12\x14\n" +
+	"\x05since\x18\b \x01(\x04R\x05since\";\n" +
+	"\bEncoding\x12\x18\n" +
+	"\x14ENCODING_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11ENCODING_PROTOBUF\x10\x01\"~\n" +
 	"\x04User\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x16\n" +
@@ -424,24 +603,31 @@ func file_baton_v1_directory_proto_rawDescGZIP() []byte {
 	return file_baton_v1_directory_proto_rawDescData
 }
 
-var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_baton_v1_directory_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_baton_v1_directory_proto_goTypes = []any{
-	(*DirectoryEntry)(nil),  // 0: baton.v1.DirectoryEntry
-	(*Deployment)(nil),      // 1: baton.v1.Deployment
-	(*SourceFile)(nil),      // 2: baton.v1.SourceFile
-	(*ServiceInstance)(nil), // 3: baton.v1.ServiceInstance
-	(*User)(nil),            // 4: baton.v1.User
+	(Deliver_Encoding)(0),       // 0: baton.v1.Deliver.Encoding
+	(*DirectoryEntry)(nil),      // 1: baton.v1.DirectoryEntry
+	(*Deployment)(nil),          // 2: baton.v1.Deployment
+	(*SourceFile)(nil),          // 3: baton.v1.SourceFile
+	(*ServiceInstance)(nil),     // 4: baton.v1.ServiceInstance
+	(*Deliver)(nil),             // 5: baton.v1.Deliver
+	(*User)(nil),                // 6: baton.v1.User
+	(*durationpb.Duration)(nil), // 7: google.protobuf.Duration
 }
 var file_baton_v1_directory_proto_depIdxs = []int32{
-	1, // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
-	3, // 1: baton.v1.DirectoryEntry.services:type_name -> baton.v1.ServiceInstance
-	4, // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
-	2, // 3: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
+	4, // 1: baton.v1.DirectoryEntry.services:type_name -> baton.v1.ServiceInstance
+	6, // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
+	3, // 3: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
+	5, // 4: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
+	7, // 5: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
+	0, // 6: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_directory_proto_init() }
@@ -454,13 +640,14 @@ func file_baton_v1_directory_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_directory_proto_rawDesc), len(file_baton_v1_directory_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_baton_v1_directory_proto_goTypes,
 		DependencyIndexes: file_baton_v1_directory_proto_depIdxs,
+		EnumInfos:         file_baton_v1_directory_proto_enumTypes,
 		MessageInfos:      file_baton_v1_directory_proto_msgTypes,
 	}.Build()
 	File_baton_v1_directory_proto = out.File

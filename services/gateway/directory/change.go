@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/machine"
@@ -20,6 +21,12 @@ func (l *Log) Change(ctx context.Context, c directory.Change, dryRun bool) (dire
 		Limits:     l.limits,
 		Partitions: l.store.Partitions(),
 		Instances:  func() (map[string]uint64, error) { return CountInstances(ctx, l.store) },
+	}
+	if slices.ContainsFunc(c.Services, func(s *batonv1.ServiceInstance) bool { return s.GetDeliver().GetWebhook() != "" }) {
+		var err error
+		if _, conditions.Delivered, err = l.store.Deliveries().Bounds(ctx); err != nil {
+			return directory.Plan{}, err
+		}
 	}
 	for {
 		if err := l.reread(ctx); err != nil {
