@@ -8,7 +8,6 @@ import (
 	"iter"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"time"
 
@@ -43,8 +42,7 @@ type Receipt struct {
 // Publish returns once the event is on disk. While Baton is overloaded or unavailable, it tries a few times
 // under the same id. After any error but a lasting [Error], the event may or may not have been stored.
 func (c *Client) Publish(ctx context.Context, e Event) (Receipt, error) {
-	// These would vanish from the path, and the rest would be read as another route.
-	if vanishing := []string{"", ".", ".."}; slices.Contains(vanishing, e.To) || slices.Contains(vanishing, e.Type) {
+	if vanishes(e.To) || vanishes(e.Type) {
 		return Receipt{}, &Error{Code: string(refusal.Invalid), Message: "an event needs the name of its receiver and of its type"}
 	}
 	contentType, body, err := encode(e.Data)
@@ -58,16 +56,25 @@ func (c *Client) Publish(ctx context.Context, e Event) (Receipt, error) {
 	if e.Correlation != "" {
 		path += "&correlation=" + url.QueryEscape(e.Correlation)
 	}
+	var receipt Receipt
+	err = c.post(ctx, path, contentType, body, &receipt)
+	return receipt, err
+}
+
+// vanishes reports whether a name would drop out of a path, so that the rest would be read as another route.
+func vanishes(name string) bool { return name == "" || name == "." || name == ".." }
+
+// post publishes, and tries again a few times while Baton is overloaded or unavailable.
+func (c *Client) post(ctx context.Context, path, contentType string, body []byte, answer any) error {
 	for pause := time.Second; ; pause *= 2 {
-		var receipt Receipt
-		err := c.call(ctx, http.MethodPost, path, contentType, body, &receipt)
+		err := c.call(ctx, http.MethodPost, path, contentType, body, answer)
 		if refused := AsError(err); refused == nil || !refused.Temporary() || pause > 4*time.Second {
-			return receipt, err
+			return err
 		}
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return Receipt{}, err
+			return err
 		}
 	}
 }

@@ -19,10 +19,20 @@ import (
 // Event is an event as a partner published it. From must come from a credential; the rest is the partner's word.
 type Event struct {
 	From, To, Type, ID, Correlation string
-	// Data is JSON unless Protobuf is set.
-	Data     []byte
-	Protobuf bool
+	Data                            []byte
+	Encoding                        Encoding
+	// Trace is the event's own W3C traceparent, if it has one.
+	Trace string
 }
+
+// Encoding says how an event's data is written.
+type Encoding uint8
+
+// The encodings.
+const (
+	JSON Encoding = iota
+	Protobuf
+)
 
 // Admitted is an event ready for the rule broker.
 type Admitted struct {
@@ -100,7 +110,7 @@ func checkKey(view *directory.View, l limits.Limits, field, key, correlation str
 
 func readData(view *directory.View, l limits.Limits, message *types.Message, e Event) (*value.Event, []string, error) {
 	read := value.FromJSON
-	if e.Protobuf {
+	if e.Encoding == Protobuf {
 		read = value.FromProto
 	}
 	data, unknown, err := read(view.Catalog(), message, e.Data, value.Options{

@@ -50,7 +50,7 @@ func TestJSONAndProtobufAdmitTheSameEvent(t *testing.T) {
 	if got := fromJSON.Input.GetRevision(); got != 1 {
 		t.Errorf("the event says that it was admitted under revision %d of the directory, not 1", got)
 	}
-	e.Data, e.Protobuf = event.GetData(), true
+	e.Data, e.Encoding = event.GetData(), Protobuf
 	fromProto, err := Check(v, limits.Default(), e)
 	if err != nil || fromProto.Input.String() != fromJSON.Input.String() || fromProto.Home != fromJSON.Home {
 		t.Errorf("got %+v, %v", fromProto, err)
@@ -97,7 +97,7 @@ func TestRefusals(t *testing.T) {
 		{func(e *Event) { e.Correlation = long }, refusal.Invalid, "correlation: may have at most"},
 		{func(e *Event) { e.Correlation = "\xff" }, refusal.Invalid, "correlation: is not UTF-8"},
 		{func(e *Event) { e.Data = make([]byte, 256<<10+1) }, refusal.TooLarge, "data: may have at most 262144 bytes"},
-		{func(e *Event) { e.Data, e.Protobuf = []byte{0xff}, true }, refusal.Invalid, "data: "},
+		{func(e *Event) { e.Data, e.Encoding = []byte{0xff}, Protobuf }, refusal.Invalid, "data: "},
 		{data("Fault", `{"site":"a long name"}`), refusal.Invalid, "; cost: is required"},
 		{data("Fault", `{"site":"a","cost":1,"peer":"desk"}`), refusal.Invalid, `peer: names "desk", whose type is Desk and not Plant`},
 		{data("Order", `{"no":""}`), refusal.Invalid, "no: is the event's correlation, and so cannot be empty"},

@@ -21,6 +21,7 @@ import (
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
+	"github.com/baton/baton/services/gateway/publish"
 	"github.com/baton/baton/services/gateway/work"
 )
 
@@ -48,6 +49,7 @@ type Gateway struct {
 	handler   http.Handler
 	files     *files.Files
 	work      *work.Work
+	publisher *publish.Publisher
 
 	natsAddress, mqttAddress string
 
@@ -78,13 +80,14 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	g.router.Handle("GET /readyz", g.readiness)
 	g.router.Handle("GET /v1/me", g.me)
 	g.router.Handle("GET /v1/backup", g.backup)
-	g.router.Handle("POST /v1/services/{to}/events/{type}", g.publish)
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)
 	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store, g.directory})
 	if err := g.mountPeople(ctx); err != nil {
 		return nil, err
 	}
+	g.publisher = &publish.Publisher{Store: c.Store, Directory: g.directory, Pressure: g.pressure, Files: g.files, Limits: c.Limits}
+	g.publisher.Mount(g.router)
 	g.handler = g.router.Finish()
 	return g, nil
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/baton/baton/internal/refusal"
-	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/devices"
 	"github.com/baton/baton/services/gateway/edge"
@@ -88,13 +87,4 @@ func (g *Gateway) authenticateDevice(ctx context.Context, token string) (listene
 		err = refusal.New(refusal.Forbidden, "this needs the token of a user or a gateway, which that of %q is not", caller.Name)
 	}
 	return listener.Client{Name: caller.Name, Expires: caller.Expires}, err
-}
-
-// checkFiles refuses an event that names a file which its sender may not read. Its id and correlation count too,
-// since a bounce or a rule can put them into the data of another event.
-func (g *Gateway) checkFiles(ctx context.Context, caller edge.Caller, event *batonv1.Event) error {
-	if err := g.files.CheckMentions(ctx, caller, "", event.GetData()); err != nil {
-		return err
-	}
-	return g.files.CheckMentions(ctx, caller, "", []byte(event.GetId()+" "+event.GetCorrelation()))
 }

@@ -24,6 +24,7 @@ var permissions = map[string]Permission{
 	"GET /v1/me":   {Callers: AnyCaller, ActivityTokens: true},
 
 	"POST /v1/services/{to}/events/{type}": {Callers: Service},
+	"POST /v1/services/{to}/events":        {Callers: Service},
 	"GET /v1/inbox":                        {Callers: Service},
 
 	"POST /v1/heartbeats":           {Callers: User | DeviceGateway, ActivityTokens: true},

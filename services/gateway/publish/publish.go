@@ -1,0 +1,105 @@
+// Package publish takes partners' events in. Whatever their transport and encoding, they go one way: they are
+// admitted against the directory, written to the rule broker's input, and acknowledged once they are on disk.
+package publish
+
+import (
+	"context"
+	"slices"
+
+	"github.com/baton/baton/internal/admit"
+	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/telemetry"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/cloudevent"
+	directorylog "github.com/baton/baton/services/gateway/directory"
+	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/gateway/files"
+)
+
+// Publisher is the way in for events.
+type Publisher struct {
+	Store     *store.Store
+	Directory *directorylog.Log
+	Pressure  *edge.Pressure
+	Files     *files.Files
+	Limits    limits.Limits
+}
+
+// CloudEvents publishes what a message of any transport holds, and returns the receipt as JSON once it is on disk.
+// After a *refusal.Error nothing is stored; after any other error some of it may be.
+func (p *Publisher) CloudEvents(ctx context.Context, caller edge.Caller, to string, header map[string][]string, body []byte) ([]byte, error) {
+	if err := p.checkRoom(); err != nil {
+		return nil, err
+	}
+	events, batch, err := cloudevent.Read(cloudevent.Message{From: caller.Name, To: to, Header: header, Body: body}, p.Limits)
+	if err != nil {
+		return nil, err
+	}
+	return p.publish(ctx, caller, events, batch)
+}
+
+// checkRoom asks for the worklist too, since rules start activities.
+func (p *Publisher) checkRoom() error { return p.Pressure.Check(machine.RuleBroker, machine.Worklist) }
+
+// publish stores all of the events or none. Unless they are a batch, there is one.
+func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []admit.Event, batch bool) ([]byte, error) {
+	admitted, err := p.admit(ctx, events, batch)
+	if err != nil {
+		return nil, err
+	}
+	inputs := make([]store.Input, len(admitted))
+	for i, a := range admitted {
+		if err := p.checkFiles(ctx, caller, a.Input.GetPublished().GetEvent()); err != nil {
+			if batch {
+				err = admit.InBatch(err, i, events[i].ID)
+			}
+			return nil, err
+		}
+		inputs[i] = store.Input{Home: a.Home, Message: a.Input}
+		if trace := events[i].Trace; trace != "" {
+			inputs[i].Trace = telemetry.Traceparent(telemetry.Continue(ctx, trace))
+		}
+	}
+	if err := p.Store.SubmitAll(ctx, machine.RuleBroker, inputs); err != nil {
+		return nil, err
+	}
+	if batch {
+		return receipts(admitted), nil
+	}
+	return receipt(admitted[0]), nil
+}
+
+// admit rereads the directory before it refuses, since another gateway may just have changed it.
+func (p *Publisher) admit(ctx context.Context, events []admit.Event, batch bool) ([]admit.Admitted, error) {
+	check := func() ([]admit.Admitted, error) {
+		if batch {
+			return admit.CheckAll(p.Directory.View, p.Limits, events)
+		}
+		a, err := admit.Check(p.Directory.View, p.Limits, events[0])
+		return []admit.Admitted{a}, err
+	}
+	revision := p.Directory.Revision()
+	admitted, refused := check()
+	// A field that is unknown here may be known there, and ignoring it would lose data.
+	if refused == nil && !slices.ContainsFunc(admitted, func(a admit.Admitted) bool { return len(a.Unknown) > 0 }) {
+		return admitted, nil
+	}
+	if err := p.Directory.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	if p.Directory.Revision() == revision {
+		return admitted, refused
+	}
+	return check()
+}
+
+// checkFiles refuses an event that names a file which its sender may not read. Its id and correlation count too,
+// since a bounce or a rule can put them into the data of another event.
+func (p *Publisher) checkFiles(ctx context.Context, caller edge.Caller, event *batonv1.Event) error {
+	if err := p.Files.CheckMentions(ctx, caller, "", event.GetData()); err != nil {
+		return err
+	}
+	return p.Files.CheckMentions(ctx, caller, "", []byte(event.GetId()+" "+event.GetCorrelation()))
+}

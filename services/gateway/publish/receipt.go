@@ -1,0 +1,45 @@
+package publish
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/baton/baton/internal/admit"
+)
+
+// Receipts are written by hand because these are the busiest routes.
+
+const receiptFrame = len(`{"ref":""},`)
+
+func receipt(a admit.Admitted) []byte {
+	return append(appendReceipt(make([]byte, 0, len(a.Ref)+receiptFrame), a), '\n')
+}
+
+func receipts(all []admit.Admitted) []byte {
+	const open, end = `{"events":[`, "]}\n"
+	size := len(open) + len(end)
+	for _, a := range all {
+		size += len(a.Ref) + receiptFrame
+	}
+	body := append(make([]byte, 0, size), open...)
+	for i, a := range all {
+		if i > 0 {
+			body = append(body, ',')
+		}
+		body = appendReceipt(body, a)
+	}
+	return append(body, end...)
+}
+
+// appendReceipt cannot fail: quoting does so only for text that is not UTF-8, and an admitted event has none.
+func appendReceipt(body []byte, a admit.Admitted) []byte {
+	body, _ = jsontext.AppendQuote(append(body, `{"ref":`...), a.Ref)
+	separator := `,"unknown":[`
+	for _, path := range a.Unknown {
+		body, _ = jsontext.AppendQuote(append(body, separator...), path)
+		separator = ","
+	}
+	if len(a.Unknown) > 0 {
+		body = append(body, ']')
+	}
+	return append(body, '}')
+}

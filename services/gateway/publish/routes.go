@@ -1,0 +1,68 @@
+package publish
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/baton/baton/internal/admit"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/telemetry"
+	"github.com/baton/baton/services/gateway/cloudevent"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// Mount adds the routes by which partners publish.
+func (p *Publisher) Mount(router *edge.Router) {
+	router.Handle("POST /v1/services/{to}/events/{type}", p.route(p.postData))
+	router.Handle("POST /v1/services/{to}/events", p.route(p.postCloudEvents))
+}
+
+// post reads a request, publishes what it holds, and returns the receipt.
+type post func(ctx context.Context, w http.ResponseWriter, r *http.Request, caller edge.Caller) ([]byte, error)
+
+func (p *Publisher) route(handle post) edge.Handler {
+	return func(w http.ResponseWriter, r *http.Request, caller edge.Caller) error {
+		if err := p.checkRoom(); err != nil {
+			return err
+		}
+		answer, err := handle(telemetry.Continue(r.Context(), r.Header.Get("Traceparent")), w, r, caller)
+		if err == nil {
+			edge.WriteEncoded(w, http.StatusAccepted, answer)
+		}
+		return err
+	}
+}
+
+// postData takes one event whose body is its data.
+func (p *Publisher) postData(ctx context.Context, w http.ResponseWriter, r *http.Request, caller edge.Caller) ([]byte, error) {
+	query, err := edge.ReadQuery(r, "id", "correlation")
+	if err != nil {
+		return nil, err
+	}
+	if r.Header["Ce-Correlationid"] != nil {
+		return nil, refusal.New(refusal.Invalid, "this route reads no ce- headers; post a CloudEvent to /v1/services/{to}/events")
+	}
+	e := admit.Event{From: caller.Name, To: r.PathValue("to"), Type: r.PathValue("type"), ID: query.Get("id"), Correlation: query.Get("correlation")}
+	if e.Encoding, err = cloudevent.DataEncoding(r.Header.Get("Content-Type")); err != nil {
+		return nil, err
+	}
+	if e.Data, err = edge.ReadBody(w, r, p.Limits.Data); err != nil {
+		return nil, err
+	}
+	return p.publish(ctx, caller, []admit.Event{e}, false)
+}
+
+func (p *Publisher) postCloudEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, caller edge.Caller) ([]byte, error) {
+	if r.URL.RawQuery != "" {
+		return nil, refusal.New(refusal.Invalid, "this route takes no parameters: a CloudEvent has its own id and correlationid")
+	}
+	limit := p.Limits.Request
+	if cloudevent.IsBinary(r.Header) {
+		limit = p.Limits.Data
+	}
+	body, err := edge.ReadBody(w, r, limit)
+	if err != nil {
+		return nil, err
+	}
+	return p.CloudEvents(ctx, caller, r.PathValue("to"), r.Header, body)
+}
