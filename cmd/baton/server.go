@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/baton/baton/internal/node"
 )
@@ -18,8 +19,10 @@ type serverCommands struct {
 type serveCommand struct {
 	Service string `arg:"" enum:"gateway,rule-broker,worklist,delegation,ranking,context-collector" help:"One of ${enum}."`
 	natsFlags
-	Replicas int    `group:"Storage" env:"BATON_REPLICAS" placeholder:"N" help:"Servers that hold each stream of a new store: 1, or 3 on a cluster."`
-	Scratch  string `group:"Storage" env:"BATON_SCRATCH" placeholder:"DIR" help:"Where the gateway keeps indexes between starts. It can rebuild them."`
+	Replicas    int           `group:"Storage" env:"BATON_REPLICAS" placeholder:"N" help:"Servers that hold each stream of a new store: 1, or 3 on a cluster."`
+	Scratch     string        `group:"Storage" env:"BATON_SCRATCH" placeholder:"DIR" help:"Where the gateway keeps indexes between starts. It can rebuild them."`
+	ReplicaName string        `env:"BATON_REPLICA_NAME" placeholder:"NAME" help:"A name that no other replica of the service has. Under it, a restart does not wait out the old lease."`
+	Lease       time.Duration `env:"BATON_LEASE" default:"10s" help:"How long a replica may be silent before the others take its partitions."`
 	serverFlags
 }
 
@@ -27,11 +30,15 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.NATS == "" {
 		return errors.New("serve needs --nats URL, or BATON_NATS; `baton up` runs with no NATS server")
 	}
+	if c.Lease < time.Second || c.Lease > 5*time.Minute {
+		return errors.New("--lease must be from 1s to 5m")
+	}
 	options, err := c.options(c.store())
 	if err != nil {
 		return err
 	}
 	options.Only, options.Store.Replicas, options.Gateway.Scratch = c.Service, c.Replicas, c.Scratch
+	options.Sharing.Replica, options.Sharing.Lease = c.ReplicaName, c.Lease
 	return runNode(ctx, options, func(_ context.Context, n *node.Node) {
 		if n.URL != "" {
 			printDeviceAddresses(n)

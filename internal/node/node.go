@@ -34,6 +34,8 @@ type Options struct {
 	Natives map[string]any
 	Ranking ranking.Options
 	Log     *slog.Logger
+	// Sharing says how this replica shares partitions with others. Its logger is Log.
+	Sharing partition.Options
 
 	// Listen is the gateway's host:port.
 	Listen string
@@ -73,7 +75,7 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 }
 
 func (n *Node) start(ctx context.Context, o Options) error {
-	o.Store.Logger = o.Log
+	o.Store.Logger, o.Sharing.Logger = o.Log, o.Log
 	s, err := store.Open(ctx, o.Store)
 	if err != nil {
 		return err
@@ -85,7 +87,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	var running []*partition.Service
 	for _, name := range machine.Services() {
 		if o.Only == "" || o.Only == string(name) {
-			running = append(running, n.startMachine(s, name, factories[name], o.Log))
+			running = append(running, n.startMachine(s, name, factories[name], o.Sharing))
 		}
 	}
 	n.onClose(func() error { return stopMachines(running) })
@@ -106,8 +108,8 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	return nil
 }
 
-func (n *Node) startMachine(s *store.Store, name machine.Service, factory machine.Factory, log *slog.Logger) *partition.Service {
-	service := partition.Start(s, name, factory, partition.Options{Logger: log})
+func (n *Node) startMachine(s *store.Store, name machine.Service, factory machine.Factory, sharing partition.Options) *partition.Service {
+	service := partition.Start(s, name, factory, sharing)
 	go func() {
 		if <-service.Done(); service.Err() != nil {
 			n.fail(service.Err())
