@@ -38,14 +38,10 @@ func address(service string, partition uint32) machine.Address {
 // copyJournals copies each journal up to its head. Those were not read at one instant, so it then goes on, a commit at
 // a time, in any that lacks the sending of an item that another has taken. That ends, for it only adds causes of what
 // had happened when the last head was read.
-func (t *taking) copyJournals(ctx context.Context) (*cut, error) {
-	c, err := t.findHeads(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (t *taking) copyJournals(ctx context.Context, c *cut) (err error) {
 	for _, p := range c.partitions {
 		if _, err := p.journal.Replay(ctx, p.head, func(commit store.Commit) error { return t.copyCommit(p, commit) }); err != nil {
-			return nil, fmt.Errorf("copying the journal of %s: %w", p.address, err)
+			return fmt.Errorf("copying the journal of %s: %w", p.address, err)
 		}
 	}
 	for p := c.behind(); p != nil; p = c.behind() {
@@ -53,10 +49,10 @@ func (t *taking) copyJournals(ctx context.Context) (*cut, error) {
 			err = t.copyCommit(p, p.head)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("copying the journal of %s: %w", p.address, err)
+			return fmt.Errorf("copying the journal of %s: %w", p.address, err)
 		}
 	}
-	return c, nil
+	return nil
 }
 
 func (t *taking) findHeads(ctx context.Context) (*cut, error) {

@@ -94,8 +94,11 @@ func (t *taking) copyStreams(ctx context.Context, header *batonv1.BackupRecord_H
 	if err := t.store.HoldTrimming(held); err != nil {
 		return err
 	}
-	c, err := t.copyJournals(ctx)
+	c, err := t.findHeads(ctx)
 	if err != nil {
+		return err
+	}
+	if err := t.copyJournals(ctx, c); err != nil {
 		return err
 	}
 	for _, p := range c.partitions {

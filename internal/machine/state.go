@@ -3,6 +3,7 @@ package machine
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"time"
 )
 
@@ -129,7 +130,7 @@ func (s *State) Timer(key Key) (time.Time, bool) {
 }
 
 // bytes hides the record's spare capacity, which belongs to Append.
-func (e *entry) bytes() []byte { return e.record[:len(e.record):len(e.record)] }
+func (e *entry) bytes() []byte { return slices.Clip(e.record) }
 
 func (s *State) find(key Key) *entry {
 	if t := s.tables[key.Kind()]; t != nil {

@@ -163,7 +163,7 @@ func (l *leases) leave(ctx context.Context) {
 	if l.watcher != nil {
 		// It has ended with its context, but must not be left blocked on a full channel.
 		go func(updates <-chan jetstream.KeyValueEntry) {
-			for range updates { //nolint:revive // draining
+			for range updates {
 			}
 		}(l.watcher.Updates())
 	}

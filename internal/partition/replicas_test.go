@@ -191,14 +191,8 @@ func TestShareIsEvenAndMovesLittle(t *testing.T) {
 		for range 2 {
 			owners = share(replicas, partitions)
 			for i, r := range replicas {
-				had := len(r.holdings)
-				replicas[i].holdings = nil
-				for p, owner := range owners {
-					if owner == r.name {
-						replicas[i].holdings = append(replicas[i].holdings, &batonv1.ReplicaLease_Holding{Partition: uint32(p)})
-					}
-				}
-				must(t, atLeast(len(replicas[i].holdings), min(had, partitions/len(replicas))))
+				replicas[i].holdings = holdingsOf(r.name, owners)
+				must(t, atLeast(len(replicas[i].holdings), min(len(r.holdings), partitions/len(replicas))))
 			}
 		}
 		for _, r := range replicas {
@@ -210,6 +204,15 @@ func TestShareIsEvenAndMovesLittle(t *testing.T) {
 			t.Fatalf("%q became %q", owners, again)
 		}
 	}
+}
+
+func holdingsOf(name string, owners []string) (holdings []*batonv1.ReplicaLease_Holding) {
+	for p, owner := range owners {
+		if owner == name {
+			holdings = append(holdings, &batonv1.ReplicaLease_Holding{Partition: uint32(p)})
+		}
+	}
+	return holdings
 }
 
 // BenchmarkHandOver times a stop until the other replica answers, with 10,000 instances of 1 KB that each have a timer.

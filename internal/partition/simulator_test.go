@@ -57,7 +57,7 @@ func TestSimulatedCrashAtEveryPoint(t *testing.T) {
 		for range at {
 			s.step()
 		}
-		if over = s.judge(want) == nil; over && !(s.seen["a snapshot"] && s.seen["a trim of JOURNAL"]) && *seed+uint64(*crashAt) == 0 {
+		if over = s.judge(want) == nil; over && !s.seen["a trim of JOURNAL"] && *seed == 0 {
 			t.Error("the run is too short to snapshot and trim")
 		}
 		s.killAll()

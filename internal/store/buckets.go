@@ -13,7 +13,7 @@ import (
 // Bucket opens a key-value bucket of the caller's own, such as "webhooks", creating it if need be.
 // A backup copies it just before everything else.
 func (s *Store) Bucket(ctx context.Context, name string) (bucket jetstream.KeyValue, err error) {
-	err = s.await(ctx, func(ctx context.Context) (err error) {
+	err = s.Await(ctx, func(ctx context.Context) (err error) {
 		bucket, err = s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: bucketName + "_" + strings.ToUpper(name)})
 		return err
 	})
@@ -22,7 +22,7 @@ func (s *Store) Bucket(ctx context.Context, name string) (bucket jetstream.KeyVa
 
 // Objects opens an object store, creating it if need be. A backup copies those whose names begin with BATON_.
 func (s *Store) Objects(ctx context.Context, name string) (objects jetstream.ObjectStore, err error) {
-	err = s.await(ctx, func(ctx context.Context) (err error) {
+	err = s.Await(ctx, func(ctx context.Context) (err error) {
 		if objects, err = s.log.js.ObjectStore(ctx, name); errors.Is(err, jetstream.ErrBucketNotFound) {
 			objects, err = s.log.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, Replicas: s.replicas})
 		}
@@ -54,7 +54,7 @@ func (s *Store) openBucket(ctx context.Context, config jetstream.KeyValueConfig)
 // Secret returns a value that is made once for the store, such as the key that signs tokens.
 // Of several processes that make it together, all get the same.
 func (s *Store) Secret(ctx context.Context, name string, create func() ([]byte, error)) (secret []byte, err error) {
-	err = s.await(ctx, func(ctx context.Context) (err error) {
+	err = s.Await(ctx, func(ctx context.Context) (err error) {
 		secret, err = s.once(ctx, "secret."+name, create)
 		return err
 	})

@@ -53,6 +53,9 @@ func (h hopeless) Unwrap() error { return h.error }
 // replicasNeedCluster is JetStream's refusal to replicate a stream on a lone server.
 const replicasNeedCluster jetstream.ErrorCode = 10074
 
+// Hopeless marks an error on which Await gives up.
+func Hopeless(err error) error { return hopeless{err} }
+
 func isHopeless(err error) bool {
 	_, marked := errors.AsType[hopeless](err)
 	return marked || errors.Is(err, machine.ErrNewerFormat) || errors.Is(err, ErrDamaged) ||
@@ -61,8 +64,9 @@ func isHopeless(err error) bool {
 		errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) || hasCode(err, replicasNeedCluster)
 }
 
-// await tries until it succeeds, since services and servers start in any order.
-func (s *Store) await(ctx context.Context, try func(context.Context) error) error {
+// Await tries until it succeeds or ctx ends, since services and servers start in any order.
+// It gives up on an error that waiting will not cure, and on any from an embedded server.
+func (s *Store) Await(ctx context.Context, try func(context.Context) error) error {
 	// A cluster with no leader leaves requests unanswered, and the client bounds only those that have no deadline.
 	undated, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()

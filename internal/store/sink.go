@@ -73,8 +73,13 @@ func (k Sink) Get(ctx context.Context, sequence uint64) (Batch, error) {
 
 // Bounds gives the first and last sequence kept; if none is, first is last+1. Retention has
 // overtaken a cursor below first-1. Not every sequence is a batch, so use Read to catch up.
+// It waits for NATS until ctx ends.
 func (k Sink) Bounds(ctx context.Context) (first, last uint64, err error) {
-	extent, err := k.store.Extent(ctx, k.stream)
+	var extent Extent
+	err = k.store.Await(ctx, func(ctx context.Context) (err error) {
+		extent, err = k.store.Extent(ctx, k.stream)
+		return err
+	})
 	return extent.First, extent.Last, err
 }
 

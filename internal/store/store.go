@@ -101,13 +101,13 @@ func (s *Store) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := s.await(ctx, s.connect); err != nil {
+	if err := s.Await(ctx, s.connect); err != nil {
 		return err
 	}
 	if s.log, err = newJetLog(s.conn); err != nil {
 		return err
 	}
-	if err := s.await(ctx, s.layOut); err != nil {
+	if err := s.Await(ctx, s.layOut); err != nil {
 		return err
 	}
 	s.inlets = map[machine.Address]*inlet{}

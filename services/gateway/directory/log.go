@@ -53,7 +53,13 @@ func Open(ctx context.Context, s *store.Store, compile directory.Compiler, l lim
 		View: directory.New(compile), store: s, limits: l, marks: marks,
 		changing: semaphore.NewWeighted(1), adopting: semaphore.NewWeighted(1),
 	}
-	return log, log.reread(ctx)
+	return log, s.Await(ctx, func(ctx context.Context) error {
+		err := log.reread(ctx)
+		if errors.Is(err, errUnusable) {
+			return store.Hopeless(err)
+		}
+		return err
+	})
 }
 
 // Watch has a function called for each entry that enters the view. Call it before Follow and any change.
