@@ -10,8 +10,23 @@ import (
 // Act carries out a user's command.
 func (b *Baton) Act(user string, request *batonv1.ActRequest) (*batonv1.ActResponse, error) {
 	input := &batonv1.WorklistInput{Input: &batonv1.WorklistInput_UserCommand{UserCommand: &batonv1.UserCommand{User: user, Request: request}}}
-	var answer batonv1.WorklistAnswer
-	if err := b.driver.Call(machine.Worklist, people.Home(request.GetActivity()), input, &answer); err != nil {
+	answer, err := b.callWorklist(request.GetActivity(), input)
+	return answer.GetAct(), err
+}
+
+// Operate carries out the command of an operator or another engine.
+func (b *Baton) Operate(c *batonv1.ActivityCommand) (*batonv1.Activity, error) {
+	id := c.GetAbort().GetId() + c.GetAssign().GetId() + c.GetRelease().GetId()
+	if create := c.GetCreate(); create != nil {
+		id = people.ActivityID(c.GetCaller(), create)
+	}
+	answer, err := b.callWorklist(id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_ActivityCommand{ActivityCommand: c}})
+	return answer.GetActivity(), err
+}
+
+func (b *Baton) callWorklist(activity string, input *batonv1.WorklistInput) (*batonv1.WorklistAnswer, error) {
+	answer := &batonv1.WorklistAnswer{}
+	if err := b.driver.Call(machine.Worklist, people.Home(activity), input, answer); err != nil {
 		return nil, err
 	}
 	if no := answer.GetRefusal(); no != nil {
@@ -21,7 +36,7 @@ func (b *Baton) Act(user string, request *batonv1.ActRequest) (*batonv1.ActRespo
 		}
 		return nil, refused
 	}
-	return answer.GetAct(), nil
+	return answer, nil
 }
 
 // Lists returns what a user has at hand, holds, and is asked to take over.

@@ -37,10 +37,10 @@ func (c *collector) conduct(s *machine.Step, did *batonv1.Conduct) {
 	c.save(s, did.User, p)
 }
 
-// chargeBelow judges the named device, or else the one last heard.
+// chargeBelow judges the named device, or else the one last heard. Reports that named none may have been any one's.
 func chargeBelow(p *batonv1.PresenceRecord, device string, least float64) bool {
-	at := max(0, slices.IndexFunc(p.Devices, func(d *batonv1.DeviceRecord) bool { return device != "" && d.Name == device }))
-	return len(p.Devices) > 0 && p.Devices[at].Battery != nil && *p.Devices[at].Battery < least
+	at := slices.IndexFunc(p.Devices, func(d *batonv1.DeviceRecord) bool { return device == "" || d.Name == device || d.Name == "" })
+	return at >= 0 && p.Devices[at].Battery != nil && *p.Devices[at].Battery < least
 }
 
 // newSilence reports whether the silence that followed a report has yet to be counted, and marks it.

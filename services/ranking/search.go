@@ -79,6 +79,13 @@ type search struct {
 
 // best returns up to n wanted users: lowest rank first, then the nearer, then by name.
 func (v *view) best(d *demand, in scope, n int, wanted func(*verdict) bool) []verdict {
+	if len(d.bound) > 0 {
+		// sameAs leaves one candidate at most, and a search would reject the whole fleet to learn that.
+		if j := v.judge(d, v.people[d.bound[0]]); n > 0 && j.ranked && wanted(&j) {
+			return []verdict{j}
+		}
+		return nil
+	}
 	s := &search{view: v, demand: d, scope: in, wanted: wanted, seen: map[*person]bool{}}
 	if in != inPlace {
 		s.open(everywhere, v.values[batonv1.Location_LOCATION_ELSEWHERE])

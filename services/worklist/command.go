@@ -89,7 +89,7 @@ func (t *step) act(a *activity, c *command) *answer {
 			return nil
 		}
 		if c.returned = why == noReason; c.returned {
-			t.welcomeBack(a, c.Device)
+			t.welcomeBack(a, cmp.Or(c.Device, a.Tenure.Device))
 		}
 	}
 	switch {

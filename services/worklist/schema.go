@@ -126,6 +126,10 @@ func schemaFaults(err error) []*batonv1.FieldError {
 	return faults[:min(len(faults), mostFaults)]
 }
 
+var formatExamples = map[string]string{
+	"date": "2030-03-04", "time": "09:30:00Z", "date-time": "2030-03-04T09:30:00Z", "duration": "PT90M",
+}
+
 func leaves(failure *jsonschema.ValidationError, printer *message.Printer) (faults []*batonv1.FieldError) {
 	for _, cause := range failure.Causes {
 		faults = append(faults, leaves(cause, printer)...)
@@ -144,6 +148,13 @@ func leaves(failure *jsonschema.ValidationError, printer *message.Printer) (faul
 		return each(k.Missing, "is required")
 	case *kind.AdditionalProperties:
 		return each(k.Properties, "is not allowed")
+	case *kind.Format:
+		// The library's own text quotes Go's parsers.
+		says := "must be a valid " + k.Want
+		if example := formatExamples[k.Want]; example != "" {
+			says += ", such as " + example
+		}
+		return []*batonv1.FieldError{{Path: path(failure.InstanceLocation), Message: says}}
 	}
 	return []*batonv1.FieldError{{Path: path(failure.InstanceLocation), Message: strings.ToValidUTF8(failure.ErrorKind.LocalizedString(printer), "")}}
 }

@@ -1,0 +1,126 @@
+package services_test
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// judge remembers what clients were told.
+type judge struct {
+	answers      map[string]*batonv1.WorklistAnswer // by command
+	acknowledged []message
+	// told has who was told that they hold each activity under each assignment number.
+	told map[assignment]string
+	// declined has the declines that stand at the end of the history.
+	declined map[string][]string // by activity
+}
+
+type assignment struct {
+	activity string
+	number   uint64
+}
+
+func newJudge() judge {
+	return judge{answers: map[string]*batonv1.WorklistAnswer{}, told: map[assignment]string{}, declined: map[string][]string{}}
+}
+
+func (w *world) checkAnswer(m message, answer *batonv1.WorklistAnswer) {
+	c := m.command
+	if first := w.answers[c.CommandId]; first != nil {
+		if !proto.Equal(first, answer) {
+			w.T.Fatalf("%v was answered %v, and then %v", c, first, answer)
+		}
+		return
+	}
+	if w.answers[c.CommandId] = answer; answer.Refusal != nil {
+		return
+	}
+	w.acknowledged = append(w.acknowledged, m)
+	if answer.Act.Cached || c.Action == batonv1.Action_ACTION_DECLINE {
+		return
+	}
+	held := assignment{c.Activity, answer.Act.Assignment}
+	if other := w.told[held]; other != "" && other != m.user {
+		w.T.Fatalf("both %s and %s acted as the holder of %v", other, m.user, held)
+	}
+	w.told[held] = m.user
+}
+
+func (w *world) checkHolders() {
+	holders := map[string]string{}
+	for _, c := range w.clients {
+		mine := w.listsOf(c).Mine
+		if c.capacity > 0 && len(mine) > c.capacity {
+			w.T.Fatalf("%s holds %d with a capacity of %d", c.name, len(mine), c.capacity)
+		}
+		for _, a := range mine {
+			if other := holders[a.Id]; other != "" {
+				w.T.Fatalf("both %s and %s hold %s", other, c.name, a.Id)
+			}
+			holders[a.Id] = c.name
+		}
+	}
+}
+
+func (w *world) checkHistory() {
+	byCommand, completed := map[string][]*batonv1.ActivityEntry{}, map[string]bool{}
+	for _, written := range w.Drain().History {
+		e := written.(*batonv1.ActivityEntry)
+		byCommand[e.Command] = append(byCommand[e.Command], e)
+		switch e.Kind {
+		case batonv1.ActivityEntry_KIND_DECLINED:
+			w.declined[e.Activity] = append(w.declined[e.Activity], e.User)
+		case batonv1.ActivityEntry_KIND_RELEASED, batonv1.ActivityEntry_KIND_BACKED_UP:
+			delete(w.declined, e.Activity)
+		case batonv1.ActivityEntry_KIND_COMPLETED:
+			if completed[e.Activity] {
+				w.T.Fatalf("%s was completed twice", e.Activity)
+			}
+			completed[e.Activity] = true
+		}
+	}
+	for _, m := range w.acknowledged {
+		tells := func(e *batonv1.ActivityEntry) bool {
+			return e.Activity == m.command.Activity && e.User == m.user && e.Data == m.command.Data
+		}
+		if !slices.ContainsFunc(byCommand[m.command.CommandId], tells) {
+			w.T.Fatalf("%v by %s was acknowledged, and is not in the history", m.command, m.user)
+		}
+	}
+	if len(w.acknowledged) == 0 {
+		w.T.Fatal("nothing was acknowledged, so this seed shows nothing")
+	}
+}
+
+// checkProgress runs when everyone has long been reachable and on duty.
+func (w *world) checkProgress() {
+	listed := map[string]bool{}
+	var free []*client
+	for _, c := range w.clients {
+		lists := w.listsOf(c)
+		for _, a := range slices.Concat(lists.AtHand, lists.Mine, lists.Requests) {
+			listed[a.Id] = true
+		}
+		if c.capacity == 0 || len(lists.Mine) < c.capacity {
+			free = append(free, c)
+		}
+	}
+	for _, id := range w.activities {
+		a := w.Get(id)
+		if people.Ended(a.State) || listed[id] {
+			continue
+		}
+		if !slices.Contains(a.Attention, batonv1.Attention_ATTENTION_NOBODY_QUALIFIES) {
+			w.T.Fatalf("on no list, and not shown to operators: %v", a)
+		}
+		for _, c := range free {
+			if !slices.Contains(w.declined[id], c.name) && (c.desktop || a.State != batonv1.ActivityState_ACTIVITY_STATE_BACKED_UP) {
+				w.T.Fatalf("on no list, though %s qualifies: %v", c.name, a)
+			}
+		}
+	}
+}

@@ -1,0 +1,120 @@
+package ranking_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/peopletest"
+	"github.com/baton/baton/internal/virtual"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/contextcollector"
+	"github.com/baton/baton/services/ranking"
+)
+
+// city is the collector and ranking, with ten users to the square kilometre.
+type city struct {
+	*virtual.System
+	*rand.Rand
+	b     *testing.B
+	users []*batonv1.Heartbeat
+}
+
+func newCity(b *testing.B, size int) *city {
+	system, err := virtual.New(virtual.Machines{machine.Ranking: ranking.New(ranking.Options{}), machine.ContextCollector: contextcollector.New()}, virtual.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	c, entry := &city{System: system, Rand: rand.New(rand.NewPCG(1, 0)), b: b}, &batonv1.DirectoryEntry{Revision: 1}
+	side := math.Sqrt(float64(size)/10) / 111.2
+	for n := range size {
+		name := fmt.Sprint("u", n)
+		entry.Users = append(entry.Users, &batonv1.User{Name: name, Roles: []string{"Worker"}})
+		c.users = append(c.users, &batonv1.Heartbeat{
+			User: name, FormFactor: "phone", Boot: "1", Battery: new(c.Float64() * 100), Lat: new(1 + c.Float64()*side), Lon: new(1 + c.Float64()*side),
+		})
+	}
+	c.send(machine.ContextCollector, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Directory{Directory: entry}})
+	c.send(machine.ContextCollector, peopletest.Parse(&batonv1.ContextCollectorInput{}, "beacon{covers{seconds:1}}"))
+	c.report(c.users...)
+	// A third have an instant shutdown, so that distance alone does not give the order.
+	for _, u := range c.users[:size/3] {
+		u.Boot = "2"
+	}
+	c.report(c.users[:size/3]...)
+	return c
+}
+
+// send returns how many messages were sent on to the services that are not running.
+func (c *city) send(to machine.Service, input proto.Message) int {
+	c.Submit(to, 0, input)
+	if err := c.Advance(time.Microsecond); err != nil {
+		c.b.Fatal(err)
+	}
+	return len(c.Take().Sent)
+}
+
+func (c *city) report(reports ...*batonv1.Heartbeat) {
+	c.send(machine.ContextCollector, &batonv1.ContextCollectorInput{Input: &batonv1.ContextCollectorInput_Heartbeats{Heartbeats: &batonv1.Heartbeats{Heartbeats: reports}}})
+}
+
+func (c *city) anyone() *batonv1.Heartbeat { return c.users[c.IntN(len(c.users))] }
+
+func (c *city) criteria(bound ...string) *batonv1.Criteria {
+	by := c.anyone()
+	context := &batonv1.ActivityContext{At: &batonv1.Point{Lat: *by.Lat, Lon: *by.Lon}, Battery: new(int64(20))}
+	return &batonv1.Criteria{Activity: "job", Role: "Worker", Context: context, Bound: bound}
+}
+
+func (c *city) selects(criteria *batonv1.Criteria) {
+	c.ask(&batonv1.RankingInput{Input: &batonv1.RankingInput_Select{Select: &batonv1.Selection{Criteria: criteria}}})
+	c.send(machine.Ranking, &batonv1.RankingInput{Input: &batonv1.RankingInput_EndSelection{EndSelection: criteria.Activity}})
+}
+
+func (c *city) ask(input *batonv1.RankingInput) {
+	if c.send(machine.Ranking, input) != 1 {
+		c.b.Fatal("ranking did not answer")
+	}
+}
+
+// BenchmarkGrowth sets the cost among 100,000 users against that among 10,000. The two take turns, so that whatever
+// else the machine is doing weighs on both.
+func BenchmarkGrowth(b *testing.B) {
+	cities := [2]*city{newCity(b, 10_000), newCity(b, 100_000)}
+	for _, work := range []struct {
+		name string
+		do   func(*city)
+	}{
+		{"selection", func(c *city) { c.selects(c.criteria()) }},
+		{"selection with sameAs", func(c *city) { c.selects(c.criteria(c.anyone().User)) }},
+		{"first page of a ranking", func(c *city) {
+			c.ask(&batonv1.RankingInput{Input: &batonv1.RankingInput_NextTurn{NextTurn: &batonv1.NextTurn{Criteria: c.criteria()}}})
+		}},
+		{"heartbeat", func(c *city) {
+			u := c.anyone()
+			*u.Lat += c.NormFloat64() * 0.001
+			c.report(u)
+		}},
+	} {
+		b.Run(work.name, func(b *testing.B) {
+			var spent [2]time.Duration
+			for b.Loop() {
+				for n, c := range cities {
+					c.b = b
+					start := time.Now()
+					work.do(c)
+					spent[n] += time.Since(start)
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(spent[0].Microseconds())/float64(b.N), "µs/10k")
+			b.ReportMetric(float64(spent[1].Microseconds())/float64(b.N), "µs/100k")
+			b.ReportMetric(float64(spent[1])/float64(spent[0]), "ratio")
+		})
+	}
+}
