@@ -15,8 +15,9 @@ import (
 )
 
 type testingCommands struct {
-	Init initCommand `cmd:"" help:"Write a small project that passes its tests."`
-	Test testCommand `cmd:"" help:"Run scenarios in memory, on a virtual clock."`
+	Init     initCommand     `cmd:"" help:"Write a small project that passes its tests."`
+	Test     testCommand     `cmd:"" help:"Run scenarios in memory, on a virtual clock."`
+	Simulate simulateCommand `cmd:"" help:"Play a fleet's working day under three policies, and compare them."`
 }
 
 type testCommand struct {

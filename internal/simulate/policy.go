@@ -1,0 +1,67 @@
+package simulate
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const (
+	rounds   = 30 * time.Minute // between a dispatcher's looks at the board
+	patience = 10 * time.Minute // the silence that a dispatcher puts up with
+	timeout  = time.Hour
+)
+
+// policy is a way to set the same machines up, and what is done from outside them.
+type policy struct {
+	name, summary string
+	context       func(*day, order) *batonv1.ActivityContext
+	// releases reports whether an open job is now taken back, to be offered afresh.
+	releases func(j *job, now time.Duration) bool
+}
+
+// policies has Baton's last.
+var policies = []policy{
+	{
+		name:    "manual",
+		summary: "Offered to all. Every 30 minutes a dispatcher releases work whose holder has been silent for 10.",
+		context: toAll,
+		releases: func(j *job, now time.Duration) bool {
+			return now%rounds == 0 && j.holder != nil && now-j.holder.reported >= patience
+		},
+	},
+	{
+		name:     "timeout",
+		summary:  "Offered to all. Work is released an hour after it was claimed.",
+		context:  toAll,
+		releases: func(j *job, now time.Duration) bool { return j.holder != nil && now-j.claimed >= timeout },
+	},
+	{
+		name: "baton",
+		summary: "Offered by context: within 2 km, battery 20%, at least two people, all else by default. Work in a mapped " +
+			"dead zone allows an hour offline. Every 30 minutes a dispatcher releases what was backed up.",
+		context:  byContext,
+		releases: func(j *job, now time.Duration) bool { return now%rounds == 0 && j.backedUp },
+	},
+}
+
+// toAll opens every tier at once, and waits out any silence.
+func toAll(*day, order) *batonv1.ActivityContext {
+	return &batonv1.ActivityContext{MinUsers: new(int64(mostPeople)), Heartbeat: durationpb.New(longestDay)}
+}
+
+func byContext(d *day, o order) *batonv1.ActivityContext {
+	c := &batonv1.ActivityContext{At: o.at.onEarth(), Range: new(2000.0), Battery: new(int64(20)), MinUsers: new(int64(2))}
+	if z := d.zoneAt(o.at); z != nil && z.mapped {
+		c.Offline = durationpb.New(time.Hour)
+	}
+	return c
+}
+
+// onEarth puts the town by the equator, where a degree is as long in both directions.
+func (p point) onEarth() *batonv1.Point {
+	const metresInDegree = 111_195
+	return &batonv1.Point{Lat: 1 + p.y/metresInDegree, Lon: 1 + p.x/metresInDegree}
+}
