@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test lint generate
+.PHONY: build run test test-web lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -17,7 +17,18 @@ run: build
 test:
 	go test -count=1 $(MODULES)
 
-lint: $(BIN)/golangci-lint $(BIN)/buf
+# These drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
+test-web: bundle
+	$(MAKE) build
+	cd web && rm -rf .build && npx esbuild test/$(ONLY)*.test.ts --bundle --packages=external --platform=node --format=esm \
+		--sourcemap=inline --outdir=.build --log-level=warning
+	cd web && node --enable-source-maps --test --test-reporter=spec .build/*.test.js
+
+lint-web: web/src/gen
+	cd web && npx tsc && npx tsc --project src/app/service-worker
+	web/node_modules/.bin/eslint --config web/eslint.config.js --max-warnings 0 web editors
+
+lint: lint-web $(BIN)/golangci-lint $(BIN)/buf
 	golangci-lint run $(MODULES)
 	buf lint
 	buf format --diff --exit-code
@@ -25,6 +36,13 @@ lint: $(BIN)/golangci-lint $(BIN)/buf
 generate: $(BIN)/buf
 	buf format --write
 	buf generate
+
+bundle: web/src/gen
+	cd web && node bundle.js
+
+web/src/gen: web/node_modules $(wildcard proto/baton/v1/*.proto)
+	cd web && npx buf generate
+	touch $@
 
 web/node_modules: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund

@@ -78,6 +78,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 
 	g.router.Handle("GET /healthz", g.health)
 	g.router.Handle("GET /readyz", g.readiness)
+	g.mountApps()
 	g.router.Handle("GET /v1/me", g.me)
 	g.router.Handle("GET /v1/backup", g.backup)
 	inboxes.Mount(g.router, g.stopping)

@@ -19,9 +19,11 @@ var trackers = Permission{Callers: User | DeviceGateway, Trackers: true}
 
 // permissions is the whole access policy, by route pattern or procedure. Mounting anything that is not here panics.
 var permissions = map[string]Permission{
-	"GET /healthz": {Public: true},
-	"GET /readyz":  {Public: true},
-	"GET /v1/me":   {Callers: AnyCaller, ActivityTokens: true},
+	"GET /healthz":  {Public: true},
+	"GET /readyz":   {Public: true},
+	"GET /app/":     {Public: true},
+	"GET /console/": {Public: true},
+	"GET /v1/me":    {Callers: AnyCaller, ActivityTokens: true},
 
 	"POST /v1/services/{to}/events/{type}": {Callers: Service},
 	"POST /v1/services/{to}/events":        {Callers: Service},

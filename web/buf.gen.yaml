@@ -1,0 +1,8 @@
+version: v2
+clean: true
+inputs:
+  - directory: ../proto
+plugins:
+  - local: node_modules/.bin/protoc-gen-es
+    out: src/gen
+    opt: target=ts

@@ -1,0 +1,13 @@
+import { render } from "preact";
+import "../shared/base.css";
+import { Button } from "../shared/components";
+import { SignedIn } from "../shared/sign-in";
+import { applyTheme } from "../shared/theme";
+
+applyTheme();
+render(
+  <SignedIn kind="user" storage={localStorage} title="Sign in to Baton" hint="Open your sign-in link, or paste it here.">
+    {(session) => <Button onClick={session.signOut}>Sign out {session.me.name}</Button>}
+  </SignedIn>,
+  document.getElementById("root") ?? document.body,
+);

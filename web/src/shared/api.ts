@@ -1,0 +1,70 @@
+import type { DescService } from "@bufbuild/protobuf";
+import { type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { RefusalDetailSchema } from "../gen/baton/v1/refusal_pb";
+
+/** Refusal is why a call failed, whether it was an RPC or plain HTTP. */
+export class Refusal extends Error {
+  constructor(
+    /** One of Baton's stable codes, or "unreachable" if no answer came from Baton. */
+    readonly code: string,
+    message: string,
+    readonly fields: { path: string; message: string }[] = [],
+  ) {
+    super(message);
+  }
+
+  /** A temporary refusal may have had its effect. Send the same again. */
+  get temporary() {
+    return ["unreachable", "unavailable", "overloaded", "internal"].includes(this.code);
+  }
+}
+
+const unreachable = () => new Refusal("unreachable", "Baton cannot be reached");
+
+/** refusalOf makes sense of whatever a call threw. */
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  const failure = ConnectError.from(error);
+  const [detail] = failure.findDetails(RefusalDetailSchema);
+  if (detail) return new Refusal(detail.code, detail.message, detail.fields.map(({ path, message }) => ({ path, message })));
+  // Without a detail, it is the RPC layer's own complaint about a request, or comes from a proxy or a captive portal.
+  if (failure.code === Code.InvalidArgument) return new Refusal("invalid", failure.rawMessage);
+  if (failure.code === Code.ResourceExhausted) return new Refusal("too_large", failure.rawMessage);
+  return unreachable();
+}
+
+/** The gateway's address: the parent of /app/ or /console/, so that a proxy may put Baton under a prefix. */
+export const gateway = new URL("..", location.href).href;
+
+/** Api calls the gateway with one token. */
+export class Api {
+  constructor(
+    readonly token: string,
+    /** Called when Baton no longer accepts the token. */
+    private readonly onExpired: () => void = () => undefined,
+  ) {}
+
+  private readonly send: typeof fetch = async (input, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set("Authorization", `Bearer ${this.token}`);
+    const response = await fetch(input, { ...init, headers });
+    if (response.status === 401) this.onExpired();
+    return response;
+  };
+
+  private readonly transport = createConnectTransport({ baseUrl: gateway, fetch: this.send });
+
+  /** rpc returns a client of a service. Pass what its methods throw to refusalOf. */
+  rpc<S extends DescService>(service: S): Client<S> {
+    return createClient(service, this.transport);
+  }
+
+  /** http calls a route such as "v1/me", and throws a Refusal unless it succeeds. */
+  async http(path: string, init?: RequestInit): Promise<Response> {
+    const response = await this.send(gateway + path, init).catch(() => Promise.reject(unreachable()));
+    if (response.ok) return response;
+    const body = (await response.json().catch(() => ({}))) as Partial<Refusal>;
+    throw body.code && body.message ? new Refusal(body.code, body.message, body.fields) : unreachable();
+  }
+}
