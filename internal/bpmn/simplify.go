@@ -127,12 +127,13 @@ func (p *process) bypass() {
 func (m *model) armRace(n *node) {
 	for _, f := range n.out {
 		arm := &node{kind: boundary, interrupts: true, source: n.source, process: n.process, label: f.to.label, out: []*flow{f}}
-		if f.to.kind == wait && f.to.boundaries == nil {
+		switch {
+		case f.to.kind == wait && f.to.boundaries == nil:
 			arm.trigger, arm.notes, arm.out = f.to.trigger, f.to.notes, f.to.out
-		} else if f.to.kind == wait {
+		case f.to.kind == wait:
 			arm.trigger, arm.out = f.to.trigger, f.to.out
 			arm.note("the boundary events of %s are left out.", f.to)
-		} else {
+		default:
 			m.awaitPartner(arm, "", false)
 		}
 		n.boundaries = append(n.boundaries, arm)

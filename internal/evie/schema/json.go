@@ -193,15 +193,15 @@ func orNull(s object) object {
 		names, many := member.value.([]string)
 		switch {
 		case member.name == "type" && many:
-			s[i].value = append(names, "null")
+			s[i].value = slices.Concat(names, []string{"null"})
 		case member.name == "type":
 			s[i].value = []any{member.value, "null"}
 		case member.name == "enum":
-			var values []any
-			for _, name := range names {
-				values = append(values, name)
+			values := make([]any, len(names)+1) // The last stays null.
+			for j, name := range names {
+				values[j] = name
 			}
-			s[i].value = append(values, nil)
+			s[i].value = values
 		}
 	}
 	return s

@@ -20,9 +20,9 @@ func Proto(catalog *types.Catalog, pkg string) string {
 		w.messageName(m)
 	}
 	// Printing a declaration may call for more of them.
-	for i := 0; i < len(w.pending); i++ {
+	for ; len(w.pending) > 0; w.pending = w.pending[1:] {
 		w.line("")
-		w.pending[i]()
+		w.pending[0]()
 	}
 	parts := strings.Split(pkg, ".")
 	for i := range parts {
@@ -33,10 +33,11 @@ func Proto(catalog *types.Catalog, pkg string) string {
 	if len(w.imports) > 0 {
 		head += "\n"
 	}
+	var imports strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(w.imports)) {
-		head += fmt.Sprintf("import %q;\n", path)
+		fmt.Fprintf(&imports, "import %q;\n", path)
 	}
-	return head + w.body.String()
+	return head + imports.String() + w.body.String()
 }
 
 type protoFile struct {
