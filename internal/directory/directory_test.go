@@ -58,7 +58,7 @@ func shopChange() Change {
 var quiet = Conditions{Limits: limits.Default(), Partitions: 1}
 
 func busy(partitions int) Conditions {
-	return Conditions{limits.Default(), partitions, func() (map[string]uint64, error) { return map[string]uint64{"desk": 2}, nil }}
+	return Conditions{Limits: limits.Default(), Partitions: partitions, Instances: func() (map[string]uint64, error) { return map[string]uint64{"desk": 2}, nil }}
 }
 
 func shop(t testing.TB) *View {
