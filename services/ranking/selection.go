@@ -58,8 +58,12 @@ func (r *ranking) begin(s *machine.Step, terms *batonv1.Selection) {
 	}
 	r.unlist(sel)
 	sel.setTerms(terms)
-	// The worklist has withdrawn these offers already. Even if the view is not whole, they must not be thought open.
-	r.withdraw(sel, sel.forbids)
+	// Even if the view is not whole, these offers must not be thought open. The worklist has withdrawn those that it
+	// knew of, but one that was still on its way may arrive after the bar is lifted.
+	void := sel.proposal()
+	if void.Withdraw = r.withdraw(sel, sel.forbids); len(void.Withdraw) > 0 {
+		propose(s, void)
+	}
 	r.review(s, sel)
 }
 
