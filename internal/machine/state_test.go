@@ -59,6 +59,23 @@ func (m model) change(s *State, random *rand.Rand) {
 	}
 }
 
+// step makes some changes, and sometimes panics after them. It returns what the state must be then.
+func (m model) step(core *Core, random *rand.Rand) model {
+	next, fails := m.clone(), random.IntN(4) == 0
+	panicked := core.attempt("step", "", func(s *Step) {
+		for range random.IntN(6) {
+			next.change(s.State, random)
+		}
+		if fails {
+			panic("undo it")
+		}
+	})
+	if panicked != nil {
+		return m
+	}
+	return next
+}
+
 func TestASnapshotTakenBetweenStepsAndTheJournalAfterItGiveTheState(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -66,17 +83,7 @@ func TestASnapshotTakenBetweenStepsAndTheJournalAfterItGiveTheState(t *testing.T
 		want := modelOf(&core.state)
 		commit := func() *batonv1.JournalCommit {
 			for range random.IntN(4) {
-				next, fails := want.clone(), random.IntN(4) == 0
-				if core.attempt("step", "", func(s *Step) {
-					for range random.IntN(6) {
-						next.change(s.State, random)
-					}
-					if fails {
-						panic("undo it")
-					}
-				}) == nil {
-					want = next
-				}
+				want = want.step(core, random)
 			}
 			return proto.CloneOf(core.Commit())
 		}
