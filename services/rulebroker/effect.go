@@ -46,7 +46,7 @@ func (b *broker) effect(s *machine.Step, service string, effect run.Effect) *bat
 	case run.Sent:
 		return b.send(s, service, effect.Instance.Home(), deed)
 	case run.Logged:
-		s.Log(deed.Level, deed.Text, slog.String("service", service), slog.String("source", deed.Position.String()))
+		s.Log(deed.Level, deed.Text, slog.String("hosted", service), slog.String("source", deed.Position.String()))
 		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_LOG, Detail: deed.Text}
 	case *batonv1.StartActivity:
 		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_StartActivity{StartActivity: deed}})
