@@ -1,0 +1,142 @@
+package growth
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/bench/rig"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+// fleet is a Baton with people spread evenly over a disc, about 35 to the kilometre's radius whatever their number.
+type fleet struct {
+	*rig.Baton
+	size       int
+	gateway    *baton.Client
+	activities batonv1connect.ActivityServiceClient
+	clients    sync.Map
+}
+
+func userName(i int) string   { return "u" + strconv.Itoa(i) }
+func deviceName(i int) string { return "d" + strconv.Itoa(i) }
+
+// homeOf lays people out as a sunflower does its seeds, so that a smaller fleet is the middle of a larger one.
+func homeOf(i int) *batonv1.Point {
+	const spacing, metresInDegree, goldenAngle = 170, 111_320, 2.399963229728653
+	radius := spacing * math.Sqrt(float64(i)) / metresInDegree
+	sin, cos := math.Sincos(goldenAngle * float64(i))
+	return &batonv1.Point{Lat: 52 + radius*sin, Lon: 5 + radius*cos/math.Cos(52*math.Pi/180)}
+}
+
+func newFleet(ctx context.Context, s rig.Setting, size int, capacity uint32) (*fleet, error) {
+	b, err := rig.Up(ctx, s, &batonv1.ApplyRequest{Gateways: []string{"fleet"}})
+	if err != nil {
+		return nil, err
+	}
+	f := &fleet{Baton: b, size: size, activities: batonv1connect.NewActivityServiceClient(b.Operator.RPC())}
+	if err = f.register(ctx, capacity); err == nil {
+		_, err = f.report(ctx, 0, size)
+	}
+	if err != nil {
+		b.End()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *fleet) register(ctx context.Context, capacity uint32) (err error) {
+	users := make([]*batonv1.User, f.size)
+	for i := range users {
+		users[i] = &batonv1.User{Name: userName(i), Roles: []string{"Technician"}, Devices: []string{deviceName(i)}, Capacity: capacity}
+	}
+	directory := batonv1connect.NewDirectoryServiceClient(f.Operator.RPC())
+	for some := range slices.Chunk(users, 10_000) {
+		if _, err := directory.ChangeDirectory(ctx, &batonv1.ChangeDirectoryRequest{Users: some}); err != nil {
+			return err
+		}
+	}
+	f.gateway, err = f.Client(ctx, "fleet")
+	return err
+}
+
+// report sends a heartbeat for each of a range of people, who have all moved. It returns when it began.
+func (f *fleet) report(ctx context.Context, from, to int) (time.Time, error) {
+	began := time.Now()
+	var heartbeats []*batonv1.Heartbeat
+	for i := from; i < to; i++ {
+		at := homeOf(i)
+		heartbeats = append(heartbeats, &batonv1.Heartbeat{
+			Device: deviceName(i), FormFactor: "phone", Network: "cellular", Battery: new(float64(50 + rand.IntN(50))),
+			Lat: new(at.Lat + rand.Float64()/1000), Lon: new(at.Lon + rand.Float64()/1000),
+		})
+	}
+	for some := range slices.Chunk(heartbeats, rig.BatchLimit) {
+		if err := f.gateway.Report(ctx, some...); err != nil {
+			return began, err
+		}
+	}
+	return began, nil
+}
+
+// create starts work at someone's home and, if it is to be held, gives it to them.
+func (f *fleet) create(ctx context.Context, key string, user int, held bool, heartbeat time.Duration) (string, error) {
+	with := &batonv1.ActivityContext{At: homeOf(user), Heartbeat: durationpb.New(heartbeat)}
+	if held {
+		with.AssignTo = new(userName(user))
+	}
+	created, err := f.activities.CreateActivity(ctx, &batonv1.CreateActivityRequest{
+		IdempotencyKey: key + "-" + strconv.Itoa(user), Type: "Inspect", Role: "Technician", Context: with,
+	})
+	return created.GetActivity().GetId(), err
+}
+
+// await follows an activity until it passes a test.
+func (f *fleet) await(ctx context.Context, id string, test func(*batonv1.Activity) bool) (*batonv1.Activity, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	changes, err := f.activities.WatchActivity(ctx, &batonv1.WatchActivityRequest{Id: id})
+	for err == nil {
+		var change *batonv1.WatchActivityResponse
+		if change, err = changes.Receive(); err == nil && change.Activity != nil && test(change.Activity) {
+			return change.Activity, nil
+		}
+	}
+	return nil, err
+}
+
+func isOffered(a *batonv1.Activity) bool { return len(a.Offered) > 0 }
+func isHeld(a *batonv1.Activity) bool {
+	return a.State == batonv1.ActivityState_ACTIVITY_STATE_SELECTED
+}
+
+func (f *fleet) act(ctx context.Context, user string, action batonv1.Action, id string) error {
+	client, known := f.clients.Load(user)
+	if !known {
+		var err error
+		if client, err = f.Client(ctx, user); err != nil {
+			return err
+		}
+		f.clients.Store(user, client)
+	}
+	_, err := client.(*baton.Client).Act(ctx, &batonv1.ActRequest{Activity: id, Action: action})
+	return err
+}
+
+func (f *fleet) open(ctx context.Context) (all []*batonv1.Activity, err error) {
+	for request := (&batonv1.ListActivitiesRequest{Open: true, Limit: 1000}); ; {
+		page, err := f.activities.ListActivities(ctx, request)
+		if all = append(all, page.GetActivities()...); err != nil || page.Next == "" {
+			return all, err
+		}
+		request.After = page.Next
+	}
+}
