@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test test-web lint lint-web generate bundle
+.PHONY: build run test bench test-web lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -13,9 +13,13 @@ build:
 run: build
 	bin/baton demo
 
-# The test cache cannot see the sources of the binary that e2e builds.
+# The test cache cannot see the sources of the binary that e2e builds. The rest of bench would fetch the peers' SDKs.
 test:
-	go test -count=1 $(MODULES)
+	go test -count=1 ./... ./e2e/... ./bench/tender
+
+# BENCH names what to measure, after any flags: see docs/performance.md.
+bench:
+	go run ./bench $(BENCH)
 
 # These drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
 test-web: bundle

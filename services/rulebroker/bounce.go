@@ -80,3 +80,11 @@ func (b *broker) bounce(s *machine.Step, receiver string, event *batonv1.Event, 
 func drop(s *machine.Step, service string, event *batonv1.Event, why string) {
 	record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_DROPPED, Service: service, Event: event, Detail: why})
 }
+
+// undeliverable bounces an event that a gateway has given up on. One that crashes meanwhile says so twice.
+func (b *broker) undeliverable(s *machine.Step, u *batonv1.Undeliverable) {
+	// No name has a slash, so this is never taken for the event's publication.
+	if again, _ := b.noteID(s, u.Event, "/"+u.Receiver); !again {
+		b.bounce(s, u.Receiver, u.Event, u.Reason, "")
+	}
+}

@@ -91,7 +91,7 @@ func (b *broker) handle(s *machine.Step, input *batonv1.RuleBrokerInput) (err er
 	case *batonv1.RuleBrokerInput_Resolve:
 		s.Reply(s.ReplyTo, b.resolve(s, input.Resolve))
 	case *batonv1.RuleBrokerInput_Undeliverable:
-		b.bounce(s, input.Undeliverable.Receiver, input.Undeliverable.Event, input.Undeliverable.Reason, "")
+		b.undeliverable(s, input.Undeliverable)
 	default:
 		err = errors.New("the input is of no known kind")
 	}

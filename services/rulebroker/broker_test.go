@@ -37,6 +37,8 @@ func TestRunTimeErrorsSayWhereAndWhat(t *testing.T) {
 	small := limits.Default()
 	small.InstanceState = 4096
 	const double = `string s = "0123456789"; while (length(s) < %d) { s += s; } `
+	// Stored one by one, these would be 40 GB.
+	const shareAmongThreads = `int i = 0; while (i < 30000) { i++; string own = s; when (delay(days(1))) { log.info(own); } }`
 	for block, want := range map[string]string{
 		`int x = 1 / go.n;`:                                                "zero",
 		`int x = 9223372036854775807; x++;`:                                "overflow",
@@ -51,6 +53,7 @@ func TestRunTimeErrorsSayWhereAndWhat(t *testing.T) {
 		`while (go.n == 0) { send new Out(text := "x") to peer; }`:         "limit of 10000 sends",
 		fmt.Sprintf(double, 1<<30):                                         "bytes of new data",
 		fmt.Sprintf(double, 600_000) + `send new Bulk(text := s) to peer;`: "this Bulk takes",
+		fmt.Sprintf(double, 1<<20) + shareAmongThreads:                     "the instance would take more",
 		fmt.Sprintf(double, 5000) + `kept.add(s);`:                         "the instance would take",
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -192,5 +195,22 @@ func TestOperatorsFindInstances(t *testing.T) {
 	h.must(h.system.Ask(machine.RuleBroker, 0, &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListFiles{ListFiles: &batonv1.ListFilesRequest{}}}, &files))
 	if !slices.Equal(files.Ids, []string{photo}) {
 		t.Errorf("files = %v, want %s", files.Ids, photo)
+	}
+}
+
+func TestAnEventGivenUpTwiceIsBouncedOnce(t *testing.T) {
+	h := host(t, header+`service input rules Hub {
+  repeat when (receive Open open from Peer peer) { correlate (open) {
+    send new Out(text := "first") to peer;
+    repeat when (receive Bounce) { send new Out(text := "bounced") to peer; }
+}}}`, sandbox.Options{})
+	h.publish("Open", "", "{}")
+	givenUp := &batonv1.Undeliverable{Event: h.Drain().Deliveries[0].Event, Receiver: "p", Reason: "its webhook is gone"}
+	for range 2 {
+		h.system.Submit(machine.RuleBroker, 0, &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Undeliverable{Undeliverable: givenUp}})
+	}
+	h.must(h.Settle())
+	if got, want := h.delivered(), []string{`Out{"text":"bounced"}`}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

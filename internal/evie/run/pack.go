@@ -2,6 +2,7 @@ package run
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -16,9 +17,9 @@ import (
 // format is the version of InstanceRecord.
 const format = machine.Format
 
-// pack returns the step's changes, to append to a record of the given size, or else the whole record.
-// A record is written whole once half of it is appended changes, which keeps both its size and the cost of a step
-// proportional to what is live.
+// pack returns the step's changes, to append to a record of the given size, or else the whole record, or else
+// nothing if that is past the limit. A record is written whole once half of it is appended changes, which keeps both
+// its size and the cost of a step proportional to what is live.
 func (in *instance) pack(stored int) (bytes []byte, whole bool) {
 	for _, n := range in.changes.nodes {
 		if !n.gone {
@@ -26,16 +27,38 @@ func (in *instance) pack(stored int) (bytes []byte, whole bool) {
 			in.keep(n.bindings)
 		}
 	}
+	limit := in.engine.limits.InstanceState
+	if in.isTop() {
+		limit = math.MaxInt // It grows with the number of its instances, which is not the author's doing.
+	}
 	if stored > 0 && !in.changes.reshaped {
-		delta := in.delta()
+		delta := in.delta(limit)
 		size := proto.Size(delta)
-		if in.appended += size; in.appended <= (stored+size)/2 && stored+size <= in.engine.limits.InstanceState {
+		if in.appended += size; in.appended <= (stored+size)/2 && stored+size <= limit {
 			delta.Appended = uint32(in.appended)
 			return marshal(delta), false
 		}
 	}
 	in.appended = 0
-	return marshal(in.whole()), true
+	if bytes = marshal(in.whole(limit)); len(bytes) > limit {
+		return nil, true
+	}
+	return bytes, true
+}
+
+// packing is a record being filled. It takes no more values once they are past its room, since thousands of
+// variables may share one large string in memory.
+type packing struct {
+	*batonv1.InstanceRecord
+	room int
+}
+
+func (p *packing) write(v variable) {
+	if p.room >= 0 {
+		packed := value.Append(nil, v.frame.Slots[v.slot])
+		p.Writes = append(p.Writes, &batonv1.InstanceRecord_Write{Frame: v.frame.ID, Slot: uint32(v.slot), Values: packed})
+		p.room -= len(packed)
+	}
 }
 
 func marshal(record *batonv1.InstanceRecord) []byte {
@@ -46,9 +69,9 @@ func marshal(record *batonv1.InstanceRecord) []byte {
 	return bytes
 }
 
-func (in *instance) delta() *batonv1.InstanceRecord {
+func (in *instance) delta(room int) *batonv1.InstanceRecord {
 	// Mutations come first: a variable that was then assigned is stored as it ended up.
-	record := &batonv1.InstanceRecord{LastId: in.lastID, Ended: in.changes.ended, Writes: in.changes.mutations}
+	record := &packing{&batonv1.InstanceRecord{LastId: in.lastID, Ended: in.changes.ended, Writes: in.changes.mutations}, room}
 	if in.changes.header {
 		record.Header = in.header
 	}
@@ -61,14 +84,14 @@ func (in *instance) delta() *batonv1.InstanceRecord {
 		in.packFrame(record, f, false)
 	}
 	for _, v := range in.changes.assigned {
-		record.Writes = append(record.Writes, v.pack())
+		record.write(v)
 	}
-	return record
+	return record.InstanceRecord
 }
 
 // whole leaves out the frames that nothing can see any more.
-func (in *instance) whole() *batonv1.InstanceRecord {
-	record := &batonv1.InstanceRecord{Header: in.header, LastId: in.lastID, Shared: in.sharedKeys}
+func (in *instance) whole(room int) *batonv1.InstanceRecord {
+	record := &packing{&batonv1.InstanceRecord{Header: in.header, LastId: in.lastID, Shared: in.sharedKeys}, room}
 	packed := map[*eval.Frame]bool{}
 	for _, f := range in.pinned {
 		packed[f] = true
@@ -84,10 +107,10 @@ func (in *instance) whole() *batonv1.InstanceRecord {
 			}
 		}
 	}
-	return record
+	return record.InstanceRecord
 }
 
-func (in *instance) packFrame(record *batonv1.InstanceRecord, f *eval.Frame, pinned bool) {
+func (in *instance) packFrame(record *packing, f *eval.Frame, pinned bool) {
 	frame := &batonv1.InstanceRecord_Frame{Id: f.ID, Level: uint32(f.Level), Slots: uint32(len(f.Slots)), Pinned: pinned}
 	if f.Outer != nil {
 		frame.Outer, frame.OuterAtTop = f.Outer.ID, f.Outer.Keeper != eval.Keeper(in)
@@ -95,13 +118,9 @@ func (in *instance) packFrame(record *batonv1.InstanceRecord, f *eval.Frame, pin
 	record.Frames = append(record.Frames, frame)
 	for slot, v := range f.Slots {
 		if v != nil {
-			record.Writes = append(record.Writes, variable{f, slot}.pack())
+			record.write(variable{f, slot})
 		}
 	}
-}
-
-func (v variable) pack() *batonv1.InstanceRecord_Write {
-	return &batonv1.InstanceRecord_Write{Frame: v.frame.ID, Slot: uint32(v.slot), Values: value.Append(nil, v.frame.Slots[v.slot])}
 }
 
 func (n *node) pack() *batonv1.InstanceRecord_Node {

@@ -17,9 +17,8 @@ func (s *step) save() bool {
 			continue
 		}
 		bytes, whole := in.pack(len(e.state.Get(in.key)))
-		// A top level grows with the number of its instances, which is not the author's doing.
-		if whole && len(bytes) > e.limits.InstanceState && !in.isTop() {
-			_ = s.fail(in.changes.by, in.tooLarge(len(bytes)))
+		if bytes == nil {
+			_ = s.fail(in.changes.by, in.tooLarge())
 			return false
 		}
 		updates[i] = update{bytes, whole}
@@ -63,13 +62,13 @@ func (in *instance) saved() {
 	in.changes, in.storedID = changes{}, in.lastID
 }
 
-func (in *instance) tooLarge(size int) error {
+func (in *instance) tooLarge() error {
 	limit := in.engine.limits.InstanceState
 	if in.top == nil {
 		return eval.Errorf(in.engine.find(in.engine.current[in.header.Service]).behaviour,
-			"the top-level variables would take %d bytes, past the limit of %d", size, limit)
+			"the top-level variables would take more than the limit of %d bytes", limit)
 	}
-	return eval.Errorf(in.behaviour, "the instance would take %d bytes, past the limit of %d", size, limit)
+	return eval.Errorf(in.behaviour, "the instance would take more than the limit of %d bytes", limit)
 }
 
 // count keeps track of which top level is current, and of how many instances each has.
