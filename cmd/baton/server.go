@@ -39,7 +39,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	options.Only, options.Store.Replicas, options.Gateway.Scratch = c.Service, c.Replicas, c.Scratch
 	options.Sharing.Replica, options.Sharing.Lease = c.ReplicaName, c.Lease
-	return runNode(ctx, options, func(_ context.Context, n *node.Node) {
+	return c.runNode(ctx, options, func(_ context.Context, n *node.Node) {
 		if n.URL != "" {
 			printDeviceAddresses(n)
 			fmt.Println("The gateway is ready at", n.URL)
@@ -50,7 +50,14 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 // runNode runs a node until a signal comes or a service fails. The context given to started ends then too.
-func runNode(ctx context.Context, options node.Options, started func(context.Context, *node.Node)) error {
+func (f serverFlags) runNode(ctx context.Context, options node.Options, started func(context.Context, *node.Node)) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	monitor, err := startMonitor(ctx, f.MetricsListen, node.Services(options.Only), options.Log)
+	if err != nil {
+		return err
+	}
+	defer monitor.close()
 	n, err := node.Start(ctx, options)
 	if err != nil {
 		if ctx.Err() != nil {
@@ -58,8 +65,7 @@ func runNode(ctx context.Context, options node.Options, started func(context.Con
 		}
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	monitor.node.Store(n)
 	go func() {
 		select {
 		case <-n.Failed():

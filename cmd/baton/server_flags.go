@@ -24,6 +24,7 @@ import (
 // serverFlags belong to both up and serve.
 type serverFlags struct {
 	gatewayFlags
+	MetricsListen  string     `env:"BATON_METRICS_LISTEN" placeholder:"HOST:PORT" help:"Where to serve /metrics, /healthz and /readyz. By default nowhere."`
 	LogLevel       slog.Level `env:"BATON_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 	LogFormat      string     `env:"BATON_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 	LocationValues []float64  `env:"BATON_LOCATION_VALUES" default:"0,10,20" placeholder:"N" help:"What being near, in the same place, and elsewhere adds to a rank. The lowest rank is asked first."`

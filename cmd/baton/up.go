@@ -48,7 +48,7 @@ func (c *upCommand) Run(ctx context.Context) error {
 		}
 		options.Prepare = func(ctx context.Context, g *gateway.Gateway) error { return c.apply(ctx, g, p, false) }
 	}
-	return runNode(ctx, options, func(ctx context.Context, n *node.Node) {
+	return c.runNode(ctx, options, func(ctx context.Context, n *node.Node) {
 		if inProject {
 			// The folder holds the key that signs tokens.
 			if err := os.WriteFile(filepath.Join(c.Data, ".gitignore"), []byte("*\n"), 0o600); err != nil {

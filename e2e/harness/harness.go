@@ -63,11 +63,11 @@ func Project(t testing.TB, files map[string]string) string {
 	return dir
 }
 
-// Command prepares a run of the binary that no BATON_ variable of the developer's shell can reach.
+// Command prepares a run of the binary that no BATON_ or OTEL_ variable of the developer's shell can reach.
 func Command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
 	for _, variable := range os.Environ() {
-		if !strings.HasPrefix(variable, "BATON_") {
+		if !strings.HasPrefix(variable, "BATON_") && !strings.HasPrefix(variable, "OTEL_") {
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}

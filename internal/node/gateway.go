@@ -27,7 +27,7 @@ func (n *Node) startGateway(ctx context.Context, o Options) error {
 		_ = listener.Close() // Serving closes it too.
 		return nil
 	})
-	n.URL = urlOf(listener.Addr().(*net.TCPAddr))
+	n.URL = URLOf(listener)
 
 	o.Gateway.Backlog = cmp.Or(o.Gateway.Backlog, edge.DefaultBacklog)
 	if o.Gateway.Scratch, err = n.scratch(o); err != nil {
@@ -66,8 +66,9 @@ func (n *Node) startGateway(ctx context.Context, o Options) error {
 	return refused
 }
 
-// urlOf returns an address that a client on this machine can call, even if the server listens on all.
-func urlOf(address *net.TCPAddr) string {
+// URLOf returns an address that a client on this machine can call, even if the server listens on all.
+func URLOf(listener net.Listener) string {
+	address := listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: address.Port}
 	}

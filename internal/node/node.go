@@ -25,6 +25,18 @@ import (
 // Gateway is the name of the one service that is no machine.
 const Gateway = "gateway"
 
+// Services names those that a node runs, given its Options.Only.
+func Services(only string) []string {
+	if only != "" {
+		return []string{only}
+	}
+	names := []string{Gateway}
+	for _, name := range machine.Services() {
+		names = append(names, string(name))
+	}
+	return names
+}
+
 // Options says what a node runs, and on what.
 type Options struct {
 	// Only names the one service to run. If it is empty, all run.
@@ -51,6 +63,8 @@ type Node struct {
 	Gateway *gateway.Gateway
 	URL     string
 
+	store    *store.Store
+	machines []*partition.Service
 	// stops undo the start, and run in reverse.
 	stops []func() error
 	// failed is done once a service has stopped by itself.
@@ -80,17 +94,17 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
+	n.store = s
 	n.onClose(func() error { s.Close(); return nil })
 
 	compiler := directory.NewCompiler(o.Natives, o.Limits)
 	factories := services.Machines(services.Options{Compiler: compiler, Limits: o.Limits, Ranking: o.Ranking})
-	var running []*partition.Service
 	for _, name := range machine.Services() {
 		if o.Only == "" || o.Only == string(name) {
-			running = append(running, n.startMachine(s, name, factories[name], o.Sharing))
+			n.machines = append(n.machines, n.startMachine(s, name, factories[name], o.Sharing))
 		}
 	}
-	n.onClose(func() error { return stopMachines(running) })
+	n.onClose(func() error { return stopMachines(n.machines) })
 
 	if o.Only == "" || o.Only == Gateway {
 		o.Gateway.Store, o.Gateway.Compiler, o.Gateway.Limits, o.Gateway.Log = s, compiler, o.Limits, o.Log
@@ -98,7 +112,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 			return err
 		}
 	}
-	for _, service := range running {
+	for _, service := range n.machines {
 		select {
 		case <-service.Ready():
 		case <-ctx.Done():
@@ -129,6 +143,19 @@ func stopMachines(running []*partition.Service) error {
 }
 
 func (n *Node) onClose(stop func() error) { n.stops = append(n.stops, stop) }
+
+// Ready says why the node cannot do its work just now, or is nil.
+func (n *Node) Ready() error {
+	if !n.store.Connected() {
+		return errors.New("NATS cannot be reached")
+	}
+	for _, service := range n.machines {
+		if !service.Leasing() {
+			return errors.New("the lease cannot be renewed")
+		}
+	}
+	return nil
+}
 
 // Failed is closed if a service stops by itself. The node must still be closed, and Close says why.
 func (n *Node) Failed() <-chan struct{} { return n.failed.Done() }

@@ -34,7 +34,6 @@ type leases struct {
 	revision  uint64    // of that write
 	seen      uint64    // the last revision that the watcher gave
 	seenOwnAt time.Time // when our own last was stored
-	failing   bool
 }
 
 type other struct {
@@ -70,10 +69,9 @@ func (l *leases) wanted(held []*holding) ([]bool, uint64, bool) {
 func (l *leases) wait(ctx context.Context, held []*holding, changes <-chan func()) {
 	if lease := encodeLease(leaseOf(held)); !bytes.Equal(l.written, lease) {
 		err := l.renew(ctx, lease)
-		if err != nil && !l.failing && ctx.Err() == nil {
+		if failing := l.service.leaseFailing.Swap(err != nil); err != nil && !failing && ctx.Err() == nil {
 			l.service.logger.Warn("cannot renew the lease yet; still trying", "error", err)
 		}
-		l.failing = err != nil
 	}
 	var updates <-chan jetstream.KeyValueEntry
 	if l.watcher != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/baton/baton/internal/machine"
@@ -44,6 +45,7 @@ type Service struct {
 	stop, kill      context.CancelFunc
 	ready, done     chan struct{}
 	err             error
+	leaseFailing    atomic.Bool
 
 	held    []*holding // by partition; nil for those not run here
 	changes chan func()
@@ -75,6 +77,9 @@ func Start(st *store.Store, service machine.Service, factory machine.Factory, op
 
 // Ready closes once this replica first serves all of its share, which may be nothing.
 func (s *Service) Ready() <-chan struct{} { return s.ready }
+
+// Leasing is false while this replica cannot renew its lease.
+func (s *Service) Leasing() bool { return !s.leaseFailing.Load() }
 
 // Done closes when the service has stopped.
 func (s *Service) Done() <-chan struct{} { return s.done }

@@ -27,7 +27,7 @@ type Meter struct {
 
 // NewMeter returns nil when nothing collects metrics.
 func NewMeter(a machine.Address) *Meter {
-	meter := otel.Meter(scope)
+	meter := otel.Meter(Scope + string(a.Service))
 	if probe, err := meter.Float64Counter("baton.faults"); err != nil || !probe.Enabled(context.Background()) {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (m *Meter) Record(measure machine.Measure) {
 }
 
 func (m *Meter) newSeries(measure machine.Measure) (func(float64), error) {
-	attrs := []attribute.KeyValue{attribute.String("service", string(m.address.Service))}
+	attrs := []attribute.KeyValue{serviceKey.String(string(m.address.Service))}
 	for i := 0; i+1 < len(measure.Labels); i += 2 {
 		attrs = append(attrs, attribute.String(measure.Labels[i], measure.Labels[i+1]))
 	}

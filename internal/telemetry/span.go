@@ -12,9 +12,9 @@ import (
 
 // Tracer makes a span, such as "worklist input", for each step of a partition that is part of a trace.
 func Tracer(a machine.Address) machine.Tracer {
-	return stepTracer{otel.Tracer(scope), string(a.Service) + " ", []trace.SpanStartOption{
+	return stepTracer{otel.Tracer(Scope + string(a.Service)), string(a.Service) + " ", []trace.SpanStartOption{
 		trace.WithSpanKind(trace.SpanKindConsumer),
-		trace.WithAttributes(attribute.String("baton.service", string(a.Service)), attribute.Int("baton.partition", a.Partition)),
+		trace.WithAttributes(serviceKey.String(string(a.Service)), attribute.Int("baton.partition", a.Partition)),
 	}}
 }
 
