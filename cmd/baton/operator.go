@@ -15,11 +15,12 @@ import (
 )
 
 type operatorCommands struct {
-	Instances instancesCommand `cmd:"" group:"Operators" help:"List the live process instances, or show one."`
-	Incidents incidentsCommand `cmd:"" group:"Operators" help:"List the open incidents, or retry, skip or cancel one."`
-	Services  servicesCommand  `cmd:"" group:"Operators" help:"List, register or deregister service instances."`
-	Backup    backupCommand    `cmd:"" group:"Operators" help:"Copy the whole store into one file, while Baton runs."`
-	Restore   restoreCommand   `cmd:"" group:"Operators" help:"Make a new store out of a backup."`
+	Instances  instancesCommand  `cmd:"" group:"Operators" help:"List the live process instances, or show one."`
+	Incidents  incidentsCommand  `cmd:"" group:"Operators" help:"List the open incidents, or retry, skip or cancel one."`
+	Services   servicesCommand   `cmd:"" group:"Operators" help:"List, register or deregister service instances."`
+	Deliveries deliveriesCommand `cmd:"" group:"Operators" help:"Show how webhooks fare, and list, resend or discard parked events."`
+	Backup     backupCommand     `cmd:"" group:"Operators" help:"Copy the whole store into one file, while Baton runs."`
+	Restore    restoreCommand    `cmd:"" group:"Operators" help:"Make a new store out of a backup."`
 }
 
 type instancesCommand struct {

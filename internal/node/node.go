@@ -108,6 +108,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 
 	if o.Only == "" || o.Only == Gateway {
 		o.Gateway.Store, o.Gateway.Compiler, o.Gateway.Limits, o.Gateway.Log = s, compiler, o.Limits, o.Log
+		o.Gateway.Lease = o.Sharing.Lease
 		if err := n.startGateway(ctx, o); err != nil {
 			return err
 		}

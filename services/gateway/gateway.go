@@ -1,5 +1,5 @@
 // Package gateway is Baton's edge. It knows who is calling, checks what they send, writes it to the services'
-// inputs, and takes events out to partners. It owns nothing: whatever it keeps can be rebuilt from the store.
+// inputs, and takes events out to partners. Whatever it keeps outside the store can be rebuilt from there.
 package gateway
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/delivery"
+	"github.com/baton/baton/services/gateway/delivery/webhook"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
@@ -31,6 +32,8 @@ type Config struct {
 	Compiler directory.Compiler
 	Limits   limits.Limits
 	Backlog  edge.Backlog
+	// Lease is how long the gateway that sends webhooks may be silent before another takes over.
+	Lease time.Duration
 	// Scratch is a folder for indexes that can be rebuilt.
 	Scratch string
 	// NATSListen and MQTTListen are where devices may also connect. Each is host:port, or empty for nowhere.
@@ -84,6 +87,12 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)
 	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store, g.directory})
+	webhooks, err := webhook.Open(ctx, webhook.Config{Store: c.Store, Directory: g.directory, Inboxes: inboxes, Lease: c.Lease, Log: c.Log})
+	if err != nil {
+		return nil, err
+	}
+	g.background(webhooks.Run)
+	batonv1connect.RegisterDeliveryServiceHandler(g.router.RPC, webhooks)
 	if err := g.mountPeople(ctx); err != nil {
 		return nil, err
 	}

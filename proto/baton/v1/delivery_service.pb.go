@@ -135,7 +135,7 @@ type WebhookStatus struct {
 	// Why the latest failed attempt failed. Empty while nothing is failing or retrying.
 	Failure     string                 `protobuf:"bytes,7,opt,name=failure,proto3" json:"failure,omitempty"`
 	NextAttempt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=next_attempt,json=nextAttempt,proto3" json:"next_attempt,omitempty"`
-	// It answered 410, so events are parked untried until a resend succeeds or the address changes.
+	// It answered 410, so events are parked untried until a resend succeeds or the settings change.
 	Gone bool `protobuf:"varint,9,opt,name=gone,proto3" json:"gone,omitempty"`
 	// When retention last removed events that had not been read, so that some may never have been sent.
 	Overtaken     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=overtaken,proto3" json:"overtaken,omitempty"`

@@ -379,8 +379,10 @@ type WebhookProgress_Lane struct {
 	// Its events up to here are settled.
 	Settled *DeliveryPosition `protobuf:"bytes,2,opt,name=settled,proto3" json:"settled,omitempty"`
 	// Of the event after that.
-	Attempts      uint32                 `protobuf:"varint,3,opt,name=attempts,proto3" json:"attempts,omitempty"`
-	Due           *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=due,proto3" json:"due,omitempty"`
+	Attempts uint32                 `protobuf:"varint,3,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	Due      *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=due,proto3" json:"due,omitempty"`
+	// When it first failed.
+	Stalled       *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -443,6 +445,13 @@ func (x *WebhookProgress_Lane) GetDue() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *WebhookProgress_Lane) GetStalled() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Stalled
+	}
+	return nil
+}
+
 var File_baton_v1_webhook_proto protoreflect.FileDescriptor
 
 const file_baton_v1_webhook_proto_rawDesc = "" +
@@ -450,7 +459,7 @@ const file_baton_v1_webhook_proto_rawDesc = "" +
 	"\x16baton/v1/webhook.proto\x12\bbaton.v1\x1a\x1fbaton/v1/delivery_service.proto\x1a\x14baton/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"F\n" +
 	"\x10DeliveryPosition\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12\x16\n" +
-	"\x06passed\x18\x02 \x01(\rR\x06passed\"\x87\x05\n" +
+	"\x06passed\x18\x02 \x01(\rR\x06passed\"\xbd\x05\n" +
 	"\x0fWebhookProgress\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x14\n" +
 	"\x05since\x18\x02 \x01(\x04R\x05since\x122\n" +
@@ -463,12 +472,13 @@ const file_baton_v1_webhook_proto_rawDesc = "" +
 	"\x04gone\x18\t \x01(\bR\x04gone\x128\n" +
 	"\tovertaken\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tovertaken\x12\x1a\n" +
-	"\bsettings\x18\v \x01(\x06R\bsettings\x1a\x98\x01\n" +
+	"\bsettings\x18\v \x01(\x06R\bsettings\x1a\xce\x01\n" +
 	"\x04Lane\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x06R\x03key\x124\n" +
 	"\asettled\x18\x02 \x01(\v2\x1a.baton.v1.DeliveryPositionR\asettled\x12\x1a\n" +
 	"\battempts\x18\x03 \x01(\rR\battempts\x12,\n" +
-	"\x03due\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\"S\n" +
+	"\x03due\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x124\n" +
+	"\astalled\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\astalled\"S\n" +
 	"\fParkedRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12+\n" +
 	"\x05event\x18\x02 \x01(\v2\x15.baton.v1.ParkedEventR\x05event\"m\n" +
@@ -517,11 +527,12 @@ var file_baton_v1_webhook_proto_depIdxs = []int32{
 	0,  // 8: baton.v1.ResendOrder.events:type_name -> baton.v1.DeliveryPosition
 	0,  // 9: baton.v1.WebhookProgress.Lane.settled:type_name -> baton.v1.DeliveryPosition
 	6,  // 10: baton.v1.WebhookProgress.Lane.due:type_name -> google.protobuf.Timestamp
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	6,  // 11: baton.v1.WebhookProgress.Lane.stalled:type_name -> google.protobuf.Timestamp
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_webhook_proto_init() }

@@ -12,15 +12,15 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// parcel is a delivery, and the trace that it belongs to.
-type parcel struct {
-	batonv1.Delivery
-	trace string
+// Parcel is a delivery, and the trace that it belongs to. Its readers share it, and must not change it.
+type Parcel struct {
+	*batonv1.Delivery
+	Trace string
 }
 
 // batch is one message of the deliveries stream, decoded.
 type batch struct {
-	parcels []parcel
+	parcels []Parcel
 	// byReceiver has, in order, the indexes of each receiver's parcels.
 	byReceiver map[string][]int
 	// size is about how much memory it takes.
@@ -28,13 +28,13 @@ type batch struct {
 }
 
 func decodeBatch(stored store.Batch) (*batch, error) {
-	b := &batch{parcels: make([]parcel, len(stored.Items)), byReceiver: map[string][]int{}, size: 400}
+	b := &batch{parcels: make([]Parcel, len(stored.Items)), byReceiver: map[string][]int{}, size: 400}
 	for i, item := range stored.Items {
 		p := &b.parcels[i]
-		if err := proto.Unmarshal(item.GetData(), &p.Delivery); err != nil {
+		*p = Parcel{&batonv1.Delivery{}, item.GetTrace()}
+		if err := proto.Unmarshal(item.GetData(), p.Delivery); err != nil {
 			return nil, fmt.Errorf("delivery %d of message %d: %w", i, stored.Sequence, err)
 		}
-		p.trace = item.GetTrace()
 		for _, receiver := range p.GetReceivers() {
 			b.byReceiver[receiver] = append(b.byReceiver[receiver], i)
 		}

@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -12,12 +13,26 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// position is a place in the deliveries stream: a message, and how many of its deliveries lie behind.
+// Position is a place in the deliveries stream: a message, and how many of its deliveries lie behind.
 // It is the same on every gateway, and after the index is rebuilt.
-type position struct {
-	sequence uint64
-	passed   int
+type Position struct {
+	Sequence uint64
+	Passed   int
 }
+
+// Compare orders positions as the stream does.
+func (p Position) Compare(q Position) int {
+	return cmp.Or(cmp.Compare(p.Sequence, q.Sequence), cmp.Compare(p.Passed, q.Passed))
+}
+
+// Before reports whether p comes before q.
+func (p Position) Before(q Position) bool { return p.Compare(q) < 0 }
+
+// ID returns the id of the event that ends at a position, which is also the cursor after it.
+func (in *Inboxes) ID(p Position) string { return string(in.cursors.append(nil, p)) }
+
+// ParseID is the reverse of ID.
+func (in *Inboxes) ParseID(id string) (Position, error) { return in.cursors.parse(id) }
 
 // cursors writes positions as text, with a mark that keeps one store's cursors from being used on another.
 // The events that a restore has kept in their places keep their marks too, and so their ids.
@@ -38,32 +53,33 @@ func newCursors(storeID string, ancestors ...*batonv1.StoreMetadata_Ancestor) (c
 }
 
 // has includes the place just after the last message.
-func (e era) has(p position) bool { return p.sequence <= e.last || p == position{sequence: e.last + 1} }
+func (e era) has(p Position) bool { return p.Sequence <= e.last || p == Position{Sequence: e.last + 1} }
 
-func (c cursors) append(buf []byte, p position) []byte {
-	mark := c[slices.IndexFunc(c, func(e era) bool { return p.sequence <= e.last })].mark
-	buf = strconv.AppendUint(append(append(buf, mark...), '-'), p.sequence, 10)
-	return strconv.AppendInt(append(buf, '-'), int64(p.passed), 10)
+func (c cursors) append(buf []byte, p Position) []byte {
+	mark := c[slices.IndexFunc(c, func(e era) bool { return p.Sequence <= e.last })].mark
+	buf = strconv.AppendUint(append(append(buf, mark...), '-'), p.Sequence, 10)
+	return strconv.AppendInt(append(buf, '-'), int64(p.Passed), 10)
 }
 
 var (
 	errNoCursor = refusal.At(refusal.Invalid, "after", "is not a cursor of this inbox; give the cursor of a page, or the id of an event")
-	errExpired  = refusal.At(refusal.CursorExpired, "after",
+	// ErrExpired means that retention has passed a position.
+	ErrExpired = refusal.At(refusal.CursorExpired, "after",
 		"is older than the events that are still kept, so some may have been missed; read with no cursor to start at the oldest")
 	errOtherStore = refusal.At(refusal.CursorExpired, "after",
 		"is from another store, or newer than the backup that this one was restored from; read with no cursor to start at the oldest event")
 )
 
-func (c cursors) parse(cursor string) (position, error) {
+func (c cursors) parse(cursor string) (Position, error) {
 	mark, rest, _ := strings.Cut(cursor, "-")
 	first, second, _ := strings.Cut(rest, "-")
 	sequence, badSequence := strconv.ParseUint(first, 10, 63)
 	passed, badPassed := strconv.ParseUint(second, 10, 31)
 	switch {
 	case len(mark) != len(c[0].mark) || badSequence != nil || badPassed != nil || sequence == 0:
-		return position{}, errNoCursor
-	case !slices.ContainsFunc(c, func(e era) bool { return e.mark == mark && e.has(position{sequence, int(passed)}) }):
-		return position{}, errOtherStore
+		return Position{}, errNoCursor
+	case !slices.ContainsFunc(c, func(e era) bool { return e.mark == mark && e.has(Position{sequence, int(passed)}) }):
+		return Position{}, errOtherStore
 	}
-	return position{sequence, int(passed)}, nil
+	return Position{sequence, int(passed)}, nil
 }

@@ -1,14 +1,14 @@
 // Package delivery takes events to the partners that Baton does not host. Its one source is the deliveries
 // stream, which has each event once with its receivers; all that it keeps besides can be rebuilt from there.
+// Partners read their inboxes over HTTP or NATS, and the package webhook reads them on their behalf.
 package delivery
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"time"
 
+	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -22,9 +22,10 @@ type Stream interface {
 	Tail(ctx context.Context, after uint64) iter.Seq2[store.Batch, error]
 }
 
-// Directory has the types by which events are written out.
+// Directory has the types and the settings by which events are written out.
 type Directory interface {
 	Catalog() *types.Catalog
+	Service(name string) *directory.Service
 	// Settle waits for the changes that the gateway knows of, and Refresh for all.
 	Settle(ctx context.Context) error
 	Refresh(ctx context.Context) error
@@ -92,90 +93,4 @@ func (in *Inboxes) Forget(ctx context.Context) error {
 			}
 		}
 	}
-}
-
-// page is part of an inbox, as it is being written.
-type page struct {
-	events []byte // CloudEvents, with commas between them.
-	count  int
-	// end is where the next page starts.
-	end position
-}
-
-// pageBytes ends a page of large events early.
-const pageBytes = 4 << 20
-
-// read fills a page from its end on. The zero position stands for the oldest event that is kept.
-func (in *Inboxes) read(ctx context.Context, receiver string, limit int, p *page) error {
-	found := in.index.from(receiver, p.end.sequence)
-	fromOldest := p.end.sequence == 0
-	if !fromOldest && p.end.sequence < found.first {
-		return errExpired
-	}
-	if len(found.sequences) > 0 {
-		if err := in.directory.Settle(ctx); err != nil {
-			return err
-		}
-	}
-	for _, sequence := range found.sequences {
-		b, err := in.batch(ctx, sequence)
-		if errors.Is(err, store.ErrNotFound) {
-			if in.index.trim(sequence + 1); fromOldest && p.count == 0 {
-				continue
-			}
-			return errExpired
-		} else if err != nil {
-			return err
-		}
-		for _, i := range b.byReceiver[receiver] {
-			if sequence == p.end.sequence && i < p.end.passed {
-				continue
-			}
-			if p.count == limit || len(p.events) > pageBytes {
-				return nil
-			}
-			if err := in.write(ctx, p, position{sequence, i + 1}, &b.parcels[i]); err != nil {
-				return err
-			}
-		}
-	}
-	// Moving past other receivers' events keeps a quiet partner's cursor from expiring.
-	if found.next > p.end.sequence {
-		p.end = position{sequence: found.next}
-	}
-	return nil
-}
-
-func (in *Inboxes) batch(ctx context.Context, sequence uint64) (*batch, error) {
-	if b := in.recent.get(sequence); b != nil {
-		return b, nil
-	}
-	stored, err := in.stream.Get(ctx, sequence)
-	if err != nil {
-		return nil, err
-	}
-	b, err := decodeBatch(stored)
-	if err == nil {
-		in.recent.add(sequence, b)
-	}
-	return b, err
-}
-
-func (in *Inboxes) write(ctx context.Context, p *page, at position, d *parcel) error {
-	name, catalog := d.GetEvent().GetType(), in.directory.Catalog()
-	if catalog.Messages[name] == nil {
-		if err := in.directory.Refresh(ctx); err != nil {
-			return err
-		}
-		if catalog = in.directory.Catalog(); catalog.Messages[name] == nil {
-			return fmt.Errorf("no deployment declares the delivered message %s", name)
-		}
-	}
-	if p.count > 0 {
-		p.events = append(p.events, ',')
-	}
-	var id [48]byte
-	p.events = appendCloudEvent(p.events, in.cursors.append(id[:0], at), d, catalog, catalog.Messages[name])
-	p.count, p.end = p.count+1, at
-	return nil
 }

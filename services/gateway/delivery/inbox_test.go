@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/store"
@@ -43,9 +44,10 @@ func (p *post) Get(ctx context.Context, sequence uint64) (store.Batch, error) {
 	return p.Sink.Get(ctx, sequence)
 }
 
-func (p *post) Catalog() *types.Catalog       { return types.NewCatalog() }
-func (p *post) Settle(context.Context) error  { return nil }
-func (p *post) Refresh(context.Context) error { return nil }
+func (p *post) Catalog() *types.Catalog           { return types.NewCatalog() }
+func (p *post) Service(string) *directory.Service { return nil }
+func (p *post) Settle(context.Context) error      { return nil }
+func (p *post) Refresh(context.Context) error     { return nil }
 
 // send stores one message, with an event for each list of receivers. The events are numbered from 1.
 func (p *post) send(receivers ...string) {
@@ -84,8 +86,8 @@ func (p *post) open() *Inboxes {
 }
 
 // read returns the numbers of a page's events, the id of each, and the page's end.
-func read(t *testing.T, in *Inboxes, receiver string, q query) (numbers string, ids []string, end position, err error) {
-	p := &page{end: q.after}
+func read(t *testing.T, in *Inboxes, receiver string, q query) (numbers string, ids []string, end Position, err error) {
+	p := &page{end: q.after, room: pageBytes}
 	if q.limit == 0 {
 		q.limit = 1000
 	}
@@ -140,7 +142,7 @@ func TestAnEventsIDResumesAfterIt(t *testing.T) {
 	if _, err := newCursors("another store").parse(ids[0]); !errors.Is(err, errOtherStore) {
 		t.Errorf("another store says %v", err)
 	}
-	if _, _, _, err := read(t, in, "ana", query{after: position{sequence: 9}}); !errors.Is(err, errNoCursor) {
+	if _, _, _, err := read(t, in, "ana", query{after: Position{Sequence: 9}}); !errors.Is(err, errNoCursor) {
 		t.Errorf("a cursor past the end gives %v", err)
 	}
 }
@@ -170,7 +172,7 @@ func TestExpiredCursorIsAnError(t *testing.T) {
 	p.expire(3)
 	for name, in := range map[string]*Inboxes{"running": before, "restarted": p.open()} {
 		in.recent.batches.Purge()
-		if _, _, _, err := read(t, in, "ana", query{after: behind}); !errors.Is(err, errExpired) {
+		if _, _, _, err := read(t, in, "ana", query{after: behind}); !errors.Is(err, ErrExpired) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if _, _, _, err := read(t, in, "bo", query{after: quiet}); err != nil {

@@ -1,94 +1,81 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"net/http"
-	"strconv"
 	"sync"
 	"time"
 
-	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/services/gateway/edge"
 )
-
-const longestWait = 10 * time.Minute
 
 // Mount serves GET /v1/inbox. Closing stopping ends the long polls, each with an empty page.
 func (in *Inboxes) Mount(router *edge.Router, stopping <-chan struct{}) {
 	router.Handle("GET /v1/inbox", func(w http.ResponseWriter, r *http.Request, caller edge.Caller) error {
-		q, err := in.readQuery(r)
+		given, err := edge.ReadQuery(r, parameters...)
+		if err != nil {
+			return err
+		}
+		q, err := in.readQuery(given)
 		if err != nil {
 			return err
 		}
 		p := pages.Get().(*page)
 		defer pages.Put(p)
-		*p = page{events: append(p.events[:0], `{"events":[`...), end: q.after}
+		*p = page{events: append(p.events[:0], pageStart...), end: q.after, room: pageBytes}
 		if err := in.poll(r.Context(), caller.Name, q, p, stopping); err != nil {
 			return err
 		}
-		p.events = append(in.cursors.append(append(p.events, `],"cursor":"`...), p.end), "\"}\n"...)
-		edge.WriteEncoded(w, http.StatusOK, p.events)
+		edge.WriteEncoded(w, http.StatusOK, in.finish(p))
 		return nil
 	})
 }
 
-var pages = sync.Pool{New: func() any { return new(page) }}
-
-type query struct {
-	after position
-	wait  time.Duration
-	limit int
+// page is part of an inbox, as it is being written.
+type page struct {
+	events []byte // CloudEvents, with commas between them.
+	count  int
+	last   CloudEvent
+	// room is how many bytes it may take, unless its first event alone needs more.
+	room int
+	// end is where the next page starts.
+	end Position
 }
 
-func (in *Inboxes) readQuery(r *http.Request) (query, error) {
-	given, err := edge.ReadQuery(r, "after", "wait", "limit")
-	if err != nil {
-		return query{}, err
-	}
-	q := query{limit: int(edge.PageSize(0))}
-	if after := given.Get("after"); after != "" {
-		if q.after, err = in.cursors.parse(after); err != nil {
-			return q, err
-		}
-	}
-	if wait := given.Get("wait"); wait != "" {
-		if q.wait, err = time.ParseDuration(wait); err != nil || q.wait < 0 || q.wait > longestWait {
-			return q, refusal.At(refusal.Invalid, "wait", "must be a duration with its unit, such as 30s, and at most 10m")
-		}
-	}
-	if limit := given.Get("limit"); limit != "" {
-		asked, err := strconv.ParseUint(limit, 10, 32)
-		if err != nil || asked == 0 {
-			return q, refusal.At(refusal.Invalid, "limit", "must be a whole number above 0")
-		}
-		q.limit = int(edge.PageSize(uint32(asked)))
-	}
-	return q, nil
+const (
+	pageStart = `{"events":[`
+	pageBytes = 4 << 20
+)
+
+var pages = sync.Pool{New: func() any { return new(page) }}
+
+func (in *Inboxes) finish(p *page) []byte {
+	p.events = append(in.cursors.append(append(p.events, `],"cursor":"`...), p.end), "\"}\n"...)
+	return p.events
 }
 
 func (in *Inboxes) poll(ctx context.Context, receiver string, q query, p *page, stopping <-chan struct{}) error {
-	select {
-	case <-in.rebuilt:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := in.awaitIndex(ctx); err != nil {
+		return err
 	}
 	// A cursor ahead of the index comes from a gateway that is further on, or was made up and would skip events.
-	if q.after.sequence > in.index.from(receiver, q.after.sequence).next {
+	if q.after.Sequence > in.index.from(receiver, q.after.Sequence).next {
 		if _, last, err := in.stream.Bounds(ctx); err != nil {
 			return err
-		} else if q.after.sequence > last+1 {
+		} else if q.after.Sequence > last+1 {
 			return errNoCursor
 		}
 	}
 	for timeout := (<-chan time.Time)(nil); ; {
-		if err := in.read(ctx, receiver, q.limit, p); err != nil || p.count > 0 || q.wait == 0 {
+		if err := in.fill(ctx, receiver, q, p); err != nil || p.count > 0 || q.wait == 0 {
 			return err
 		}
 		if timeout == nil {
 			timeout = time.After(q.wait)
 		}
 		select {
-		case <-in.index.arrival(receiver, p.end.sequence):
+		case <-in.Arrival(receiver, p.end):
 		case <-timeout:
 			q.wait = 0
 		case <-stopping:
@@ -97,4 +84,30 @@ func (in *Inboxes) poll(ctx context.Context, receiver string, q query, p *page, 
 			return ctx.Err()
 		}
 	}
+}
+
+// fill adds what there is from the page's end on.
+func (in *Inboxes) fill(ctx context.Context, receiver string, q query, p *page) (err error) {
+	var unwritten error
+	p.end, err = in.Walk(ctx, receiver, p.end, func(at Position, parcel Parcel) bool {
+		if p.count == q.limit {
+			return false
+		}
+		var e CloudEvent
+		e, unwritten = in.CloudEvent(ctx, receiver, at, parcel, q.encoding)
+		return unwritten == nil && p.add(e)
+	})
+	return cmp.Or(err, unwritten)
+}
+
+func (p *page) add(e CloudEvent) bool {
+	events := p.events
+	if p.count > 0 {
+		events = append(events, ',')
+	}
+	if events = e.AppendStructured(events); p.count > 0 && len(events) > p.room {
+		return false
+	}
+	p.events, p.count, p.last = events, p.count+1, e
+	return true
 }

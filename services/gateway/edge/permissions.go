@@ -62,6 +62,11 @@ var permissions = map[string]Permission{
 	rpc.PresenceServiceErasePresenceProcedure: {Callers: Operator},
 	rpc.HistoryServiceListHistoryProcedure:    {Callers: Operator},
 
+	rpc.DeliveryServiceListWebhooksProcedure:  {Callers: Operator},
+	rpc.DeliveryServiceListParkedProcedure:    {Callers: Operator},
+	rpc.DeliveryServiceResendParkedProcedure:  {Callers: Operator},
+	rpc.DeliveryServiceDiscardParkedProcedure: {Callers: Operator},
+
 	rpc.DirectoryServiceListDirectoryProcedure:    {Callers: Operator},
 	rpc.DirectoryServiceChangeDirectoryProcedure:  {Callers: Operator},
 	rpc.DirectoryServiceIssueTokenProcedure:       {Callers: Operator},

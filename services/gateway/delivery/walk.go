@@ -1,0 +1,90 @@
+package delivery
+
+import (
+	"context"
+	"errors"
+
+	"github.com/baton/baton/internal/store"
+)
+
+// Walk offers a receiver's events after a position to take, in order, until that declines one. It returns where the
+// next walk starts. The zero position stands for the oldest event that is kept.
+func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take func(Position, Parcel) bool) (Position, error) {
+	if err := in.awaitIndex(ctx); err != nil {
+		return end, err
+	}
+	found := in.index.from(receiver, end.Sequence)
+	if end.Sequence != 0 && end.Sequence < found.first {
+		return end, ErrExpired
+	}
+	if len(found.sequences) > 0 {
+		if err := in.directory.Settle(ctx); err != nil {
+			return end, err
+		}
+	}
+	for _, sequence := range found.sequences {
+		b, err := in.batch(ctx, sequence)
+		if errors.Is(err, ErrExpired) && end.Sequence == 0 {
+			continue
+		} else if err != nil {
+			return end, err
+		}
+		for _, i := range b.byReceiver[receiver] {
+			if at := (Position{sequence, i + 1}); end.Before(at) {
+				if !take(at, b.parcels[i]) {
+					return end, nil
+				}
+				end = at
+			}
+		}
+	}
+	// Moving past other receivers' events keeps a quiet partner's cursor from expiring.
+	if found.next > end.Sequence {
+		end = Position{Sequence: found.next}
+	}
+	return end, nil
+}
+
+// Get returns the event at a position that Walk gave.
+func (in *Inboxes) Get(ctx context.Context, at Position) (Parcel, error) {
+	b, err := in.batch(ctx, at.Sequence)
+	if err != nil {
+		return Parcel{}, err
+	}
+	return b.parcels[at.Passed-1], nil
+}
+
+// Oldest returns the first position that is not known to have expired.
+func (in *Inboxes) Oldest() Position { return Position{Sequence: in.index.from("", 0).first} }
+
+// Arrival returns a channel that is closed once a receiver has events after the end of a complete walk, or sooner.
+func (in *Inboxes) Arrival(receiver string, end Position) <-chan struct{} {
+	return in.index.arrival(receiver, end.Sequence)
+}
+
+func (in *Inboxes) awaitIndex(ctx context.Context) error {
+	select {
+	case <-in.rebuilt:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (in *Inboxes) batch(ctx context.Context, sequence uint64) (*batch, error) {
+	if b := in.recent.get(sequence); b != nil {
+		return b, nil
+	}
+	stored, err := in.stream.Get(ctx, sequence)
+	if errors.Is(err, store.ErrNotFound) {
+		in.index.trim(sequence + 1)
+		return nil, ErrExpired
+	} else if err != nil {
+		return nil, err
+	}
+	b, err := decodeBatch(stored)
+	if err == nil {
+		in.recent.add(sequence, b)
+	}
+	return b, err
+}

@@ -1,0 +1,71 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/baton/baton/services/gateway/delivery"
+)
+
+// work does a job: it tries the event, and parks it if that was its last chance.
+func (s *sender) work(ctx context.Context, j job) result {
+	parcel, err := s.Inboxes.Get(ctx, j.at)
+	if errors.Is(err, delivery.ErrExpired) {
+		return result{expired: true}
+	}
+	r, attempts := result{failure: j.hopeless}, j.attempts
+	if err == nil && j.hopeless == "" {
+		r, err = s.attempt(ctx, j.at, parcel)
+		attempts++
+	}
+	if err == nil && r.failure != "" && (j.last || j.hopeless != "" || r.status == http.StatusGone) {
+		err = s.park(ctx, s.service, j.at, parcel, attempts, r.failure)
+		r.parked = err == nil
+	}
+	if err != nil {
+		return failed(err)
+	}
+	return r
+}
+
+var errNoLease = errors.New("this gateway has lost the lease on webhooks")
+
+// attempt returns an error if the trouble is Baton's own.
+func (s *sender) attempt(ctx context.Context, at position, parcel delivery.Parcel) (result, error) {
+	event, err := s.Inboxes.CloudEvent(ctx, s.service, at, parcel, nil)
+	if err != nil {
+		return result{}, err
+	}
+	if !s.lease.isHeld() {
+		return result{}, errNoLease
+	}
+	r := post(ctx, s.client, s.settings, event, parcel.Trace)
+	s.attempts.Add(ctx, 1, of(s.service), metric.WithAttributes(attribute.Bool("delivered", r.failure == "")))
+	return r, ctx.Err()
+}
+
+// finish logs a sample, since a dead endpoint fails for each of its correlations.
+func (s *sender) finish(ctx context.Context, f finished) {
+	s.schedule.finish(f.job, f.result, time.Now())
+	switch id := s.Inboxes.ID(f.at); {
+	case f.expired:
+		s.log.ErrorContext(ctx, "retention removed an event before its webhook took it", "id", id)
+	case f.parked:
+		s.logParked.Do(func() {
+			s.log.WarnContext(ctx, "parked an event; see `baton deliveries`", "id", id, "reason", f.failure)
+		})
+	case f.failure != "":
+		s.logFailed.Do(func() {
+			s.log.WarnContext(ctx, "a webhook failed, and will be tried again", "id", id, "reason", f.failure)
+		})
+	}
+}
+
+func of(service string) metric.MeasurementOption {
+	return metric.WithAttributes(attribute.String("partner", service))
+}

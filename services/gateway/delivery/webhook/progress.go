@@ -1,0 +1,80 @@
+package webhook
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// progress returns what must be stored for the schedule to be resumed. Events on their way count as not yet sent.
+func (s *schedule) progress(settings *batonv1.Deliver) *batonv1.WebhookProgress {
+	p := &batonv1.WebhookProgress{
+		Format: machine.Format, Since: settings.GetSince(), Settings: digest(settings), Cursor: storedPosition(s.cursor),
+		LastSuccess: storedTime(s.lastSuccess), FailingSince: storedTime(s.failingSince), Failure: s.failure,
+		PausedUntil: storedTime(s.pausedUntil), Gone: s.gone, Overtaken: storedTime(s.overtaken),
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.lanes)) {
+		l := s.lanes[key]
+		settled := l.read
+		if len(l.queue) > 0 {
+			settled = l.queue[0].at
+			settled.Passed--
+		}
+		p.Lanes = append(p.Lanes, &batonv1.WebhookProgress_Lane{
+			Key: key, Settled: storedPosition(settled), Attempts: uint32(l.attempts), Due: storedTime(l.due), Stalled: storedTime(l.stalled),
+		})
+	}
+	return p
+}
+
+// resume is the reverse of progress. New settings may be the cure for old failures, so they end every wait.
+func resume(p *batonv1.WebhookProgress, settings *batonv1.Deliver, giveUpAfter time.Duration) *schedule {
+	s := &schedule{giveUpAfter: giveUpAfter, cursor: positionOf(p.GetCursor()), lanes: map[uint64]*lane{}}
+	s.lastSuccess, s.overtaken, s.failure = timeOf(p.GetLastSuccess()), timeOf(p.GetOvertaken()), p.GetFailure()
+	unchanged := p.GetSettings() == digest(settings)
+	if unchanged {
+		s.failingSince, s.pausedUntil, s.gone = timeOf(p.GetFailingSince()), timeOf(p.GetPausedUntil()), p.GetGone()
+	}
+	for _, stored := range p.GetLanes() {
+		l := &lane{read: positionOf(stored.GetSettled())}
+		if unchanged {
+			l.attempts, l.due, l.stalled = int(stored.GetAttempts()), timeOf(stored.GetDue()), timeOf(stored.GetStalled())
+		}
+		s.lanes[stored.GetKey()] = l
+	}
+	return s
+}
+
+func digest(d *batonv1.Deliver) uint64 {
+	return xxhash.Sum64(fmt.Appendln(nil, d.GetWebhook(), d.GetSecretEnv(), d.GetSecretFile(), d.GetAllowPrivate(), int32(d.GetEncoding()),
+		d.GetGiveUpAfter().GetSeconds()))
+}
+
+func storedPosition(p position) *batonv1.DeliveryPosition {
+	return &batonv1.DeliveryPosition{Sequence: p.Sequence, Passed: uint32(p.Passed)}
+}
+
+func positionOf(p *batonv1.DeliveryPosition) position {
+	return position{Sequence: p.GetSequence(), Passed: int(p.GetPassed())}
+}
+
+func storedTime(t time.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	return timestamppb.New(t)
+}
+
+func timeOf(t *timestamppb.Timestamp) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return t.AsTime()
+}

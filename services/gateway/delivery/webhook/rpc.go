@@ -1,0 +1,134 @@
+package webhook
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/spelling"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/edge"
+)
+
+// ListParked serves DeliveryService.
+func (w *Webhooks) ListParked(ctx context.Context, r *batonv1.ListParkedRequest) (*batonv1.ListParkedResponse, error) {
+	if err := w.checkService(ctx, r.GetService()); err != nil {
+		return nil, err
+	}
+	var after position
+	var err error
+	if r.GetAfter() != "" {
+		if after, err = w.Inboxes.ParseID(r.GetAfter()); err != nil {
+			return nil, refusal.At(refusal.Invalid, "after", "is not the id of an event")
+		}
+	}
+	page, err := w.parkedAfter(ctx, r.GetService(), after, int(edge.PageSize(r.GetLimit())))
+	if err != nil {
+		return nil, err
+	}
+	list := &batonv1.ListParkedResponse{}
+	for _, at := range page {
+		parked := &batonv1.ParkedRecord{}
+		if revision, err := w.records.read(ctx, eventKey(parkedKind, r.GetService(), at), parked); err != nil {
+			return nil, err
+		} else if revision != 0 {
+			list.Events = append(list.Events, parked.GetEvent())
+		}
+	}
+	return list, nil
+}
+
+// ResendParked serves DeliveryService.
+func (w *Webhooks) ResendParked(ctx context.Context, r *batonv1.ResendParkedRequest) (*batonv1.ResendParkedResponse, error) {
+	order, response := &batonv1.ResendOrder{Format: machine.Format}, &batonv1.ResendParkedResponse{}
+	err := w.eachChosen(ctx, r, func(at position) error {
+		if response.Count++; !r.GetAll() {
+			order.Events = append(order.Events, storedPosition(at))
+		}
+		return nil
+	})
+	switch {
+	case err != nil || response.GetCount() == 0:
+		return response, err
+	case w.settingsOf(r.GetService()) == nil:
+		return nil, refusal.New(refusal.Conflict, "%.80q has no webhook now; give it one, or discard its events", r.GetService())
+	}
+	return response, w.records.write(ctx, keyOf(resendKind, r.GetService(), rand.Text()), order)
+}
+
+// DiscardParked serves DeliveryService.
+func (w *Webhooks) DiscardParked(ctx context.Context, r *batonv1.DiscardParkedRequest) (*batonv1.DiscardParkedResponse, error) {
+	response := &batonv1.DiscardParkedResponse{}
+	removals, ctx := errgroup.WithContext(ctx)
+	removals.SetLimit(maxSending)
+	err := w.eachChosen(ctx, r, func(at position) error {
+		response.Count++
+		removals.Go(func() error { return w.unpark(ctx, r.GetService(), at) })
+		return ctx.Err()
+	})
+	if failure := removals.Wait(); failure != nil {
+		return nil, failure
+	}
+	return response, err
+}
+
+type choice interface {
+	GetService() string
+	GetIds() []string
+	GetAll() bool
+}
+
+// eachChosen visits the parked events that a request names, oldest first. If one is not parked, it visits none.
+func (w *Webhooks) eachChosen(ctx context.Context, r choice, visit func(position) error) error {
+	switch err := w.checkService(ctx, r.GetService()); {
+	case err != nil:
+		return err
+	case r.GetAll() == (len(r.GetIds()) > 0):
+		return refusal.New(refusal.Invalid, "give either ids or all")
+	case len(r.GetIds()) > int(edge.PageSize(0)):
+		return refusal.At(refusal.TooLarge, "ids", "may have at most %d", edge.PageSize(0))
+	case r.GetAll():
+		return w.eachParked(ctx, r.GetService(), visit)
+	}
+	chosen := map[position]bool{}
+	for i, id := range r.GetIds() {
+		at, malformed := w.Inboxes.ParseID(id)
+		revision, err := w.records.read(ctx, eventKey(parkedKind, r.GetService(), at), &batonv1.ParkedRecord{})
+		if err != nil {
+			return err
+		} else if malformed != nil || revision == 0 {
+			return refusal.At(refusal.NotFound, fmt.Sprintf("ids[%d]", i), "%s has no parked event %.80q", r.GetService(), id)
+		}
+		chosen[at] = true
+	}
+	for _, at := range slices.SortedFunc(maps.Keys(chosen), position.Compare) {
+		if err := visit(at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkService keeps a misspelt name from looking like a service with nothing parked.
+func (w *Webhooks) checkService(ctx context.Context, name string) error {
+	if err := directory.CheckName(name, longestName); err != nil {
+		return refusal.At(refusal.Invalid, "service", "%v", err)
+	}
+	if err := w.Directory.Refresh(ctx); err != nil || w.Directory.Service(name) != nil {
+		return err
+	}
+	if left, err := w.parkedAfter(ctx, name, position{}, 1); err != nil || len(left) > 0 {
+		return err
+	}
+	return refusal.At(refusal.NotFound, "service", "no service is called %.80q%s", name, spelling.Hint(name, w.withWebhooks()))
+}
+
+// longestName keeps a key within the line that NATS allows for a subject.
+const longestName = 1024

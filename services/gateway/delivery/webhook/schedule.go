@@ -1,0 +1,203 @@
+package webhook
+
+import (
+	"time"
+
+	"github.com/baton/baton/services/gateway/delivery"
+)
+
+type position = delivery.Position
+
+// What one webhook may hold, however long its backlog. The rest stays in the deliveries stream.
+const (
+	maxLanes   = 1000
+	laneLength = 32
+	maxSending = 16
+	// maxRetrying leaves slots for other correlations while stuck ones wait out their timeouts.
+	maxRetrying = maxSending / 2
+)
+
+// schedule decides what one webhook is sent next. It is a plain state machine: events, results and the time go in,
+// and jobs come out.
+type schedule struct {
+	giveUpAfter time.Duration
+	// cursor is how far the inbox has been read. Each event up to there is settled, or belongs to a lane.
+	cursor position
+	lanes  map[uint64]*lane
+
+	sending, retrying int
+	health
+}
+
+// lane is a correlation with events that are not settled. They are sent one at a time.
+type lane struct {
+	queue []item
+	// read is how far the queue is complete. It falls behind the cursor when the queue is full, and the lane's
+	// events are then read again later. So a stuck correlation takes no more room as its backlog grows.
+	read position
+
+	// The rest is about its first event.
+	busy         bool
+	attempts     int
+	due, stalled time.Time
+}
+
+// item is an event, without its data.
+type item struct {
+	at   position
+	lane uint64
+	sent time.Time
+}
+
+// job is an attempt to make.
+type job struct {
+	item
+	began time.Time
+	// attempts counts the earlier ones.
+	attempts int
+	// last means that a failure parks the event.
+	last bool
+	// hopeless, if set, is the reason to park it with no attempt.
+	hopeless string
+}
+
+// wants returns where the inbox should be read from, if more events could be put to use.
+func (s *schedule) wants(now time.Time) (from position, ok bool) {
+	from = s.cursor
+	for _, l := range s.lanes {
+		if len(l.queue) == 0 && l.read.Before(from) {
+			from = l.read
+		}
+	}
+	return from, s.isOpen(now) && (from != s.cursor || len(s.lanes) < maxLanes)
+}
+
+func (s *schedule) isOpen(now time.Time) bool {
+	return s.sending < maxSending && !now.Before(s.pausedUntil)
+}
+
+// take is given all the events after one position and up to another. One reading serves every lane that it can.
+func (s *schedule) take(from, to position, items []item) {
+	full, reached := map[*lane]bool{}, from
+	for _, it := range items {
+		l := s.lanes[it.lane]
+		if l == nil && s.cursor.Before(it.at) {
+			if len(s.lanes) == maxLanes {
+				to = reached
+				break
+			}
+			l = &lane{read: reached}
+			s.lanes[it.lane] = l
+		}
+		switch {
+		case l == nil || full[l] || l.read.Before(from) || !l.read.Before(it.at):
+		case len(l.queue) == laneLength:
+			l.read, full[l] = reached, true
+		default:
+			l.queue, l.read = append(l.queue, it), it.at
+		}
+		reached = it.at
+	}
+	s.cursor = later(s.cursor, to)
+	for key, l := range s.lanes {
+		if !full[l] && !l.read.Before(from) {
+			l.read = later(l.read, to)
+		}
+		s.closeIfDone(key)
+	}
+}
+
+func later(p, q position) position {
+	if p.Before(q) {
+		return q
+	}
+	return p
+}
+
+func (s *schedule) closeIfDone(key uint64) {
+	if l := s.lanes[key]; len(l.queue) == 0 && !l.read.Before(s.cursor) {
+		delete(s.lanes, key)
+	}
+}
+
+// overtake moves on from what retention has removed.
+func (s *schedule) overtake(oldest position, now time.Time) {
+	s.cursor, s.overtaken = later(s.cursor, oldest), now
+	for key, l := range s.lanes {
+		l.read = later(l.read, oldest)
+		s.closeIfDone(key)
+	}
+}
+
+// next starts the oldest event that is due.
+func (s *schedule) next(now time.Time) (job, bool) {
+	if !s.isOpen(now) {
+		return job{}, false
+	}
+	var oldest *lane
+	for _, l := range s.lanes {
+		if s.canStart(l) && !now.Before(l.due) && (oldest == nil || l.queue[0].at.Before(oldest.queue[0].at)) {
+			oldest = l
+		}
+	}
+	if oldest == nil {
+		return job{}, false
+	}
+	oldest.busy, s.sending = true, s.sending+1
+	if oldest.attempts > 0 {
+		s.retrying++
+	}
+	j := job{item: oldest.queue[0], began: now, attempts: oldest.attempts}
+	overdue := !now.Before(j.sent.Add(s.giveUpAfter))
+	j.last = overdue || s.isInTheWay(oldest)
+	if s.gone || overdue && s.isDead(now, s.giveUpAfter) {
+		j.hopeless = s.failure
+	}
+	return j, true
+}
+
+func (s *schedule) canStart(l *lane) bool {
+	return !l.busy && len(l.queue) > 0 && (l.attempts == 0 || s.retrying < maxRetrying)
+}
+
+// isInTheWay reports whether a lane is stuck at an endpoint that takes other events, and there is no room for those.
+func (s *schedule) isInTheWay(l *lane) bool {
+	const fairChances = 5
+	return len(s.lanes) == maxLanes && l.attempts >= fairChances && s.lastSuccess.After(l.stalled)
+}
+
+// wake returns when time alone will next let a job start, or the zero time.
+func (s *schedule) wake(now time.Time) (at time.Time) {
+	if now.Before(s.pausedUntil) {
+		return s.pausedUntil
+	}
+	for _, l := range s.lanes {
+		if s.canStart(l) && l.due.After(now) && (at.IsZero() || l.due.Before(at)) {
+			at = l.due
+		}
+	}
+	return at
+}
+
+// finish takes a job's result.
+func (s *schedule) finish(j job, r result, now time.Time) {
+	l := s.lanes[j.lane]
+	l.busy, s.sending = false, s.sending-1
+	if j.attempts > 0 {
+		s.retrying--
+	}
+	s.note(j, r, now)
+	if r.settles() {
+		*l = lane{queue: l.queue[1:], read: l.read}
+		s.closeIfDone(j.lane)
+		return
+	}
+	if l.attempts++; l.attempts == 1 {
+		l.stalled = now
+	}
+	wait := backoff(j.item, l.attempts)
+	if left := j.sent.Add(s.giveUpAfter).Sub(now); left > 0 {
+		wait = min(wait, left)
+	}
+	l.due = now.Add(max(wait, r.retryAfter))
+}

@@ -1,0 +1,197 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"golang.org/x/time/rate"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/machine"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/delivery"
+)
+
+const (
+	// saveEvery bounds what is sent again after a crash.
+	saveEvery = time.Second
+	// finishWithin is how long attempts under way may take once a sender is told to stop.
+	finishWithin = 2 * time.Second
+	readAtOnce   = 256
+)
+
+// sender does the I/O for one webhook's schedule. It shares nothing with other webhooks that could make it wait.
+type sender struct {
+	*Webhooks
+	service              string
+	settings             *batonv1.Deliver
+	lease                *lease
+	client               *http.Client
+	log                  *slog.Logger
+	logFailed, logParked rate.Sometimes
+	// orders takes the key of a resend order, and revived the news that a resend succeeded.
+	orders  chan string
+	revived chan struct{}
+
+	schedule *schedule
+	saved    *batonv1.WebhookProgress
+	revision uint64
+}
+
+// run sends until ctx ends. After any doubt about the store, it starts again from the stored progress.
+func (s *sender) run(ctx context.Context) error {
+	var resending sync.WaitGroup
+	defer s.client.CloseIdleConnections()
+	defer resending.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	resending.Go(func() { s.obey(ctx) })
+	for {
+		err := s.load(ctx)
+		if err == nil {
+			err = s.send(ctx)
+		}
+		if errors.Is(err, machine.ErrNewerFormat) {
+			return err
+		} else if ctx.Err() != nil {
+			return nil
+		}
+		s.log.WarnContext(ctx, "a webhook starts again from its stored progress", "error", err)
+		pause(ctx, time.Second)
+	}
+}
+
+func (s *sender) load(ctx context.Context) (err error) {
+	s.saved = &batonv1.WebhookProgress{}
+	if s.revision, err = s.records.read(ctx, keyOf(progressKind, s.service), s.saved); err != nil {
+		return err
+	}
+	if s.revision == 0 || s.saved.GetSince() != s.settings.GetSince() {
+		// A restore can have cut the stream back to before the webhook was set.
+		_, last, err := s.Store.Deliveries().Bounds(ctx)
+		if err != nil {
+			return err
+		}
+		s.saved = &batonv1.WebhookProgress{Cursor: &batonv1.DeliveryPosition{Sequence: min(s.settings.GetSince(), last) + 1}}
+	}
+	s.schedule = resume(s.saved, s.settings, s.giveUpAfter(s.settings))
+	return nil
+}
+
+// save is guarded, so that a former holder of the lease cannot undo the progress of the next.
+func (s *sender) save(ctx context.Context) (err error) {
+	if now := s.schedule.progress(s.settings); !proto.Equal(now, s.saved) {
+		s.saved = now
+		s.revision, err = s.records.replace(ctx, keyOf(progressKind, s.service), now, s.revision)
+	}
+	return err
+}
+
+type finished struct {
+	job
+	result
+}
+
+func (s *sender) send(ctx context.Context) error {
+	var working sync.WaitGroup
+	defer working.Wait()
+	attempts, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
+	results := make(chan finished, maxSending)
+	// Looking now and then moves a quiet webhook's cursor on, which retention would otherwise pass.
+	alarm, look := time.NewTimer(0), time.Tick(s.retention/8)
+	var saving <-chan time.Time
+	for changed := true; ctx.Err() == nil; {
+		now := time.Now()
+		for j, ok := s.schedule.next(now); ok; j, ok = s.schedule.next(now) {
+			working.Go(func() { results <- finished{j, s.work(attempts, j)} })
+		}
+		more, err := s.read(ctx, now)
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		if alarm.Stop(); !s.schedule.wake(now).IsZero() {
+			alarm.Reset(s.schedule.wake(now).Sub(now))
+		}
+		if changed && saving == nil {
+			saving = time.After(saveEvery)
+		}
+		changed = true
+		select {
+		case f := <-results:
+			s.finish(ctx, f)
+		case <-s.revived:
+			s.schedule.revive(time.Now())
+		case <-saving:
+			if err := s.save(attempts); err != nil {
+				return err
+			}
+			saving, changed = nil, false
+		case <-more:
+		case <-alarm.C:
+		case <-look:
+		case <-ctx.Done():
+		}
+	}
+	return s.windUp(attempts, results)
+}
+
+// windUp lets a sender that is stopped in good order leave nothing to be sent twice.
+func (s *sender) windUp(ctx context.Context, results <-chan finished) error {
+	for limit := time.After(finishWithin); s.schedule.sending > 0 && limit != nil; {
+		select {
+		case f := <-results:
+			s.finish(ctx, f)
+		case <-limit:
+			limit = nil
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, finishWithin)
+	defer cancel()
+	return s.save(ctx)
+}
+
+// read gives the schedule more events if it wants any, and returns what tells when to read again.
+func (s *sender) read(ctx context.Context, now time.Time) (<-chan struct{}, error) {
+	from, wanted := s.schedule.wants(now)
+	if !wanted {
+		return nil, nil
+	}
+	var items []item
+	to, err := s.Inboxes.Walk(ctx, s.service, from, func(at position, p delivery.Parcel) bool {
+		if len(items) == readAtOnce {
+			return false
+		}
+		items = append(items, item{at, laneOf(at, p.GetEvent().GetCorrelation()), p.GetTime().AsTime()})
+		return true
+	})
+	switch {
+	case errors.Is(err, delivery.ErrExpired):
+		s.log.ErrorContext(ctx, "retention removed events before a webhook read them; any that were for it are lost")
+		s.schedule.overtake(s.Inboxes.Oldest(), now)
+	case err != nil:
+		return nil, err
+	default:
+		caughtUp := len(items) == 0 && (from == s.schedule.cursor || to.Before(s.schedule.cursor))
+		if s.schedule.take(from, to, items); caughtUp {
+			return s.Inboxes.Arrival(s.service, to), nil
+		}
+	}
+	atOnce := make(chan struct{})
+	close(atOnce)
+	return atOnce, nil
+}
+
+// laneOf gives an event with no correlation a lane of its own.
+func laneOf(at position, correlation string) uint64 {
+	if correlation == "" {
+		return xxhash.Sum64(fmt.Append(nil, at))
+	}
+	return xxhash.Sum64String(correlation)
+}
