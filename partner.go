@@ -61,6 +61,27 @@ func (c *Client) Publish(ctx context.Context, e Event) (Receipt, error) {
 	return receipt, err
 }
 
+// Document is what a partner publishes in one of its own formats, which the operator has set in baton.yaml.
+type Document struct {
+	// To names the receiving service instance.
+	To string
+	// ID and Correlation are for a format that has no place for them.
+	ID, Correlation string
+	// Body is JSON or XML.
+	Body []byte
+}
+
+// PublishDocument is [Client.Publish] for a document.
+func (c *Client) PublishDocument(ctx context.Context, d Document) (Receipt, error) {
+	if vanishes(d.To) {
+		return Receipt{}, &Error{Code: string(refusal.Invalid), Message: "a document needs the name of its receiver"}
+	}
+	query := url.Values{"id": {d.ID}, "correlation": {d.Correlation}}
+	var receipt Receipt
+	err := c.post(ctx, "/v1/services/"+url.PathEscape(d.To)+"/raw?"+query.Encode(), "application/octet-stream", d.Body, &receipt)
+	return receipt, err
+}
+
 // vanishes reports whether a name would drop out of a path, so that the rest would be read as another route.
 func vanishes(name string) bool { return name == "" || name == "." || name == ".." }
 

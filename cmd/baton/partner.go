@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -16,20 +17,20 @@ type partnerCommands struct {
 
 type publishCommand struct {
 	To          string `arg:"" help:"The receiving service."`
-	Type        string `arg:"" help:"The message. Its package may be left out."`
-	Data        string `short:"d" default:"{}" placeholder:"JSON" help:"The data; @FILE reads a file, and - standard input."`
+	Type        string `arg:"" optional:"" help:"The message. Its package may be left out."`
+	Data        string `short:"d" xor:"body" placeholder:"JSON" help:"The data; @FILE reads a file, and - standard input."`
+	Raw         []byte `xor:"body" type:"filecontent" placeholder:"FILE" help:"A document in one of the sender's own formats, in place of a type and data; - reads standard input."`
 	ID          string `help:"Makes it safe to publish the event again. One is made up if it is left out."`
 	Correlation string `help:"The conversation that the event belongs to, usually the ref of the event that it answers."`
 	clientFlags
 }
 
 func (c *publishCommand) Run(ctx context.Context) error {
-	data, err := readData(c.Data)
-	if err != nil {
-		return err
+	if (c.Type == "") == (c.Raw == nil) {
+		return errors.New("give either a message's type, or a document with --raw FILE")
 	}
 	return c.withClient(func(client *baton.Client) error {
-		receipt, err := client.Publish(ctx, baton.Event{To: c.To, Type: c.Type, ID: c.ID, Correlation: c.Correlation, Data: data})
+		receipt, err := c.publish(ctx, client)
 		if err != nil {
 			return err
 		}
@@ -42,6 +43,17 @@ func (c *publishCommand) Run(ctx context.Context) error {
 		fmt.Println(cell(receipt.Ref))
 		return nil
 	})
+}
+
+func (c *publishCommand) publish(ctx context.Context, client *baton.Client) (baton.Receipt, error) {
+	if c.Raw != nil {
+		return client.PublishDocument(ctx, baton.Document{To: c.To, ID: c.ID, Correlation: c.Correlation, Body: c.Raw})
+	}
+	data, err := readData(c.Data)
+	if err != nil {
+		return baton.Receipt{}, err
+	}
+	return client.Publish(ctx, baton.Event{To: c.To, Type: c.Type, ID: c.ID, Correlation: c.Correlation, Data: data})
 }
 
 type inboxCommand struct {

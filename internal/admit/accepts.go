@@ -12,23 +12,31 @@ import (
 	"github.com/baton/baton/internal/spelling"
 )
 
-// accepted returns the event's message, if its receiver accepts that from its sender.
-func accepted(view *directory.View, e Event) (*types.Message, error) {
+// parties returns an event's sender, and what tells the messages that its receiver accepts from that sender.
+func parties(view *directory.View, e Event) (*directory.Service, func(*types.Message) bool, error) {
 	sender, receiver := view.Service(e.From), view.Service(e.To)
 	if sender == nil {
-		return nil, refusal.New(refusal.Forbidden, "only a service can publish, and %.80q is none", e.From)
+		return nil, nil, refusal.New(refusal.Forbidden, "only a service can publish, and %.80q is none", e.From)
 	}
 	if receiver == nil {
 		// No suggestion: a partner has no business learning the other partners' names.
-		return nil, refusal.At(refusal.NotFound, "to", "no service is called %.80q", e.To)
+		return nil, nil, refusal.At(refusal.NotFound, "to", "no service is called %.80q", e.To)
 	}
 	role := sender.Type
 	if e.From == e.To {
 		role = nil
 	}
-	accepts := func(m *types.Message) bool {
+	return sender, func(m *types.Message) bool {
 		_, ok := receiver.Type.Accepting(m, role)
 		return ok && !m.Abstract
+	}, nil
+}
+
+// accepted returns the event's message, if its receiver accepts that from its sender.
+func accepted(view *directory.View, e Event) (*types.Message, error) {
+	sender, accepts, err := parties(view, e)
+	if err != nil {
+		return nil, err
 	}
 	message, err := view.MessageFor(e.Type, accepts)
 	if err == nil && accepts(message) {

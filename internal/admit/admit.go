@@ -21,6 +21,8 @@ type Event struct {
 	From, To, Type, ID, Correlation string
 	Data                            []byte
 	Encoding                        Encoding
+	// Charset is that which a document was sent with, if any.
+	Charset string
 	// Trace is the event's own W3C traceparent, if it has one.
 	Trace string
 }
@@ -32,6 +34,8 @@ type Encoding uint8
 const (
 	JSON Encoding = iota
 	Protobuf
+	// Document is in one of the sender's own formats, which gives the event its type, and may give the rest.
+	Document
 )
 
 // Admitted is an event ready for the rule broker.
@@ -45,6 +49,12 @@ type Admitted struct {
 
 // Check admits an event, or returns a *refusal.Error.
 func Check(view *directory.View, l limits.Limits, e Event) (Admitted, error) {
+	if e.Encoding == Document {
+		var err error
+		if e, err = fromDocument(view, l, e); err != nil {
+			return Admitted{}, err
+		}
+	}
 	if len(e.Data) > l.Data {
 		return Admitted{}, refusal.At(refusal.TooLarge, "data", "may have at most %d bytes, and has %d", l.Data, len(e.Data))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/mapping"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/spelling"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -45,6 +46,7 @@ func (p *planner) planServices(listed []*batonv1.ServiceInstance) {
 			options.Service = func(name string, role *types.Service) error { return p.checkRole(name, role, typesOf) }
 		}
 		p.checkAttributes(record, t, options)
+		record.Formats = p.checkFormats(s, t)
 		p.planService(record, old)
 	}
 }
@@ -76,6 +78,16 @@ func (p *planner) checkAttributes(record *batonv1.ServiceInstance, t *types.Serv
 	}
 }
 
+// checkFormats returns a service's formats as they are stored.
+func (p *planner) checkFormats(s *batonv1.ServiceInstance, t *types.Service) []*batonv1.Format {
+	_, stored, problems := mapping.Compile(s.GetFormats(), t, p.catalog)
+	for _, problem := range problems {
+		problem.Path = "services." + s.GetName() + ".formats." + problem.Path
+		p.problems = append(p.problems, problem)
+	}
+	return stored
+}
+
 func (p *planner) planService(record *batonv1.ServiceInstance, old *Service) {
 	behaviour := p.program.Behaviours[record.GetType()]
 	hosted := behaviour != nil && !record.GetExternal()
@@ -94,6 +106,7 @@ func (p *planner) planService(record *batonv1.ServiceInstance, old *Service) {
 			"type":       record.GetType() != old.Record.GetType(),
 			"attributes": record.GetAttributes() != old.Record.GetAttributes(),
 			"deliver":    !proto.Equal(record.GetDeliver(), old.Record.GetDeliver()),
+			"formats":    !proto.Equal(&batonv1.ServiceInstance{Formats: record.GetFormats()}, &batonv1.ServiceInstance{Formats: old.Record.GetFormats()}),
 			"external":   record.GetExternal() != old.Record.GetExternal(),
 		}))
 	}

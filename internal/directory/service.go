@@ -9,6 +9,8 @@ import (
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/mapping"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -20,6 +22,7 @@ type Service struct {
 	// Hosted means that Baton runs Behaviour for it. Otherwise Behaviour is nil, and its events are delivered.
 	Hosted    bool
 	Behaviour *program.Behaviour
+	Formats   mapping.Formats
 	Record    *batonv1.ServiceInstance
 }
 
@@ -39,6 +42,10 @@ func newService(record *batonv1.ServiceInstance, catalog *types.Catalog, rules *
 	var err error
 	if s.Attributes, _, err = value.FromJSON(catalog, s.Type.Attributes, []byte(record.GetAttributes()), trusted); err != nil {
 		return nil, err
+	}
+	var problems []refusal.Field
+	if s.Formats, _, problems = mapping.Compile(record.GetFormats(), s.Type, catalog); problems != nil {
+		return nil, &refusal.Error{Message: "its formats do not suit the rules", Fields: problems}
 	}
 	if !record.GetExternal() {
 		s.Behaviour = rules.Behaviours[record.GetType()]

@@ -15,16 +15,11 @@ func (p *Project) readSettings(r *yamlfile.Reader, root *yaml.Node) {
 	p.Users = ReadUsers(r, settings["users"])
 	p.Gateways = r.Texts(settings["gateways"])
 
-	place := func(section string, name *yaml.Node) {
-		p.places[section+"."+name.Value] = fmt.Sprintf(":%d:%d", name.Line, name.Column)
-	}
 	for _, section := range []string{"services", "users"} {
-		for _, e := range r.Entries(settings[section]) {
-			place(section, e.Key)
-		}
+		Places(p.places, "", section, r, settings[section])
 	}
 	for _, name := range r.List(settings["gateways"]) {
-		place("gateways", name)
+		p.places["gateways."+name.Value] = fmt.Sprintf(":%d:%d", name.Line, name.Column)
 	}
 }
 
@@ -39,12 +34,13 @@ func ReadServices(r *yamlfile.Reader, node *yaml.Node) []*batonv1.ServiceInstanc
 
 // ReadService reads one service. The mapping may also have the keys in others, which are left to the caller.
 func ReadService(r *yamlfile.Reader, name string, node *yaml.Node, others ...string) *batonv1.ServiceInstance {
-	fields := r.Fields(node, append([]string{"type", "attributes", "external", "deliver"}, others...)...)
+	fields := r.Fields(node, append([]string{"type", "attributes", "external", "formats", "deliver"}, others...)...)
 	s := &batonv1.ServiceInstance{Name: name, Type: r.Text(fields["type"]), External: r.Bool(fields["external"])}
 	if s.Type == "" {
 		r.Errorf(node, "the service %q needs a type, as in %s: {type: Desk}", name, name)
 	}
 	s.Deliver = readDeliver(r, fields["deliver"])
+	s.Formats = readFormats(r, fields["formats"])
 	if len(r.Entries(fields["attributes"])) > 0 {
 		s.Attributes = string(r.JSON(fields["attributes"]))
 	}

@@ -76,14 +76,18 @@ func (f fields) refusable(play move) move {
 }
 
 func readPublish(r *reader, node *yaml.Node) move {
-	f := r.fields(node, "from", "to", "type", "id", "correlation", "data", "refused")
-	event := admit.Event{
-		From: f.need("from"), To: f.need("to"), Type: f.need("type"),
-		ID: f.text("id"), Correlation: f.text("correlation"), Data: f.object("data"),
+	f := r.fields(node, "from", "to", "type", "id", "correlation", "data", "raw", "refused")
+	event := admit.Event{From: f.need("from"), To: f.need("to"), ID: f.text("id"), Correlation: f.text("correlation")}
+	if f.has("raw") {
+		event.Data, event.Encoding = f.document("raw", "type", "data"), admit.Document
+	} else {
+		event.Type, event.Data = f.need("type"), f.object("data")
 	}
 	return f.refusable(func(r *run) error {
 		event := event
-		event.ID = cmp.Or(event.ID, fmt.Sprintf("step-%d", r.played+1))
+		if event.Encoding != admit.Document {
+			event.ID = cmp.Or(event.ID, fmt.Sprintf("step-%d", r.played+1))
+		}
 		admitted, err := r.baton.Publish(event)
 		if err == nil && len(admitted.Unknown) > 0 {
 			r.warn("%s has no field %s, so that was ignored", event.Type, strings.Join(admitted.Unknown, ", "))

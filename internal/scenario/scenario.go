@@ -3,7 +3,6 @@
 package scenario
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,7 +45,7 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file, filepath.Base(path), strings.Split(string(text), "\n")}
+	r := &reader{file, filepath.Base(path), filepath.Dir(path), strings.Split(string(text), "\n")}
 	top := r.Fields(root, "rules", "services", "users", "steps")
 	s := &Scenario{Path: path, project: &project.Project{}, folder: filepath.Dir(path), places: map[string]string{}}
 	if top["rules"] != nil {
@@ -60,9 +59,7 @@ func Parse(path string, text []byte) (*Scenario, error) {
 	}
 	services, users := project.ReadServices(file, top["services"]), project.ReadUsers(file, top["users"])
 	for _, section := range []string{"services", "users"} {
-		for _, e := range r.Entries(top[section]) {
-			s.places[section+"."+e.Name] = fmt.Sprintf("%s:%d:%d", path, e.Key.Line, e.Key.Column)
-		}
+		project.Places(s.places, path, section, file, top[section])
 	}
 	for _, node := range r.List(top["steps"]) {
 		s.steps = append(s.steps, r.step(node))

@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,7 +29,9 @@ type move func(*run) error
 type reader struct {
 	*yamlfile.Reader
 	// name is the file's path within the scenario's folder.
-	name  string
+	name string
+	// dir is the folder that the file lies in.
+	dir   string
 	lines []string
 }
 
@@ -107,6 +111,24 @@ func (f fields) object(key string) []byte {
 		return []byte("{}")
 	}
 	return f.JSON(f.given[key])
+}
+
+// document returns the file that a key names, from the scenario's own folder. It stands in place of other keys.
+func (f fields) document(key string, others ...string) []byte {
+	for _, other := range others {
+		if f.has(other) {
+			f.Errorf(f.given[other], "the document gives the %s; leave this out, or leave out %s", other, key)
+		}
+	}
+	path := filepath.FromSlash(f.need(key))
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(f.dir, path)
+	}
+	document, err := os.ReadFile(path)
+	if err != nil {
+		f.Errorf(f.given[key], "%v", err)
+	}
+	return document
 }
 
 // oneOf returns text that, if given, is one of a few words.

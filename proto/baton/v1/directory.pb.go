@@ -280,8 +280,10 @@ type ServiceInstance struct {
 	// A JSON object, checked against the type's attributes.
 	Attributes string `protobuf:"bytes,3,opt,name=attributes,proto3" json:"attributes,omitempty"`
 	// Baton does not host it even though its type has rules.
-	External      bool     `protobuf:"varint,4,opt,name=external,proto3" json:"external,omitempty"`
-	Deliver       *Deliver `protobuf:"bytes,5,opt,name=deliver,proto3" json:"deliver,omitempty"`
+	External bool     `protobuf:"varint,4,opt,name=external,proto3" json:"external,omitempty"`
+	Deliver  *Deliver `protobuf:"bytes,5,opt,name=deliver,proto3" json:"deliver,omitempty"`
+	// How its own documents map to messages.
+	Formats       []*Format `protobuf:"bytes,6,rep,name=formats,proto3" json:"formats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -347,6 +349,13 @@ func (x *ServiceInstance) GetExternal() bool {
 func (x *ServiceInstance) GetDeliver() *Deliver {
 	if x != nil {
 		return x.Deliver
+	}
+	return nil
+}
+
+func (x *ServiceInstance) GetFormats() []*Format {
+	if x != nil {
+		return x.Formats
 	}
 	return nil
 }
@@ -542,7 +551,7 @@ var File_baton_v1_directory_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
-	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x1egoogle/protobuf/duration.proto\"\x8d\x02\n" +
+	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\x8d\x02\n" +
 	"\x0eDirectoryEntry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
@@ -560,7 +569,7 @@ const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
 	"SourceFile\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
-	"\x04text\x18\x02 \x01(\tR\x04text\"\xa2\x01\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"\xce\x01\n" +
 	"\x0fServiceInstance\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1e\n" +
@@ -568,7 +577,8 @@ const file_baton_v1_directory_proto_rawDesc = "" +
 	"attributes\x18\x03 \x01(\tR\n" +
 	"attributes\x12\x1a\n" +
 	"\bexternal\x18\x04 \x01(\bR\bexternal\x12+\n" +
-	"\adeliver\x18\x05 \x01(\v2\x11.baton.v1.DeliverR\adeliver\"\xe6\x02\n" +
+	"\adeliver\x18\x05 \x01(\v2\x11.baton.v1.DeliverR\adeliver\x12*\n" +
+	"\aformats\x18\x06 \x03(\v2\x10.baton.v1.FormatR\aformats\"\xe6\x02\n" +
 	"\aDeliver\x12\x18\n" +
 	"\awebhook\x18\x01 \x01(\tR\awebhook\x12\x1d\n" +
 	"\n" +
@@ -613,7 +623,8 @@ var file_baton_v1_directory_proto_goTypes = []any{
 	(*ServiceInstance)(nil),     // 4: baton.v1.ServiceInstance
 	(*Deliver)(nil),             // 5: baton.v1.Deliver
 	(*User)(nil),                // 6: baton.v1.User
-	(*durationpb.Duration)(nil), // 7: google.protobuf.Duration
+	(*Format)(nil),              // 7: baton.v1.Format
+	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
 }
 var file_baton_v1_directory_proto_depIdxs = []int32{
 	2, // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
@@ -621,13 +632,14 @@ var file_baton_v1_directory_proto_depIdxs = []int32{
 	6, // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
 	3, // 3: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
 	5, // 4: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
-	7, // 5: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
-	0, // 6: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	7, // 5: baton.v1.ServiceInstance.formats:type_name -> baton.v1.Format
+	8, // 6: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
+	0, // 7: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_directory_proto_init() }
@@ -635,6 +647,7 @@ func file_baton_v1_directory_proto_init() {
 	if File_baton_v1_directory_proto != nil {
 		return
 	}
+	file_baton_v1_format_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

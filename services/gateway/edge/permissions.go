@@ -27,6 +27,7 @@ var permissions = map[string]Permission{
 
 	"POST /v1/services/{to}/events/{type}": {Callers: Service},
 	"POST /v1/services/{to}/events":        {Callers: Service},
+	"POST /v1/services/{to}/raw":           {Callers: Service},
 	"GET /v1/inbox":                        {Callers: Service},
 
 	"POST /v1/heartbeats":           {Callers: User | DeviceGateway, ActivityTokens: true},

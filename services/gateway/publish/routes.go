@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"mime"
 	"net/http"
 
 	"github.com/baton/baton/internal/admit"
@@ -15,6 +16,7 @@ import (
 func (p *Publisher) Mount(router *edge.Router) {
 	router.Handle("POST /v1/services/{to}/events/{type}", p.route(p.postData))
 	router.Handle("POST /v1/services/{to}/events", p.route(p.postCloudEvents))
+	router.Handle("POST /v1/services/{to}/raw", p.route(p.postDocument))
 }
 
 // post reads a request, publishes what it holds, and returns the receipt.
@@ -65,4 +67,22 @@ func (p *Publisher) postCloudEvents(ctx context.Context, w http.ResponseWriter, 
 		return nil, err
 	}
 	return p.CloudEvents(ctx, caller, r.PathValue("to"), r.Header, body)
+}
+
+// postDocument takes a document in one of the sender's formats. Of its content type only the charset counts, since
+// a system that cannot change what it sends cannot change what it calls it either.
+func (p *Publisher) postDocument(ctx context.Context, w http.ResponseWriter, r *http.Request, caller edge.Caller) ([]byte, error) {
+	query, err := edge.ReadQuery(r, "id", "correlation")
+	if err != nil {
+		return nil, err
+	}
+	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	e := admit.Event{
+		From: caller.Name, To: r.PathValue("to"), ID: query.Get("id"), Correlation: query.Get("correlation"),
+		Encoding: admit.Document, Charset: parameters["charset"],
+	}
+	if e.Data, err = edge.ReadBody(w, r, p.Limits.Request); err != nil {
+		return nil, err
+	}
+	return p.publish(ctx, caller, []admit.Event{e}, false)
 }

@@ -1,0 +1,70 @@
+// Package mapping turns a partner's own JSON and XML documents into messages, and messages back into documents, as
+// the formats of its service say. docs/formats.md describes them.
+//
+// Both encodings are parsed into one kind of tree, and both kinds of path select from it, so a format is read and
+// written by the same code whatever its encoding. Nothing here does I/O.
+package mapping
+
+import (
+	"encoding/xml"
+
+	"github.com/baton/baton/internal/evie/types"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Formats are those of one service, checked against the rules. They are safe for concurrent use.
+type Formats []*format
+
+type format struct {
+	message    *types.Message
+	xml        bool
+	namespaces map[string]string
+	// root is where the other paths start. In XML, element is the name of the outermost element.
+	root    path
+	element xml.Name
+	match   []match
+	// id and correlation are nil if the document has none.
+	id, correlation *field
+	fields          []*field
+	template        *node
+}
+
+type match struct {
+	at    path
+	value *batonv1.Format_Text
+}
+
+// field says where a value stands, and how it is written there.
+type field struct {
+	name     string
+	t        *types.Type
+	required bool
+	at       path
+	// clock is where the time of day stands, if it is apart from the date.
+	clock *path
+	// parts are the fields of a message or a point, or the key and the value of a map's entry.
+	parts []*field
+	// item is each item of a collection, from where that item stands.
+	item *field
+	// keys reads the names in a JSON object that stands for a map.
+	keys *field
+
+	spellings []*batonv1.Format_Spelling
+	layout    layout
+	comma     bool
+}
+
+// The names by which a format speaks of the parts of a value that has no fields of its own.
+const (
+	keyPart   = "key"
+	valuePart = "value"
+	latPart   = "lat"
+	lonPart   = "lon"
+)
+
+func (f *format) contentType() string {
+	if f.xml {
+		return "application/xml"
+	}
+	return "application/json"
+}

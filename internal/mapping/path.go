@@ -1,0 +1,87 @@
+package mapping
+
+import (
+	"encoding/xml"
+	"slices"
+)
+
+// path leads from one node to others. It has only steps that can also be followed to write.
+type path struct {
+	text  string
+	steps []step
+	// absolute starts from the XML document, and not from the format's root.
+	absolute bool
+}
+
+type step struct {
+	name xml.Name
+	// kind is element or attribute in XML, and object in JSON.
+	kind kind
+	// index, if it is not 0, counts from 1: among an array's items, or among the elements that pass the rest.
+	index int
+	// An element passes only if equals stands at where.
+	where  []step
+	equals string
+}
+
+// find returns the nodes that steps lead to from n, in the order of the document.
+func find(n *node, steps []step) []*node {
+	found := []*node{n}
+	for _, s := range steps {
+		var next []*node
+		for _, parent := range found {
+			next = append(next, s.among(parent)...)
+		}
+		found = next
+	}
+	return found
+}
+
+func (s step) among(parent *node) (found []*node) {
+	for _, child := range parent.children {
+		if parent.kind == array || s.passes(child) {
+			found = append(found, child)
+		}
+	}
+	switch {
+	case parent.kind == object, parent.kind != array && s.index == 0:
+		return found
+	case s.index == 0 || s.index > len(found):
+		return nil
+	}
+	return found[s.index-1 : s.index]
+}
+
+func (s step) passes(n *node) bool {
+	return n.name == s.name && (n.kind == attribute) == (s.kind == attribute) &&
+		(s.where == nil || slices.ContainsFunc(find(n, s.where), func(at *node) bool { return at.text == s.equals }))
+}
+
+// reach returns the first node that steps lead to from n, and makes those that are missing.
+func reach(n *node, steps []step) *node {
+	for _, s := range steps {
+		if s.kind == object && n.kind != object && (n.kind != array || s.index == 0) {
+			if n.kind, n.children = object, nil; s.index > 0 {
+				n.kind = array
+			}
+		}
+		for len(s.among(n)) == 0 {
+			n.add(s.newNode())
+		}
+		n = s.among(n)[0]
+		n.dropped = false
+	}
+	return n
+}
+
+// newNode returns a node that passes a step.
+func (s step) newNode() *node {
+	n := &node{name: s.name}
+	if s.kind != object {
+		n.kind = s.kind
+	}
+	if s.where != nil {
+		reach(n, s.where).text = s.equals
+	}
+	return n
+}

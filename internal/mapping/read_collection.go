@@ -1,0 +1,80 @@
+package mapping
+
+import (
+	"fmt"
+
+	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/evie/value"
+)
+
+// collection reads repeated XML elements, a JSON array, or a JSON object that stands for a map.
+func (r *reader) collection(from place, f *field) bool {
+	at, items := r.below(from, f, f.at), find(f.at.start(r.document, from.node), f.at.steps)
+	if len(items) == 0 || len(items) == 1 && items[0].kind == null {
+		return false
+	}
+	switch {
+	case r.xml:
+	case f.keys != nil && items[0].kind != object:
+		r.refuse(at, "must be an object")
+		return true
+	case f.keys == nil && items[0].kind != array:
+		r.refuse(at, "must be a list")
+		return true
+	default:
+		items = items[0].children
+	}
+
+	// Baton's JSON has an object for a map whose keys are text, and a list for all else.
+	keyed, brackets := f.t.Kind == types.Map && value.IsTextual(f.t.Key), "[]"
+	if keyed {
+		brackets = "{}"
+	}
+	r.data = append(r.data, brackets[0])
+	for i := 0; i < len(items) && !r.stopped(); i++ {
+		item := place{items[i], r.itemPath(at.path, f, items[i], i), fmt.Sprintf("%s[%d]", at.field, i)}
+		r.data = comma(r.data)
+		switch {
+		case f.keys != nil:
+			r.key(func() { r.scalar(place{&node{text: item.name.Local}, item.path, item.field}, f.keys) })
+			r.item(item, f.item)
+		case keyed:
+			r.key(func() { r.value(item, f.item.parts[0]) })
+			r.item(item, f.item.parts[1])
+		default:
+			r.item(item, f.item)
+		}
+	}
+	r.data = append(r.data, brackets[1])
+	return true
+}
+
+func (r *reader) itemPath(list string, f *field, item *node, index int) string {
+	switch {
+	case r.xml:
+		return fmt.Sprintf("%s[%d]", list, index+1)
+	case f.keys != nil:
+		return fmt.Sprintf("%s/%.60s", list, item.name.Local)
+	}
+	return fmt.Sprintf("%s/%d", list, index)
+}
+
+// item writes an empty collection for one that is missing. Any other item is required.
+func (r *reader) item(at place, f *field) {
+	switch {
+	case r.value(at, f):
+	case f.t.Kind == types.Map && value.IsTextual(f.t.Key):
+		r.data = append(r.data, "{}"...)
+	default:
+		r.data = append(r.data, "[]"...)
+	}
+}
+
+// key makes the name of a member out of what write writes.
+func (r *reader) key(write func()) {
+	before := len(r.data)
+	if write(); len(r.data) > before && r.data[before] != '"' {
+		r.data = appendQuoted(r.data[:before], string(r.data[before:]))
+	}
+	r.data = append(r.data, ':')
+}

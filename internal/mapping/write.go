@@ -1,0 +1,167 @@
+package mapping
+
+import (
+	"slices"
+
+	"github.com/baton/baton/internal/evie/value"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// Write returns an event as the partner's own document, if it has a format for the message or for one that it extends.
+func (formats Formats) Write(event *batonv1.Event, data *value.Event) (document []byte, contentType string, ok bool) {
+	for m := data.Type; m != nil; m = m.Base {
+		if i := slices.IndexFunc(formats, func(f *format) bool { return f.message.Name == m.Name }); i >= 0 {
+			return formats[i].write(event, data), formats[i].contentType(), true
+		}
+	}
+	return nil, "", false
+}
+
+type writer struct {
+	*format
+	document *node
+}
+
+func (f *format) write(event *batonv1.Event, data *value.Event) []byte {
+	w := writer{f, f.template.clone()}
+	root := reach(w.document, f.root.steps)
+	for _, m := range f.match {
+		w.set(root, m.at, m.value)
+	}
+	w.envelope(root, f.id, event.GetId())
+	w.envelope(root, f.correlation, event.GetCorrelation())
+	w.parts(root, f.fields, data)
+	if f.xml {
+		return newXMLWriter(f.namespaces).document(w.document)
+	}
+	return appendJSON(nil, w.document)
+}
+
+func (w writer) envelope(root *node, f *field, text string) {
+	if f != nil && text == "" {
+		w.drop(root, f)
+	} else if f != nil {
+		w.value(root, f, text)
+	}
+}
+
+// entry is a map's, for writing as a message is.
+type entry map[string]value.Value
+
+func (w writer) parts(at *node, parts []*field, whole value.Value) {
+	if !w.xml && at.kind == null && !slices.ContainsFunc(parts, func(f *field) bool { return f.at.steps != nil && f.at.steps[0].index > 0 }) {
+		at.kind = object // It may stay empty.
+	}
+	for _, f := range parts {
+		var v value.Value
+		switch whole := whole.(type) {
+		case *value.Event:
+			if declared := whole.Type.Field(f.name); declared != nil {
+				v = whole.Get(declared)
+			}
+		case value.Point:
+			v = entry{latPart: whole.Lat, lonPart: whole.Lon}[f.name]
+		case entry:
+			v = whole[f.name]
+		}
+		w.value(at, f, v)
+	}
+}
+
+func (w writer) value(from *node, f *field, v value.Value) {
+	switch {
+	case v == nil:
+		w.drop(from, f)
+	case f.item != nil:
+		w.collection(f.at.start(w.document, from), f, v.(value.Collection))
+	case f.parts != nil:
+		w.parts(reach(f.at.start(w.document, from), f.at.steps), f.parts, v)
+	case f.clock != nil:
+		date, clock := f.layout.split(f.spell(v).GetText())
+		w.set(from, f.at, &batonv1.Format_Text{Text: date})
+		w.set(from, *f.clock, &batonv1.Format_Text{Text: clock})
+	default:
+		w.set(from, f.at, f.spell(v))
+	}
+}
+
+func (w writer) set(from *node, p path, v *batonv1.Format_Text) {
+	n := reach(p.start(w.document, from), p.steps)
+	n.text, n.filled = v.GetText(), true
+	// What a JSON template has in this place decides between "12.50" and 12.50.
+	switch {
+	case w.xml:
+	case n.kind != quoted && (n.kind == bare || v.GetBare()) && IsBare(n.text):
+		n.kind = bare
+	default:
+		n.kind = quoted
+	}
+}
+
+// drop takes out what the template has in the place of a field that has no value.
+func (w writer) drop(from *node, f *field) {
+	if f.at.steps == nil && f.parts != nil {
+		for _, part := range f.parts {
+			w.drop(from, part)
+		}
+		return
+	}
+	for _, p := range []*path{&f.at, f.clock} {
+		if p == nil {
+			continue
+		}
+		for _, n := range find(p.start(w.document, from), p.steps) {
+			if n.dropped = !n.filled && n != from; !n.filled {
+				n.text = ""
+			}
+		}
+	}
+}
+
+// collection writes each item into a copy of the template's first, if it has one, and where that stood.
+func (w writer) collection(from *node, f *field, c value.Collection) {
+	var parent *node
+	var models []*node
+	model := &node{}
+	if w.xml {
+		last := len(f.at.steps) - 1
+		if c.Len() == 0 {
+			w.drop(from, f)
+			return
+		}
+		parent = reach(from, f.at.steps[:last])
+		models, model = f.at.steps[last].among(parent), f.at.steps[last].newNode()
+	} else {
+		parent = reach(from, f.at.steps)
+		if models, parent.kind = parent.children, array; f.keys != nil {
+			parent.kind = object
+		}
+	}
+	position := len(parent.children)
+	if len(models) > 0 {
+		model, position = models[0], slices.Index(parent.children, models[0])
+	}
+
+	var items []*node
+	write := func(v value.Value) *node {
+		item := model.clone()
+		w.value(item, f.item, v)
+		items = append(items, item)
+		return item
+	}
+	if pairs, isMap := c.(*value.Map); !isMap {
+		for v := range c.All() {
+			write(v)
+		}
+	} else {
+		for key, v := range pairs.Pairs() {
+			if f.keys != nil {
+				write(v).name.Local = value.Text(key)
+			} else {
+				write(entry{keyPart: key, valuePart: v})
+			}
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(parent.children), func(n *node) bool { return slices.Contains(models, n) })
+	parent.children = slices.Insert(others, position, items...)
+}
