@@ -37,6 +37,22 @@ func find(n *node, steps []step) []*node {
 	return found
 }
 
+// isBlocked reports whether JSON has, on the way from n, something that the next step cannot lead into. To find
+// nothing there would pass for a value that was left out.
+func isBlocked(n *node, steps []step) bool {
+	for _, s := range steps {
+		if s.kind != object {
+			break
+		}
+		found := s.among(n)
+		if len(found) == 0 {
+			return n.text != "" || n.kind == array && s.index == 0 && len(n.children) > 0
+		}
+		n = found[0]
+	}
+	return false
+}
+
 func (s step) among(parent *node) (found []*node) {
 	for _, child := range parent.children {
 		if parent.kind == array || s.passes(child) {

@@ -9,7 +9,7 @@ import (
 
 // collection reads repeated XML elements, a JSON array, or a JSON object that stands for a map.
 func (r *reader) collection(from place, f *field) bool {
-	at, items := r.below(from, f, f.at), find(f.at.start(r.document, from.node), f.at.steps)
+	at, items := r.follow(from, f, f.at)
 	if len(items) == 0 || len(items) == 1 && items[0].kind == null {
 		return false
 	}

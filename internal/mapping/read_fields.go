@@ -78,9 +78,18 @@ func (r *reader) below(from place, f *field, p path) place {
 	return at
 }
 
+// follow returns the place that a path names, and the nodes there.
+func (r *reader) follow(from place, f *field, p path) (place, []*node) {
+	at, found := r.below(from, f, p), find(p.start(r.document, from.node), p.steps)
+	if found == nil && isBlocked(from.node, p.steps) {
+		r.refuse(at, "something on the way there is not an object")
+	}
+	return at, found
+}
+
 // one finds the place of a single value, and reports whether there is one.
 func (r *reader) one(from place, f *field, p path) (place, bool) {
-	at, found := r.below(from, f, p), find(p.start(r.document, from.node), p.steps)
+	at, found := r.follow(from, f, p)
 	if len(found) > 1 {
 		r.refuse(at, "is given %d times, and %s is one value", len(found), at.field)
 		return at, false
@@ -103,10 +112,10 @@ func (r *reader) isBlank(n *node, f *field) bool {
 }
 
 func (r *reader) holdsAny(n *node, parts []*field) bool {
-	if n.text != "" && !r.xml || n.kind == array {
-		return true // It is of the wrong kind, which must not pass for absent.
-	}
 	for _, part := range parts {
+		if isBlocked(n, part.at.steps) {
+			return true
+		}
 		for _, found := range find(part.at.start(r.document, n), part.at.steps) {
 			if found.kind != null && (part.parts == nil && (found.text != "" || !found.isText()) || r.holdsAny(found, part.parts)) {
 				return true
