@@ -31,6 +31,8 @@ func (w *worklist) Query(s *machine.Step, data []byte) (proto.Message, error) {
 			one.Activity = t.showTo(a, q.UserActivity.User)
 		}
 		return one, nil
+	case *batonv1.WorklistQuery_Standing:
+		return standing(t.find(q.Standing.Activity), q.Standing.User), nil
 	case *batonv1.WorklistQuery_ListActivities:
 		return t.listActivities(q.ListActivities), nil
 	case *batonv1.WorklistQuery_FileReferences:

@@ -43,6 +43,14 @@ func (t *step) showTo(a *activity, user string) *batonv1.Activity {
 	return shown
 }
 
+// standing is for someone who has held the activity. It does not say who else has it.
+func standing(a *activity, user string) *batonv1.GetStandingResponse {
+	if a == nil || !slices.Contains(a.Holders, user) {
+		return &batonv1.GetStandingResponse{}
+	}
+	return &batonv1.GetStandingResponse{State: a.State, Own: a.holder() == user || a.Performer == user, Awaited: a.awaited() == user}
+}
+
 // summary is a line in an operator's list.
 func (t *step) summary(a *activity) *batonv1.Activity {
 	shown := outline(a)

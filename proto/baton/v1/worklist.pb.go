@@ -599,6 +599,7 @@ type WorklistQuery struct {
 	//	*WorklistQuery_ListActivities
 	//	*WorklistQuery_FileReferences
 	//	*WorklistQuery_UserActivity
+	//	*WorklistQuery_Standing
 	Query         isWorklistQuery_Query `protobuf_oneof:"query"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -686,6 +687,15 @@ func (x *WorklistQuery) GetUserActivity() *UserActivity {
 	return nil
 }
 
+func (x *WorklistQuery) GetStanding() *UserActivity {
+	if x != nil {
+		if x, ok := x.Query.(*WorklistQuery_Standing); ok {
+			return x.Standing
+		}
+	}
+	return nil
+}
+
 type isWorklistQuery_Query interface {
 	isWorklistQuery_Query()
 }
@@ -714,6 +724,11 @@ type WorklistQuery_UserActivity struct {
 	UserActivity *UserActivity `protobuf:"bytes,5,opt,name=user_activity,json=userActivity,proto3,oneof"`
 }
 
+type WorklistQuery_Standing struct {
+	// Answered with a GetStandingResponse, which is empty unless the user has held the activity.
+	Standing *UserActivity `protobuf:"bytes,6,opt,name=standing,proto3,oneof"`
+}
+
 func (*WorklistQuery_Lists) isWorklistQuery_Query() {}
 
 func (*WorklistQuery_GetActivity) isWorklistQuery_Query() {}
@@ -723,6 +738,8 @@ func (*WorklistQuery_ListActivities) isWorklistQuery_Query() {}
 func (*WorklistQuery_FileReferences) isWorklistQuery_Query() {}
 
 func (*WorklistQuery_UserActivity) isWorklistQuery_Query() {}
+
+func (*WorklistQuery_Standing) isWorklistQuery_Query() {}
 
 type UserActivity struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1409,13 +1426,14 @@ const file_baton_v1_worklist_proto_rawDesc = "" +
 	"\x0eWorklistAnswer\x12+\n" +
 	"\arefusal\x18\x01 \x01(\v2\x11.baton.v1.RefusalR\arefusal\x12'\n" +
 	"\x03act\x18\x02 \x01(\v2\x15.baton.v1.ActResponseR\x03act\x12.\n" +
-	"\bactivity\x18\x03 \x01(\v2\x12.baton.v1.ActivityR\bactivity\"\xc3\x02\n" +
+	"\bactivity\x18\x03 \x01(\v2\x12.baton.v1.ActivityR\bactivity\"\xf9\x02\n" +
 	"\rWorklistQuery\x12\x16\n" +
 	"\x05lists\x18\x01 \x01(\tH\x00R\x05lists\x12A\n" +
 	"\fget_activity\x18\x02 \x01(\v2\x1c.baton.v1.GetActivityRequestH\x00R\vgetActivity\x12J\n" +
 	"\x0flist_activities\x18\x03 \x01(\v2\x1f.baton.v1.ListActivitiesRequestH\x00R\x0elistActivities\x12C\n" +
 	"\x0ffile_references\x18\x04 \x01(\v2\x18.baton.v1.FileReferencesH\x00R\x0efileReferences\x12=\n" +
-	"\ruser_activity\x18\x05 \x01(\v2\x16.baton.v1.UserActivityH\x00R\fuserActivityB\a\n" +
+	"\ruser_activity\x18\x05 \x01(\v2\x16.baton.v1.UserActivityH\x00R\fuserActivity\x124\n" +
+	"\bstanding\x18\x06 \x01(\v2\x16.baton.v1.UserActivityH\x00R\bstandingB\a\n" +
 	"\x05query\">\n" +
 	"\fUserActivity\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x1a\n" +
@@ -1555,22 +1573,23 @@ var file_baton_v1_worklist_proto_depIdxs = []int32{
 	29, // 19: baton.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
 	8,  // 20: baton.v1.WorklistQuery.file_references:type_name -> baton.v1.FileReferences
 	7,  // 21: baton.v1.WorklistQuery.user_activity:type_name -> baton.v1.UserActivity
-	30, // 22: baton.v1.OfferProposal.offer:type_name -> baton.v1.Rank
-	31, // 23: baton.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
-	31, // 24: baton.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
-	0,  // 25: baton.v1.DelegationProposal.step:type_name -> baton.v1.DelegationProposal.Step
-	30, // 26: baton.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
-	31, // 27: baton.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
-	32, // 28: baton.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
-	20, // 29: baton.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
-	14, // 30: baton.v1.SlotPurpose.assignment:type_name -> baton.v1.Assignment
-	15, // 31: baton.v1.SlotPurpose.comeback:type_name -> baton.v1.HolderNews
-	1,  // 32: baton.v1.HolderNews.kind:type_name -> baton.v1.HolderNews.Kind
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	7,  // 22: baton.v1.WorklistQuery.standing:type_name -> baton.v1.UserActivity
+	30, // 23: baton.v1.OfferProposal.offer:type_name -> baton.v1.Rank
+	31, // 24: baton.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
+	31, // 25: baton.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
+	0,  // 26: baton.v1.DelegationProposal.step:type_name -> baton.v1.DelegationProposal.Step
+	30, // 27: baton.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
+	31, // 28: baton.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
+	32, // 29: baton.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
+	20, // 30: baton.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
+	14, // 31: baton.v1.SlotPurpose.assignment:type_name -> baton.v1.Assignment
+	15, // 32: baton.v1.SlotPurpose.comeback:type_name -> baton.v1.HolderNews
+	1,  // 33: baton.v1.HolderNews.kind:type_name -> baton.v1.HolderNews.Kind
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_worklist_proto_init() }
@@ -1607,6 +1626,7 @@ func file_baton_v1_worklist_proto_init() {
 		(*WorklistQuery_ListActivities)(nil),
 		(*WorklistQuery_FileReferences)(nil),
 		(*WorklistQuery_UserActivity)(nil),
+		(*WorklistQuery_Standing)(nil),
 	}
 	file_baton_v1_worklist_proto_msgTypes[11].OneofWrappers = []any{
 		(*SlotPurpose_Command)(nil),

@@ -518,6 +518,112 @@ func (x *ActResponse) GetReturned() bool {
 	return false
 }
 
+type GetStandingRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Activity      string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStandingRequest) Reset() {
+	*x = GetStandingRequest{}
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStandingRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStandingRequest) ProtoMessage() {}
+
+func (x *GetStandingRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStandingRequest.ProtoReflect.Descriptor instead.
+func (*GetStandingRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetStandingRequest) GetActivity() string {
+	if x != nil {
+		return x.Activity
+	}
+	return ""
+}
+
+type GetStandingResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	State ActivityState          `protobuf:"varint,1,opt,name=state,proto3,enum=baton.v1.ActivityState" json:"state,omitempty"`
+	// The caller holds it, or ended it.
+	Own bool `protobuf:"varint,2,opt,name=own,proto3" json:"own,omitempty"`
+	// It was withdrawn after the caller's silence, and would still return to them.
+	Awaited       bool `protobuf:"varint,3,opt,name=awaited,proto3" json:"awaited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStandingResponse) Reset() {
+	*x = GetStandingResponse{}
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStandingResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStandingResponse) ProtoMessage() {}
+
+func (x *GetStandingResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStandingResponse.ProtoReflect.Descriptor instead.
+func (*GetStandingResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GetStandingResponse) GetState() ActivityState {
+	if x != nil {
+		return x.State
+	}
+	return ActivityState_ACTIVITY_STATE_UNSPECIFIED
+}
+
+func (x *GetStandingResponse) GetOwn() bool {
+	if x != nil {
+		return x.Own
+	}
+	return false
+}
+
+func (x *GetStandingResponse) GetAwaited() bool {
+	if x != nil {
+		return x.Awaited
+	}
+	return false
+}
+
 type SetDutyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	OnDuty        bool                   `protobuf:"varint,1,opt,name=on_duty,json=onDuty,proto3" json:"on_duty,omitempty"`
@@ -527,7 +633,7 @@ type SetDutyRequest struct {
 
 func (x *SetDutyRequest) Reset() {
 	*x = SetDutyRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +645,7 @@ func (x *SetDutyRequest) String() string {
 func (*SetDutyRequest) ProtoMessage() {}
 
 func (x *SetDutyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +658,7 @@ func (x *SetDutyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetDutyRequest.ProtoReflect.Descriptor instead.
 func (*SetDutyRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{7}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SetDutyRequest) GetOnDuty() bool {
@@ -570,7 +676,7 @@ type SetDutyResponse struct {
 
 func (x *SetDutyResponse) Reset() {
 	*x = SetDutyResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -582,7 +688,7 @@ func (x *SetDutyResponse) String() string {
 func (*SetDutyResponse) ProtoMessage() {}
 
 func (x *SetDutyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -595,7 +701,7 @@ func (x *SetDutyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetDutyResponse.ProtoReflect.Descriptor instead.
 func (*SetDutyResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{8}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{10}
 }
 
 type SignOffRequest struct {
@@ -608,7 +714,7 @@ type SignOffRequest struct {
 
 func (x *SignOffRequest) Reset() {
 	*x = SignOffRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -620,7 +726,7 @@ func (x *SignOffRequest) String() string {
 func (*SignOffRequest) ProtoMessage() {}
 
 func (x *SignOffRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -633,7 +739,7 @@ func (x *SignOffRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignOffRequest.ProtoReflect.Descriptor instead.
 func (*SignOffRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{9}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SignOffRequest) GetDevice() string {
@@ -651,7 +757,7 @@ type SignOffResponse struct {
 
 func (x *SignOffResponse) Reset() {
 	*x = SignOffResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +769,7 @@ func (x *SignOffResponse) String() string {
 func (*SignOffResponse) ProtoMessage() {}
 
 func (x *SignOffResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +782,7 @@ func (x *SignOffResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignOffResponse.ProtoReflect.Descriptor instead.
 func (*SignOffResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{10}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{12}
 }
 
 var File_baton_v1_worklist_service_proto protoreflect.FileDescriptor
@@ -715,7 +821,13 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"assignment\x18\x02 \x01(\x04R\n" +
 	"assignment\x12\x16\n" +
 	"\x06cached\x18\x03 \x01(\bR\x06cached\x12\x1a\n" +
-	"\breturned\x18\x04 \x01(\bR\breturned\")\n" +
+	"\breturned\x18\x04 \x01(\bR\breturned\"0\n" +
+	"\x12GetStandingRequest\x12\x1a\n" +
+	"\bactivity\x18\x01 \x01(\tR\bactivity\"p\n" +
+	"\x13GetStandingResponse\x12-\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x17.baton.v1.ActivityStateR\x05state\x12\x10\n" +
+	"\x03own\x18\x02 \x01(\bR\x03own\x12\x18\n" +
+	"\aawaited\x18\x03 \x01(\bR\aawaited\")\n" +
 	"\x0eSetDutyRequest\x12\x17\n" +
 	"\aon_duty\x18\x01 \x01(\bR\x06onDuty\"\x11\n" +
 	"\x0fSetDutyResponse\"(\n" +
@@ -738,12 +850,13 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\x0eACTION_RELEASE\x10\v\x12\x14\n" +
 	"\x10ACTION_HAND_OVER\x10\f\x12\x15\n" +
 	"\x11ACTION_USE_CACHED\x10\r\x12\x18\n" +
-	"\x14ACTION_REFUSE_CACHED\x10\x0e2\xd8\x02\n" +
+	"\x14ACTION_REFUSE_CACHED\x10\x0e2\xa9\x03\n" +
 	"\x0fWorklistService\x12F\n" +
 	"\bGetLists\x12\x19.baton.v1.GetListsRequest\x1a\x1a.baton.v1.GetListsResponse\"\x03\x90\x02\x01\x12I\n" +
 	"\n" +
 	"WatchLists\x12\x1b.baton.v1.WatchListsRequest\x1a\x1c.baton.v1.WatchListsResponse0\x01\x122\n" +
-	"\x03Act\x12\x14.baton.v1.ActRequest\x1a\x15.baton.v1.ActResponse\x12>\n" +
+	"\x03Act\x12\x14.baton.v1.ActRequest\x1a\x15.baton.v1.ActResponse\x12O\n" +
+	"\vGetStanding\x12\x1c.baton.v1.GetStandingRequest\x1a\x1d.baton.v1.GetStandingResponse\"\x03\x90\x02\x01\x12>\n" +
 	"\aSetDuty\x12\x18.baton.v1.SetDutyRequest\x1a\x19.baton.v1.SetDutyResponse\x12>\n" +
 	"\aSignOff\x12\x18.baton.v1.SignOffRequest\x1a\x19.baton.v1.SignOffResponseB\x9c\x01\n" +
 	"\fcom.baton.v1B\x14WorklistServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
@@ -761,46 +874,51 @@ func file_baton_v1_worklist_service_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_worklist_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_baton_v1_worklist_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_baton_v1_worklist_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_baton_v1_worklist_service_proto_goTypes = []any{
-	(Action)(0),                // 0: baton.v1.Action
-	(*Lists)(nil),              // 1: baton.v1.Lists
-	(*GetListsRequest)(nil),    // 2: baton.v1.GetListsRequest
-	(*GetListsResponse)(nil),   // 3: baton.v1.GetListsResponse
-	(*WatchListsRequest)(nil),  // 4: baton.v1.WatchListsRequest
-	(*WatchListsResponse)(nil), // 5: baton.v1.WatchListsResponse
-	(*ActRequest)(nil),         // 6: baton.v1.ActRequest
-	(*ActResponse)(nil),        // 7: baton.v1.ActResponse
-	(*SetDutyRequest)(nil),     // 8: baton.v1.SetDutyRequest
-	(*SetDutyResponse)(nil),    // 9: baton.v1.SetDutyResponse
-	(*SignOffRequest)(nil),     // 10: baton.v1.SignOffRequest
-	(*SignOffResponse)(nil),    // 11: baton.v1.SignOffResponse
-	(*Activity)(nil),           // 12: baton.v1.Activity
-	(ActivityState)(0),         // 13: baton.v1.ActivityState
+	(Action)(0),                 // 0: baton.v1.Action
+	(*Lists)(nil),               // 1: baton.v1.Lists
+	(*GetListsRequest)(nil),     // 2: baton.v1.GetListsRequest
+	(*GetListsResponse)(nil),    // 3: baton.v1.GetListsResponse
+	(*WatchListsRequest)(nil),   // 4: baton.v1.WatchListsRequest
+	(*WatchListsResponse)(nil),  // 5: baton.v1.WatchListsResponse
+	(*ActRequest)(nil),          // 6: baton.v1.ActRequest
+	(*ActResponse)(nil),         // 7: baton.v1.ActResponse
+	(*GetStandingRequest)(nil),  // 8: baton.v1.GetStandingRequest
+	(*GetStandingResponse)(nil), // 9: baton.v1.GetStandingResponse
+	(*SetDutyRequest)(nil),      // 10: baton.v1.SetDutyRequest
+	(*SetDutyResponse)(nil),     // 11: baton.v1.SetDutyResponse
+	(*SignOffRequest)(nil),      // 12: baton.v1.SignOffRequest
+	(*SignOffResponse)(nil),     // 13: baton.v1.SignOffResponse
+	(*Activity)(nil),            // 14: baton.v1.Activity
+	(ActivityState)(0),          // 15: baton.v1.ActivityState
 }
 var file_baton_v1_worklist_service_proto_depIdxs = []int32{
-	12, // 0: baton.v1.Lists.at_hand:type_name -> baton.v1.Activity
-	12, // 1: baton.v1.Lists.mine:type_name -> baton.v1.Activity
-	12, // 2: baton.v1.Lists.requests:type_name -> baton.v1.Activity
+	14, // 0: baton.v1.Lists.at_hand:type_name -> baton.v1.Activity
+	14, // 1: baton.v1.Lists.mine:type_name -> baton.v1.Activity
+	14, // 2: baton.v1.Lists.requests:type_name -> baton.v1.Activity
 	1,  // 3: baton.v1.GetListsResponse.lists:type_name -> baton.v1.Lists
 	1,  // 4: baton.v1.WatchListsResponse.lists:type_name -> baton.v1.Lists
 	0,  // 5: baton.v1.ActRequest.action:type_name -> baton.v1.Action
-	13, // 6: baton.v1.ActResponse.state:type_name -> baton.v1.ActivityState
-	2,  // 7: baton.v1.WorklistService.GetLists:input_type -> baton.v1.GetListsRequest
-	4,  // 8: baton.v1.WorklistService.WatchLists:input_type -> baton.v1.WatchListsRequest
-	6,  // 9: baton.v1.WorklistService.Act:input_type -> baton.v1.ActRequest
-	8,  // 10: baton.v1.WorklistService.SetDuty:input_type -> baton.v1.SetDutyRequest
-	10, // 11: baton.v1.WorklistService.SignOff:input_type -> baton.v1.SignOffRequest
-	3,  // 12: baton.v1.WorklistService.GetLists:output_type -> baton.v1.GetListsResponse
-	5,  // 13: baton.v1.WorklistService.WatchLists:output_type -> baton.v1.WatchListsResponse
-	7,  // 14: baton.v1.WorklistService.Act:output_type -> baton.v1.ActResponse
-	9,  // 15: baton.v1.WorklistService.SetDuty:output_type -> baton.v1.SetDutyResponse
-	11, // 16: baton.v1.WorklistService.SignOff:output_type -> baton.v1.SignOffResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	15, // 6: baton.v1.ActResponse.state:type_name -> baton.v1.ActivityState
+	15, // 7: baton.v1.GetStandingResponse.state:type_name -> baton.v1.ActivityState
+	2,  // 8: baton.v1.WorklistService.GetLists:input_type -> baton.v1.GetListsRequest
+	4,  // 9: baton.v1.WorklistService.WatchLists:input_type -> baton.v1.WatchListsRequest
+	6,  // 10: baton.v1.WorklistService.Act:input_type -> baton.v1.ActRequest
+	8,  // 11: baton.v1.WorklistService.GetStanding:input_type -> baton.v1.GetStandingRequest
+	10, // 12: baton.v1.WorklistService.SetDuty:input_type -> baton.v1.SetDutyRequest
+	12, // 13: baton.v1.WorklistService.SignOff:input_type -> baton.v1.SignOffRequest
+	3,  // 14: baton.v1.WorklistService.GetLists:output_type -> baton.v1.GetListsResponse
+	5,  // 15: baton.v1.WorklistService.WatchLists:output_type -> baton.v1.WatchListsResponse
+	7,  // 16: baton.v1.WorklistService.Act:output_type -> baton.v1.ActResponse
+	9,  // 17: baton.v1.WorklistService.GetStanding:output_type -> baton.v1.GetStandingResponse
+	11, // 18: baton.v1.WorklistService.SetDuty:output_type -> baton.v1.SetDutyResponse
+	13, // 19: baton.v1.WorklistService.SignOff:output_type -> baton.v1.SignOffResponse
+	14, // [14:20] is the sub-list for method output_type
+	8,  // [8:14] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_worklist_service_proto_init() }
@@ -815,7 +933,7 @@ func file_baton_v1_worklist_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_worklist_service_proto_rawDesc), len(file_baton_v1_worklist_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -42,11 +42,12 @@ var permissions = map[string]Permission{
 	"POST /v1/files":     {Callers: Service | User | Operator, ActivityTokens: true},
 	"GET /v1/files/{id}": {Callers: Service | User | Operator, ActivityTokens: true},
 
-	rpc.WorklistServiceGetListsProcedure:   {Callers: User, ActivityTokens: true},
-	rpc.WorklistServiceWatchListsProcedure: {Callers: User, ActivityTokens: true},
-	rpc.WorklistServiceActProcedure:        {Callers: User, ActivityTokens: true},
-	rpc.WorklistServiceSetDutyProcedure:    {Callers: User},
-	rpc.WorklistServiceSignOffProcedure:    {Callers: User},
+	rpc.WorklistServiceGetListsProcedure:    {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceWatchListsProcedure:  {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceActProcedure:         {Callers: User, ActivityTokens: true},
+	rpc.WorklistServiceGetStandingProcedure: {Callers: User},
+	rpc.WorklistServiceSetDutyProcedure:     {Callers: User},
+	rpc.WorklistServiceSignOffProcedure:     {Callers: User},
 
 	// A service reaches only the activities that it created.
 	rpc.ActivityServiceCreateActivityProcedure:  {Callers: Service | Operator},

@@ -108,6 +108,19 @@ func (s worklistService) Act(ctx context.Context, request *batonv1.ActRequest) (
 	return answer.GetAct(), err
 }
 
+func (s worklistService) GetStanding(ctx context.Context, request *batonv1.GetStandingRequest) (*batonv1.GetStandingResponse, error) {
+	answer := &batonv1.GetStandingResponse{}
+	asked := &batonv1.UserActivity{User: edge.CallerOf(ctx).Name, Activity: request.Activity}
+	query := &batonv1.WorklistQuery{Query: &batonv1.WorklistQuery_Standing{Standing: asked}}
+	if err := s.Store.Ask(ctx, machine.Worklist, people.Home(request.Activity), query, answer); err != nil {
+		return nil, err
+	}
+	if answer.State == batonv1.ActivityState_ACTIVITY_STATE_UNSPECIFIED {
+		return nil, refusal.New(refusal.NotFound, "you have held no activity %.80q, or it ended long ago", request.Activity)
+	}
+	return answer, nil
+}
+
 func (s worklistService) SetDuty(ctx context.Context, request *batonv1.SetDutyRequest) (*batonv1.SetDutyResponse, error) {
 	return &batonv1.SetDutyResponse{}, s.changePresence(ctx, &batonv1.PresenceCommand{
 		User: edge.CallerOf(ctx).Name, Command: &batonv1.PresenceCommand_OnDuty{OnDuty: request.OnDuty},

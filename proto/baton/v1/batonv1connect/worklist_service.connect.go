@@ -30,6 +30,9 @@ const (
 	WorklistServiceWatchListsProcedure = "/baton.v1.WorklistService/WatchLists"
 	// WorklistServiceActProcedure is the procedure name of the WorklistService's Act RPC.
 	WorklistServiceActProcedure = "/baton.v1.WorklistService/Act"
+	// WorklistServiceGetStandingProcedure is the procedure name of the WorklistService's GetStanding
+	// RPC.
+	WorklistServiceGetStandingProcedure = "/baton.v1.WorklistService/GetStanding"
 	// WorklistServiceSetDutyProcedure is the procedure name of the WorklistService's SetDuty RPC.
 	WorklistServiceSetDutyProcedure = "/baton.v1.WorklistService/SetDuty"
 	// WorklistServiceSignOffProcedure is the procedure name of the WorklistService's SignOff RPC.
@@ -59,6 +62,14 @@ var (
 			Procedure:  WorklistServiceActProcedure,
 		}
 	})
+	worklistServiceGetStandingSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_worklist_service_proto.Services().ByName("WorklistService").Methods().ByName("GetStanding"),
+			Procedure:        WorklistServiceGetStandingProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	worklistServiceSetDutySpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -82,6 +93,8 @@ type WorklistServiceClient interface {
 	WatchLists(context.Context, *v1.WatchListsRequest) (WorklistServiceWatchListsClientStream, error)
 	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
+	// GetStanding tells someone who has held an activity what became of it. To anyone else it is not found.
+	GetStanding(context.Context, *v1.GetStandingRequest) (*v1.GetStandingResponse, error)
 	// SetDuty switches offers and requests on or off. Work that is held stays held.
 	SetDuty(context.Context, *v1.SetDutyRequest) (*v1.SetDutyResponse, error)
 	// SignOff says that a device is going quiet on purpose. Work held on it is delegated at once.
@@ -122,6 +135,8 @@ type WorklistServiceHandler interface {
 	WatchLists(context.Context, *v1.WatchListsRequest, WorklistServiceWatchListsServerStream) error
 	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
+	// GetStanding tells someone who has held an activity what became of it. To anyone else it is not found.
+	GetStanding(context.Context, *v1.GetStandingRequest) (*v1.GetStandingResponse, error)
 	// SetDuty switches offers and requests on or off. Work that is held stays held.
 	SetDuty(context.Context, *v1.SetDutyRequest) (*v1.SetDutyResponse, error)
 	// SignOff says that a device is going quiet on purpose. Work held on it is delegated at once.
@@ -136,6 +151,7 @@ func RegisterWorklistServiceHandler(server *connect.Server, svc WorklistServiceH
 		connect.Method{Spec: worklistServiceGetListsSpec(), Handler: adapter.getLists},
 		connect.Method{Spec: worklistServiceWatchListsSpec(), Handler: adapter.watchLists},
 		connect.Method{Spec: worklistServiceActSpec(), Handler: adapter.act},
+		connect.Method{Spec: worklistServiceGetStandingSpec(), Handler: adapter.getStanding},
 		connect.Method{Spec: worklistServiceSetDutySpec(), Handler: adapter.setDuty},
 		connect.Method{Spec: worklistServiceSignOffSpec(), Handler: adapter.signOff},
 	)
@@ -172,6 +188,10 @@ func (UnimplementedWorklistServiceHandler) Act(context.Context, *v1.ActRequest) 
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.WorklistService.Act is not implemented")
 }
 
+func (UnimplementedWorklistServiceHandler) GetStanding(context.Context, *v1.GetStandingRequest) (*v1.GetStandingResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.WorklistService.GetStanding is not implemented")
+}
+
 func (UnimplementedWorklistServiceHandler) SetDuty(context.Context, *v1.SetDutyRequest) (*v1.SetDutyResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.WorklistService.SetDuty is not implemented")
 }
@@ -203,6 +223,14 @@ func (c *worklistServiceClient) WatchLists(ctx context.Context, req *v1.WatchLis
 func (c *worklistServiceClient) Act(ctx context.Context, req *v1.ActRequest) (*v1.ActResponse, error) {
 	var res v1.ActResponse
 	if err := c.client.CallUnary(ctx, worklistServiceActSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *worklistServiceClient) GetStanding(ctx context.Context, req *v1.GetStandingRequest) (*v1.GetStandingResponse, error) {
+	var res v1.GetStandingResponse
+	if err := c.client.CallUnary(ctx, worklistServiceGetStandingSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -252,6 +280,18 @@ func (h worklistServiceHandler) act(ctx context.Context, _ connect.Spec, stream 
 		return err
 	}
 	res, err := h.svc.Act(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h worklistServiceHandler) getStanding(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetStandingRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetStanding(ctx, &req)
 	if err != nil {
 		return err
 	}
