@@ -1,4 +1,4 @@
-import { Api, Refusal } from "./api";
+import { Api, gateway, Refusal } from "./api";
 
 /** Me is the answer of GET /v1/me. */
 export interface Me {
@@ -7,6 +7,9 @@ export interface Me {
   expires: string;
   roles?: string[];
   activity?: string;
+  /** Who the operator is, after a sign-in with OpenID Connect. */
+  person?: string;
+  context?: { onDuty: boolean };
 }
 
 export interface Session {
@@ -52,10 +55,16 @@ export async function signIn(audience: Audience, tokenOrLink: string): Promise<C
   return { token, me };
 }
 
-/** takeFromAddress returns the token in the address's fragment, and removes it from the address bar. */
-export function takeFromAddress(): string | undefined {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token === null) return undefined;
-  history.replaceState(null, "", location.pathname + location.search);
-  return token;
+/** takeFromAddress returns the token or the error that a sign-in left in the fragment, and clears the address bar of it. */
+export function takeFromAddress(): { token: string; error: string } {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const [token, error] = [fragment.get("token") ?? "", fragment.get("error") ?? ""];
+  if (token || error) history.replaceState(null, "", location.pathname + location.search);
+  return { token, error };
+}
+
+/** providerLogin returns where a sign-in with OpenID Connect begins, if Baton has that on. */
+export async function providerLogin(audience: Audience): Promise<string | undefined> {
+  const { oidc } = (await (await fetch(`${gateway}v1/sign-in`)).json()) as { oidc?: boolean };
+  return oidc ? `${gateway}v1/sign-in/start?to=${audience.kind === "user" ? "app" : "console"}` : undefined;
 }

@@ -1,13 +1,15 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Api, refusalOf } from "./api";
 import { Button, Notice } from "./components";
-import { type Audience, forget, remembered, type Session, signIn, takeFromAddress } from "./session";
+import { type Audience, forget, providerLogin, remembered, type Session, signIn, takeFromAddress } from "./session";
 
 interface Props extends Audience {
   title: string;
   /** How to get a link. */
   hint: ComponentChildren;
+  /** A button that reads a QR code. */
+  Scan?: ComponentType<{ onCode: (code: string) => void }>;
   children: (session: Session) => ComponentChildren;
 }
 
@@ -17,12 +19,14 @@ const problems: Record<string, string> = {
 };
 
 /** SignedIn shows its children to someone who has signed in, and the way to do so to anyone else. */
-export function SignedIn({ kind, storage, title, hint, children }: Props) {
+export function SignedIn({ kind, storage, title, hint, Scan, children }: Props) {
   const audience = { kind, storage };
-  const [link, setLink] = useState(() => takeFromAddress() ?? "");
+  const [arrival] = useState(takeFromAddress);
+  const [link, setLink] = useState(arrival.token);
   const [busy, setBusy] = useState(link !== "");
   const [credentials, setCredentials] = useState(() => remembered(audience));
-  const [problem, setProblem] = useState("");
+  const [problem, setProblem] = useState(arrival.error);
+  const [login, setLogin] = useState<string>();
 
   async function attempt(text: string) {
     setLink(text);
@@ -40,8 +44,10 @@ export function SignedIn({ kind, storage, title, hint, children }: Props) {
 
   useEffect(() => {
     if (link) void attempt(link);
+    providerLogin(audience).then(setLogin, () => undefined);
     const follow = () => {
-      const token = takeFromAddress();
+      const { token, error } = takeFromAddress();
+      if (error) setProblem(error);
       if (token) void attempt(token);
     };
     addEventListener("hashchange", follow);
@@ -59,6 +65,8 @@ export function SignedIn({ kind, storage, title, hint, children }: Props) {
     return { api, me: credentials.me, signOut: () => end("") };
   }, [credentials]);
 
+  // Without it, numbers would silently lose digits.
+  if (!("rawJSON" in JSON)) return <main class="sign-in stack"><Notice tone="bad" title="This browser is too old for Baton. Update it." /></main>;
   if (session && !busy && !problem) return <>{children(session)}</>;
   return (
     <main class="sign-in stack">
@@ -69,6 +77,7 @@ export function SignedIn({ kind, storage, title, hint, children }: Props) {
       </div>
       {problem && <Notice tone="bad" title={problem} />}
       {problem && session && <Button onClick={() => setProblem("")}>Go on as {session.me.name}</Button>}
+      {login && <a class="button primary" href={login}>Sign in with your work account</a>}
       <form
         class="stack tight"
         onSubmit={(event) => {
@@ -77,8 +86,11 @@ export function SignedIn({ kind, storage, title, hint, children }: Props) {
         }}
       >
         <label class="label" for="link">Sign-in link or token</label>
-        <input id="link" class="input" type="password" autocomplete="off" required value={link} onInput={(event) => setLink(event.currentTarget.value)} />
-        <Button kind="primary" type="submit" disabled={busy}>{busy ? "Signing in…" : "Sign in"}</Button>
+        <div class="beside">
+          <input id="link" class="input" type="password" autocomplete="off" required value={link} onInput={(event) => setLink(event.currentTarget.value)} />
+          {Scan && <Scan onCode={(code) => void attempt(code)} />}
+        </div>
+        <Button kind={login ? undefined : "primary"} type="submit" disabled={busy}>{busy ? "Signing in…" : "Sign in"}</Button>
       </form>
     </main>
   );

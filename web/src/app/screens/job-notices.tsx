@@ -1,0 +1,45 @@
+import { timestampDate } from "@bufbuild/protobuf/wkt";
+import { Action } from "../../gen/baton/v1/worklist_service_pb";
+import { Button, Notice } from "../../shared/components";
+import { moment, span } from "../../shared/words";
+import { useNow, useWorker } from "../context";
+import { isEnding, isKept, type Job, patienceLeft, waitingFor } from "../work/ledger";
+
+export function JobNotices({ job }: { job: Job }) {
+  const { desk, link, session } = useWorker();
+  const { activity } = job;
+  const waiting = waitingFor(desk.ledger, activity.id);
+  const cached = activity.cached.find(({ author }) => !waiting.some((command) => command.author === author));
+  const decide = (action: Action) => link.act(activity, action, { author: cached?.author });
+  const inherited = activity.draftAuthor !== session.me.name && activity.draft !== "" && activity.draft === job.draft;
+  return (
+    <>
+      {!link.connected && <Silence job={job} />}
+      {link.connected && job.missing && <Notice tone="warn" title="Checking whether this is still yours">All that you entered is safe.</Notice>}
+      {job.unsaved && <Notice tone="bad" title="Your notes are on this device only">{job.unsaved}</Notice>}
+      {cached && !job.merging && !isEnding(desk.ledger, activity.id) && (
+        <Notice tone="warn" icon="handOver" title={`Newer notes from ${cached.author}`}>
+          <p>They arrived {cached.time && `at ${moment(timestampDate(cached.time))}, `}after the work had moved on. Used, they overwrite the same fields below.</p>
+          <div class="row">
+            <Button kind="primary" disabled={!link.connected} onClick={() => decide(Action.USE_CACHED)}>Use them</Button>
+            <Button onClick={() => decide(Action.REFUSE_CACHED)}>Refuse</Button>
+          </div>
+        </Notice>
+      )}
+      {inherited && !cached && <Notice icon="handOver" title={`Begun by ${activity.draftAuthor}`}>Their notes are filled in below.</Notice>}
+    </>
+  );
+}
+
+function Silence({ job }: { job: Job }) {
+  const left = patienceLeft(job, useNow(1000));
+  const safe = "All that you enter is safe on this device, and is sent when the connection is back.";
+  if (isKept(job)) return <Notice icon="offline" title="This work stays yours">{safe}</Notice>;
+  if (left < 0) return <Notice tone="warn" icon="handOver" title="This work may be handed over">{safe} If a colleague has taken over by then, they get your notes.</Notice>;
+  return (
+    <Notice icon="clock" title="You can go on working">
+      {/* A screen reader would otherwise read out every second. */}
+      <p>{safe} <span aria-live="off">After {span(left)} more, a colleague may be asked to take over.</span></p>
+    </Notice>
+  );
+}

@@ -1,0 +1,110 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { ActivityState } from "../../gen/baton/v1/work_pb";
+import { Action } from "../../gen/baton/v1/worklist_service_pb";
+import { Button } from "../../shared/components";
+import { Form, showProblem } from "../../shared/form/form";
+import { resultOf } from "../../shared/form/result";
+import { Shape } from "../../shared/form/shape";
+import { Icon } from "../../shared/icon";
+import { type JsonObject, member, parseObject } from "../../shared/json";
+import { useWorker } from "../context";
+import { canStayAwake } from "../device/attention";
+import { Scan } from "../device/scan";
+import { formFactor } from "../device/sensors";
+import { isEnding, type Job, jobOf, stateOf, waitingFor } from "../work/ledger";
+import { Detail } from "./detail";
+import { JobNotices } from "./job-notices";
+import { More } from "./more";
+import { OtherApp, takeResult } from "./other-app";
+
+/** JobScreen is work that the user holds. */
+export function JobScreen({ job, returned }: { job: Job; returned: URLSearchParams }) {
+  const worker = useWorker();
+  const { desk, link } = worker;
+  const { activity } = job;
+  const shape = useMemo(() => new Shape(parseObject(activity.resultSchema)), [activity.resultSchema]);
+  const draft = parseObject(job.draft);
+  const state = stateOf(desk.ledger, job);
+  const ending = isEnding(desk.ledger, activity.id);
+  const [checking, setChecking] = useState(false);
+  const [more, setMore] = useState(false);
+  const refused = job.problems !== undefined;
+  useEffect(() => void (refused && showProblem()), [refused]);
+
+  function edit(change: (before: JsonObject) => JsonObject) {
+    // A photo may be ready only after the ledger has moved on.
+    const current = jobOf(desk.ledger, activity.id) ?? job;
+    const before = parseObject(current.draft);
+    const after = change(before);
+    const untouched = (name = "") => name && JSON.stringify(member(before, name)) === JSON.stringify(member(after, name));
+    const left = current.problems?.filter(({ path }) => untouched(path.split(/[.[]/)[0]));
+    current.problems = left?.length ? left : undefined;
+    link.act(current.activity, Action.SAVE, { data: JSON.stringify(after) });
+  }
+  useEffect(() => takeResult(worker, job, returned, edit), [returned.toString()]);
+
+  function complete() {
+    const { result, problems } = resultOf(shape, draft);
+    setChecking(true);
+    if (problems.length > 0) showProblem();
+    else link.act(activity, Action.COMPLETE, { data: JSON.stringify(result) });
+  }
+
+  const started = state === ActivityState.STARTED;
+  const [next, begin] = state === ActivityState.SELECTED ? [Action.START, "Start"] : [Action.RESUME, "Resume"];
+  return (
+    <Detail
+      activity={activity}
+      tab="mine"
+      notices={<JobNotices job={job} />}
+      actions={
+        <>
+          <Button icon="more" disabled={ending} onClick={() => setMore(true)}>More</Button>
+          {started || ending ? (
+            <Button kind="primary" icon="check" disabled={ending || job.merging} onClick={complete}>{ending ? "Sending…" : "Complete"}</Button>
+          ) : (
+            <Button kind="primary" onClick={() => link.act(activity, next)}>{begin}</Button>
+          )}
+          {more && <More activity={activity} state={state} onClose={() => setMore(false)} />}
+        </>
+      }
+    >
+      <div class="card stack">
+        <div class="report">
+          <h2>Your report</h2>
+          {started ? <Saved job={job} /> : <span class="muted small">{begin} to fill it in</span>}
+        </div>
+        {started && !ending && <OtherApp job={job} />}
+        {shape.fields.length === 0 && <p class="muted">There is nothing to fill in here.</p>}
+        <Form
+          shape={shape}
+          draft={draft}
+          onChange={edit}
+          disabled={!started || ending || job.merging}
+          problems={[...(checking ? resultOf(shape, draft).problems : []), ...(job.problems ?? [])]}
+          files={desk.storage}
+          Scan={Scan}
+        />
+        {formFactor !== "desktop" && (
+          <p class="muted small aside">
+            <Icon name="info" />
+            {canStayAwake ? "The screen stays on while you work." : "Keep the screen on."} If you lock the phone or leave the app, it goes silent.
+          </p>
+        )}
+      </div>
+    </Detail>
+  );
+}
+
+function Saved({ job }: { job: Job }) {
+  const { desk, link } = useWorker();
+  const waiting = waitingFor(desk.ledger, job.activity.id).some(({ data }) => data);
+  if (!job.draft || desk.unstored) return null;
+  const saving = waiting && (link.connected || desk.storing > 0);
+  return (
+    <span class="muted small aside">
+      {!saving && <Icon name="check" />}
+      {saving ? "Saving…" : waiting || job.unsaved ? "Saved on this device" : "Saved"}
+    </span>
+  );
+}

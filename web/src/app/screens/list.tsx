@@ -1,0 +1,58 @@
+import type { Activity } from "../../gen/baton/v1/work_pb";
+import { Button, Empty } from "../../shared/components";
+import { isFileID, isTime } from "../../shared/form/facts";
+import { Icon } from "../../shared/icon";
+import { parseObject } from "../../shared/json";
+import { title } from "../../shared/words";
+import { useWorker } from "../context";
+import { Countdown, Marks } from "./marks";
+import { NewsItem } from "./news";
+import { hrefOf, type Tab } from "./route";
+
+/** summary tells one activity from another of its type, by the first words among its inputs. */
+export function summary(activity: Activity): string {
+  const words = Object.values(parseObject(activity.inputs)).filter((value) => typeof value === "string");
+  return words.filter((text) => text && !isFileID(text) && !isTime(text)).slice(0, 3).join(" · ").slice(0, 200);
+}
+
+export function List({ tab, activities, open }: { tab: Tab; activities: Activity[]; open?: Activity }) {
+  const { ledger } = useWorker().desk;
+  return (
+    <>
+      {ledger.news.filter((news) => news.activity !== open?.id).map((news) => <NewsItem key={news.activity + news.title} news={news} />)}
+      {activities.length === 0 ? <Nothing tab={tab} /> : (
+        <ul class="cards">
+          {activities.map((activity) => (
+            <li key={activity.id}>
+              <a class="card" href={hrefOf(tab, activity.id)} aria-current={activity === open ? "true" : undefined}>
+                <div>
+                  <h2>{title(activity.type)}</h2>
+                  <p class="muted">{summary(activity)}</p>
+                  <Marks activity={activity} />
+                  {tab === "requests" && <Countdown activity={activity} bar />}
+                </div>
+                <Icon name="forward" />
+              </a>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function Nothing({ tab }: { tab: Tab }) {
+  const { desk: { ledger }, link } = useWorker();
+  if (!ledger.listed) return <Empty icon="clock" title="Fetching your work">It appears as soon as Baton answers.</Empty>;
+  if (tab === "mine") return <Empty icon="case" title="You hold no work">Work that you claim or take over appears here.</Empty>;
+  if (!ledger.onDuty) {
+    return (
+      <>
+        <Empty icon="user" title="You are off duty">Nothing is offered to you, and nobody asks you to take over.</Empty>
+        <Button kind="primary" onClick={() => link.setDuty(true)}>Go on duty</Button>
+      </>
+    );
+  }
+  if (tab === "requests") return <Empty icon="handOver" title="No requests">When a colleague cannot go on, you may be asked to take over.</Empty>;
+  return <Empty icon="tray" title="Nothing at hand">Work that suits you appears here. Keep the app open: a locked phone gets no offers.</Empty>;
+}

@@ -1,0 +1,55 @@
+import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Activity, ActivityState } from "../../gen/baton/v1/work_pb";
+import { Badge } from "../../shared/components";
+import { span } from "../../shared/words";
+import { useNow, useWorker } from "../context";
+import { distance } from "../device/sensors";
+import { isEnding, jobOf, stateOf } from "../work/ledger";
+
+/** Countdown shows how long a request has left, and with `bar` also as a share of the whole. */
+export function Countdown({ activity: { answerBy, context }, bar }: { activity: Activity; bar?: boolean }) {
+  const now = useNow(500) + useWorker().link.skew;
+  if (!answerBy || !context?.answer) return null;
+  const left = Math.max(0, Math.ceil((timestampMs(answerBy) - now) / 1000));
+  const clock = left < 3600 ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}` : span(left * 1000);
+  if (!bar) return <span class="clock">{clock}</span>;
+  return (
+    <div class="countdown" role="timer">
+      <span><span class="clock">{clock}</span> to answer</span>
+      <progress aria-hidden="true" value={left * 1000} max={durationMs(context.answer)} />
+    </div>
+  );
+}
+
+function far(metres: number) {
+  if (metres < 950) return `${Math.round(metres / 10) * 10} m`;
+  return `${(metres / 1000).toLocaleString(undefined, { maximumFractionDigits: metres < 10_000 ? 1 : 0 })} km`;
+}
+
+const states: Partial<Record<ActivityState, string>> = {
+  [ActivityState.SELECTED]: "Not started",
+  [ActivityState.STARTED]: "In progress",
+  [ActivityState.SUSPENDED]: "Paused",
+};
+
+/** Marks are what to know at a glance: how pressing, how far, and how far along. */
+export function Marks({ activity }: { activity: Activity }) {
+  const { desk: { ledger }, link, sensors } = useWorker();
+  const { urgent, due, at, places } = activity.context ?? {};
+  const now = useNow(10_000) + link.skew;
+  const left = due && timestampMs(due) - now;
+  const job = jobOf(ledger, activity.id);
+  const state = job && stateOf(ledger, job);
+  return (
+    <div class="marks">
+      {urgent && <Badge tone="bad" icon="bolt">Urgent</Badge>}
+      {state && <Badge tone={state === ActivityState.STARTED ? "info" : "neutral"}>{isEnding(ledger, activity.id) ? "Waiting to be sent" : states[state]}</Badge>}
+      {job && (job.problems ?? job.unsaved) && <Badge tone="bad" icon="alert">Needs correcting</Badge>}
+      {job && activity.cached.length > 0 && <Badge tone="warn">New notes</Badge>}
+      {activity.state === ActivityState.BACKED_UP && <Badge tone="warn">Backed up</Badge>}
+      {left !== undefined && <Badge tone={left < 0 ? "bad" : left < 3_600_000 ? "warn" : "neutral"} icon="clock">{left < 0 ? `${span(left)} overdue` : `Due in ${span(left)}`}</Badge>}
+      {at && sensors.position && <Badge icon="pin">{far(distance(sensors.position, at))}</Badge>}
+      {places?.names.slice(0, 3).map((place) => <Badge key={place} icon="pin">{place}</Badge>)}
+    </div>
+  );
+}

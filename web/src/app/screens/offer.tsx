@@ -1,0 +1,58 @@
+import { type Activity, ActivityState } from "../../gen/baton/v1/work_pb";
+import { Action } from "../../gen/baton/v1/worklist_service_pb";
+import { Button, Notice } from "../../shared/components";
+import { Shape } from "../../shared/form/shape";
+import { parseObject } from "../../shared/json";
+import { useWorker } from "../context";
+import { waitingFor } from "../work/ledger";
+import { Detail } from "./detail";
+import { Countdown } from "./marks";
+import type { Tab } from "./route";
+
+/** Offer is work that is at hand, or a request to take some over. */
+export function Offer({ activity, tab }: { activity: Activity; tab: Tab }) {
+  const { desk, link } = useWorker();
+  const asked = tab === "requests";
+  const answered = waitingFor(desk.ledger, activity.id).length > 0 || desk.ledger.won.includes(activity.id);
+  const fields = new Shape(parseObject(activity.resultSchema)).fields;
+  function take() {
+    link.act(activity, asked ? Action.ACCEPT : Action.CLAIM);
+    // A browser that is short of space clears sites at will, unless they have asked.
+    if ("storage" in navigator) void navigator.storage.persist();
+  }
+  return (
+    <Detail
+      activity={activity}
+      tab={tab}
+      notices={
+        <>
+          {asked && (
+            <Notice icon="handOver" title="Can you take this over?">
+              <p>You would get whatever was entered so far. With no answer, the next person is asked.</p>
+              <Countdown activity={activity} bar />
+            </Notice>
+          )}
+          {activity.state === ActivityState.BACKED_UP && (
+            <Notice tone="warn" title="Nobody in the field could take this">Claim it to finish it from your desk, with whatever was entered so far.</Notice>
+          )}
+          {answered && !link.connected && (
+            <Notice tone="warn" icon="offline" title="It is not yours yet">Your answer is sent when there is a connection. Someone else may be first.</Notice>
+          )}
+        </>
+      }
+      actions={
+        <>
+          <Button disabled={answered} onClick={() => link.act(activity, Action.DECLINE)}>Decline</Button>
+          <Button kind="primary" disabled={answered} onClick={take}>{answered ? "Sending…" : asked ? "Take over" : "Claim"}</Button>
+        </>
+      }
+    >
+      {fields.length > 0 && (
+        <div class="card stack tight">
+          <h2>What you will report</h2>
+          <p class="muted">{fields.map((field) => field.label).join(" · ")}</p>
+        </div>
+      )}
+    </Detail>
+  );
+}

@@ -1,0 +1,28 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Activity } from "../../gen/baton/v1/work_pb";
+import { Action } from "../../gen/baton/v1/worklist_service_pb";
+import { type Ledger, waitingFor } from "../work/ledger";
+
+export const tabs = { "at-hand": "At hand", mine: "Mine", requests: "Requests" };
+export type Tab = keyof typeof tabs;
+
+export const hrefOf = (tab: Tab, id?: string) => `#/${tab}${id ? `/${encodeURIComponent(id)}` : ""}`;
+
+/** useRoute reads the fragment: #/TAB/ACTIVITY?QUERY. */
+export function useRoute() {
+  const [hash, setHash] = useState(location.hash);
+  useEffect(() => {
+    const follow = () => setHash(location.hash);
+    addEventListener("hashchange", follow);
+    follow();
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  const [, name = "", id, query] = /^#\/([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/.exec(hash) ?? [];
+  return { tab: Object.hasOwn(tabs, name) ? (name as Tab) : undefined, id, query: new URLSearchParams(query) };
+}
+
+/** listsOf is what each tab shows. What was declined is gone at once, whether or not Baton knows yet. */
+export function listsOf(ledger: Ledger): Record<Tab, Activity[]> {
+  const undeclined = ({ id }: Activity) => !waitingFor(ledger, id).some(({ action }) => action === Action.DECLINE);
+  return { "at-hand": ledger.atHand.filter(undeclined), mine: ledger.jobs.map((job) => job.activity), requests: ledger.requests.filter(undeclined) };
+}

@@ -1,0 +1,74 @@
+import { useState } from "preact/hooks";
+import { Button, Dialog, Notice } from "../../shared/components";
+import { applyTheme, savedTheme, themes } from "../../shared/theme";
+import { capital } from "../../shared/words";
+import { useWorker } from "../context";
+import { canNotify } from "../device/attention";
+
+const whyPosition = "Work near you is then offered to you first. Dispatchers see where you are now, never a trail. Off duty and with no work, nothing is shared.";
+
+/** PositionQuestion comes before the browser's own, which gives no reasons. */
+export function PositionQuestion({ onAnswer }: { onAnswer: (answer: string) => void }) {
+  return (
+    <div class="card stack tight">
+      <h2>Share your position?</h2>
+      <p class="muted">{whyPosition} The app also works without it.</p>
+      <div class="pair">
+        <Button onClick={() => onAnswer("no")}>Not now</Button>
+        <Button kind="primary" onClick={() => onAnswer("yes")}>Share</Button>
+      </div>
+    </div>
+  );
+}
+
+export function Settings({ sharing, onShare, onClose }: { sharing: string; onShare: (answer: string) => void; onClose: () => void }) {
+  const { me } = useWorker().session;
+  const [theme, setTheme] = useState(savedTheme);
+  const [notifying, setNotifying] = useState(canNotify ? Notification.permission : undefined);
+  return (
+    <Dialog title={[me.name, ...(me.roles ?? [])].join(" · ")} onClose={onClose}>
+      {isSecureContext ? (
+        <div>
+          <button type="button" class="duty setting" role="switch" aria-checked={sharing === "yes"} onClick={() => onShare(sharing === "yes" ? "no" : "yes")}>Share my position</button>
+          <p class="muted small">{sharing === "blocked" ? "The browser blocks it. Allow it in the settings for this site, and switch it on again." : whyPosition}</p>
+        </div>
+      ) : (
+        <Notice tone="warn" title="This address is not secure">Without HTTPS, the app has no position or scanner, and cannot open offline.</Notice>
+      )}
+      {notifying === "default" && <Button icon="bell" onClick={() => void Notification.requestPermission().then(setNotifying)}>Notify me of requests</Button>}
+      <fieldset class="field">
+        <legend class="label">Appearance</legend>
+        <div class="choices pair">
+          {themes.map((name) => (
+            <label key={name}>
+              <input type="radio" name="theme" checked={name === theme} onChange={() => { applyTheme(name); setTheme(name); }} />
+              {capital(name)}
+            </label>
+          ))}
+        </div>
+      </fieldset>
+      <SignOut />
+    </Dialog>
+  );
+}
+
+function SignOut() {
+  const { desk, link, session } = useWorker();
+  const [leaving, setLeaving] = useState(false);
+  const { outbox, jobs, news } = desk.ledger;
+  const unsent = outbox.length > 0 || jobs.some((job) => job.unsaved) || news.some((item) => item.notes);
+  async function leave() {
+    setLeaving(true);
+    // With no connection, Baton learns of it by the silence.
+    await link.signOff().then(() => session.api.http("v1/sign-out", { method: "POST" })).catch(() => undefined);
+    if (!unsent) await desk.storage.erase();
+    session.signOut();
+  }
+  return (
+    <div class="stack tight">
+      <Button kind="danger" disabled={leaving} onClick={() => void leave()}>Sign out</Button>
+      {jobs.length > 0 && <p class="muted small">The work that you hold is handed over.</p>}
+      {unsent && <p class="muted small">Some changes have not been sent. They stay on this device until you sign in here again.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,125 @@
+// The ledger is all that the app knows, and is stored whole after each change. This file and answers.ts say how it
+// changes, with no I/O; link.ts does the talking.
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import { type Activity, ActivityState } from "../../gen/baton/v1/work_pb";
+import { Action } from "../../gen/baton/v1/worklist_service_pb";
+import type { Tone } from "../../shared/components";
+import type { Problem } from "../../shared/form/result";
+
+export interface Ledger {
+  atHand: Activity[];
+  requests: Activity[];
+  /** Work that the user holds, or held when Baton last said. */
+  jobs: Job[];
+  /** Oldest first. Commands on one activity are sent in this order, one at a time. */
+  outbox: Command[];
+  /** Claims that Baton has granted, and that the lists do not show yet. */
+  won: string[];
+  news: News[];
+  onDuty: boolean;
+  dutyUnsent: boolean;
+  /** Whether Baton has ever sent the lists. */
+  listed: boolean;
+}
+
+export interface Job {
+  activity: Activity;
+  /** JSON text. It is ahead of the activity's own while a save waits. */
+  draft: string;
+  /** When Baton last took a sign of life for it, by this device's clock. */
+  heard: number;
+  /** The silence passed its limit, and the user has yet to be told what came of it. */
+  away?: boolean;
+  /** It is no longer on the user's list, and Baton is to be asked why. */
+  missing?: boolean;
+  /** Baton is laying cached data over the draft. A save from here would undo that. */
+  merging?: boolean;
+  /** Why Baton refused the draft. If set, this device has the only copy. */
+  unsaved?: string;
+  /** Why Baton refused the result. */
+  problems?: Problem[];
+  /** Baton has kept something from here as cached data. */
+  passedOn?: boolean;
+  /** The secret in the address by which another app hands its result back. */
+  key: string;
+}
+
+export interface Command {
+  commandId: string;
+  activity: string;
+  action: Action;
+  assignment: bigint;
+  data?: string;
+  reason?: string;
+  author?: string;
+}
+
+/** News stays until it is dismissed. An activity has only its latest. */
+export interface News {
+  activity: string;
+  tone: Tone;
+  title: string;
+  text: string;
+  /** Notes that Baton did not take, so that they can still be read. */
+  notes?: string;
+}
+
+export function emptyLedger(onDuty: boolean): Ledger {
+  return { atHand: [], requests: [], jobs: [], outbox: [], won: [], news: [], onDuty, dutyUnsent: false, listed: false };
+}
+
+/** randomID does without crypto.randomUUID, which a page served over plain HTTP lacks. */
+export function randomID(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export const jobOf = (ledger: Ledger, id: string) => ledger.jobs.find((job) => job.activity.id === id);
+export const waitingFor = (ledger: Ledger, id: string) => ledger.outbox.filter((command) => command.activity === id);
+
+/** These take work off the user's hands. */
+export const endings = [Action.COMPLETE, Action.FAIL, Action.SKIP, Action.RELEASE, Action.HAND_OVER];
+
+const leadsTo: Partial<Record<Action, ActivityState>> = {
+  [Action.START]: ActivityState.STARTED,
+  [Action.RESUME]: ActivityState.STARTED,
+  [Action.SUSPEND]: ActivityState.SUSPENDED,
+};
+
+/** stateOf is the state that a job will be in once its waiting commands have arrived. */
+export function stateOf(ledger: Ledger, job: Job): ActivityState {
+  return waitingFor(ledger, job.activity.id).reduce((state, { action }) => leadsTo[action] ?? state, job.activity.state);
+}
+
+export const isEnding = (ledger: Ledger, id: string) => waitingFor(ledger, id).some(({ action }) => endings.includes(action));
+
+/** patienceLeft is how much longer Baton may wait for a sign of life, in milliseconds. */
+export function patienceLeft({ activity, heard }: Job, now: number): number {
+  return heard + (activity.silenceLimit ? durationMs(activity.silenceLimit) : Infinity) - now;
+}
+
+/** isKept reports whether a job stays with its holder through any silence. */
+export function isKept({ activity }: Job): boolean {
+  return activity.context?.onSilence === "keep" && activity.state !== ActivityState.SELECTED;
+}
+
+/** heartbeatEvery is a third of the shortest silence that any listed work allows, and at most 30 s. */
+export function heartbeatEvery(ledger: Ledger): number {
+  const listed = [...ledger.atHand, ...ledger.requests, ...ledger.jobs.map((job) => job.activity)];
+  const limits = listed.flatMap((a) => [a.context?.heartbeat, a.silenceLimit]).filter((limit) => limit !== undefined);
+  return Math.max(300, Math.min(30_000, ...limits.map((limit) => durationMs(limit) / 3)));
+}
+
+export function give(ledger: Ledger, activity: Activity, action: Action, more: Pick<Command, "data" | "reason" | "author"> = {}) {
+  // Each save is whole, so an hour of typing in a tunnel is one command.
+  const last = waitingFor(ledger, activity.id).at(-1);
+  if (action === Action.SAVE && last?.action === Action.SAVE) ledger.outbox = ledger.outbox.filter((command) => command !== last);
+  ledger.outbox.push({ commandId: randomID(), activity: activity.id, action, assignment: activity.assignment, ...more });
+  const job = jobOf(ledger, activity.id);
+  if (job && action === Action.SAVE) job.draft = more.data ?? "";
+  if (job && action === Action.USE_CACHED) job.merging = true;
+  if (job && action === Action.COMPLETE) job.problems = undefined;
+}
+
+export function tell(ledger: Ledger, news: News) {
+  ledger.news = [news, ...ledger.news.filter((old) => old.activity !== news.activity || old.notes)];
+}

@@ -1,0 +1,203 @@
+import type { Activity } from "../../gen/baton/v1/work_pb";
+import { Action, WorklistService } from "../../gen/baton/v1/worklist_service_pb";
+import { type Api, refusalOf } from "../../shared/api";
+import type { Me } from "../../shared/session";
+import { device, type Sensors } from "../device/sensors";
+import { Alarm } from "./alarm";
+import { answer, explain, hear, list, refuse } from "./answers";
+import type { Desk } from "./desk";
+import { type Command, give, heartbeatEvery, jobOf, waitingFor } from "./ledger";
+
+const callTimeout = 15_000;
+/** Baton sends something every 25 s, so a stream that is quiet for longer has died unnoticed. */
+const streamTimeout = 40_000;
+/** How long typing goes on before a save is sent. Each keystroke is stored on the device at once. */
+const saveDelay = 700;
+const retryDelay = () => 1000 + Math.random() * 2000;
+
+/** Link is the app's side of the network: it sends heartbeats, watches the lists, and empties the outbox. */
+export class Link {
+  connected = navigator.onLine;
+  /** How far Baton's clock is ahead of this device's. */
+  skew = 0;
+
+  private readonly worklist;
+  private stopped = false;
+  /** Aborting it ends every call that is under way. */
+  private calls = new AbortController();
+  private stream = new AbortController();
+  private readonly alarms = { beat: new Alarm(), watch: new Alarm() };
+  /** The activities whose commands are being sent. */
+  private readonly senders = new Map<string, Alarm>();
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly api: Api,
+    private readonly sensors: Sensors,
+    /** In the demo, a visitor can cut the connection. */
+    public cut: boolean,
+  ) {
+    this.worklist = api.rpc(WorklistService);
+  }
+
+  start() {
+    this.reconnect();
+    void this.keepBeating();
+    void this.keepWatching();
+    for (const { activity } of this.desk.ledger.outbox) void this.keepSending(activity);
+  }
+
+  stop() {
+    this.stopped = true;
+    this.reconnect();
+  }
+
+  /** reconnect drops the calls that are under way and tries everything again, as when the network has changed. */
+  reconnect() {
+    this.calls.abort();
+    this.calls = new AbortController();
+    if (this.cut || this.stopped) this.calls.abort();
+    if (this.cut || !navigator.onLine) this.note(false);
+    for (const alarm of [...Object.values(this.alarms), ...this.senders.values()]) alarm.ring();
+  }
+
+  beatNow() {
+    this.alarms.beat.ring();
+  }
+
+  act(activity: Activity, action: Action, more?: Parameters<typeof give>[3]) {
+    this.desk.change((ledger) => give(ledger, activity, action, more));
+    void this.keepSending(activity.id);
+    if (action !== Action.SAVE) this.senders.get(activity.id)?.ring();
+  }
+
+  setDuty(onDuty: boolean) {
+    this.desk.change((ledger) => Object.assign(ledger, { onDuty, dutyUnsent: true }));
+    this.beatNow();
+  }
+
+  /** signOff has held work handed over at once. No heartbeat may follow it, so it stops the link. */
+  async signOff() {
+    this.stop();
+    await this.worklist.signOff({ device }, { timeoutMs: callTimeout });
+  }
+
+  private readonly within = (milliseconds = callTimeout) => AbortSignal.any([this.calls.signal, AbortSignal.timeout(milliseconds)]);
+
+  private note(connected: boolean) {
+    if (connected === this.connected) return;
+    this.connected = connected;
+    this.desk.announce();
+  }
+
+  private watchAgain() {
+    this.stream.abort();
+    this.alarms.watch.ring();
+  }
+
+  private async keepBeating() {
+    while (!this.stopped) {
+      const heard = await this.beat().then(() => true, () => false);
+      this.note(heard);
+      await this.alarms.beat.sleep(Math.min(heartbeatEvery(this.desk.ledger), heard ? Infinity : retryDelay()));
+    }
+  }
+
+  private async beat() {
+    const { ledger } = this.desk;
+    const body = JSON.stringify(await this.sensors.read());
+    const sent = Date.now();
+    const response = await this.api.http("v1/heartbeats", { method: "POST", body, signal: this.within() });
+    // A captive portal answers 200 to anything.
+    if (response.status !== 202 || this.stopped) throw new Error("the heartbeat was not accepted");
+    // The header is rounded down to the second, so a small difference is none.
+    const skew = Date.parse(response.headers.get("Date") ?? "") - Date.now();
+    if (Date.now() - sent < 2000) this.skew = Math.abs(skew) > 3000 ? skew : 0;
+    if (ledger.jobs.length > 0 && this.desk.change(() => hear(ledger, sent))) this.watchAgain();
+    if (ledger.dutyUnsent) {
+      const { onDuty } = ledger;
+      await this.worklist.setDuty({ onDuty }, { signal: this.within() });
+      this.desk.change(() => (ledger.dutyUnsent = ledger.onDuty !== onDuty));
+    }
+    await this.askAfterMissing();
+  }
+
+  private async keepWatching() {
+    for (let fresh = true; !this.stopped; await this.alarms.watch.sleep(retryDelay())) {
+      const stream = (this.stream = new AbortController());
+      const signal = AbortSignal.any([stream.signal, this.calls.signal]);
+      let watchdog = setTimeout(() => stream.abort(), streamTimeout);
+      try {
+        if (fresh) await this.readDuty();
+        for await (const { lists, reportNow } of this.worklist.watchLists({}, { signal })) {
+          if (signal.aborted) break;
+          clearTimeout(watchdog);
+          watchdog = setTimeout(() => stream.abort(), streamTimeout);
+          const pace = heartbeatEvery(this.desk.ledger);
+          if (lists) this.desk.change((ledger) => list(ledger, lists, Date.now()));
+          if (reportNow || !this.connected || heartbeatEvery(this.desk.ledger) < pace) this.beatNow();
+          await this.askAfterMissing();
+        }
+      } catch {
+        // Only a heartbeat says whether there is a connection, since only that keeps work.
+        if (!signal.aborted && this.connected) this.beatNow();
+      }
+      clearTimeout(watchdog);
+      fresh = !stream.signal.aborted;
+    }
+  }
+
+  /** The switch may have been changed on another device. */
+  private async readDuty() {
+    const { ledger } = this.desk;
+    const [before, unsent] = [ledger.onDuty, ledger.dutyUnsent];
+    const me = (await (await this.api.http("v1/me", { signal: this.within() })).json()) as Me;
+    const onDuty = me.context?.onDuty ?? before;
+    if (!unsent && ledger.onDuty === before && onDuty !== before) this.desk.change(() => (ledger.onDuty = onDuty));
+  }
+
+  private async askAfterMissing() {
+    const { ledger } = this.desk;
+    const missing = (id: string) => jobOf(ledger, id)?.missing && waitingFor(ledger, id).length === 0;
+    for (const activity of ledger.jobs.map((job) => job.activity.id).filter(missing)) {
+      const standing = await this.worklist.getStanding({ activity }, { signal: this.within() }).catch((error: unknown) => {
+        if (refusalOf(error).code === "not_found") return undefined;
+        throw error;
+      });
+      const job = jobOf(ledger, activity);
+      if (job && missing(activity)) this.desk.change(() => explain(ledger, job, standing));
+    }
+  }
+
+  /** Each activity has its own sender, so that a slow photo holds up no answer to a request. */
+  private async keepSending(activity: string) {
+    if (this.senders.has(activity)) return;
+    const alarm = new Alarm();
+    this.senders.set(activity, alarm);
+    const waiting = () => (this.stopped ? [] : waitingFor(this.desk.ledger, activity));
+    while (waiting().length > 0) {
+      if (waiting().every(({ action }) => action === Action.SAVE)) await alarm.sleep(saveDelay);
+      await this.desk.stored;
+      const [command] = waiting();
+      if (command && !(await this.send(command))) await alarm.sleep(retryDelay());
+    }
+    this.senders.delete(activity);
+  }
+
+  /** send reports whether the command was answered, one way or the other. */
+  private async send(command: Command): Promise<boolean> {
+    try {
+      const data = await this.desk.storage.upload(command.data ?? "", this.within);
+      const response = await this.worklist.act({ ...command, data, device }, { signal: this.within() });
+      this.desk.change((ledger) => answer(ledger, command, response));
+    } catch (error) {
+      const refusal = refusalOf(error);
+      // What an expired token could not send goes out after the next sign-in.
+      if (refusal.temporary || refusal.code === "unauthenticated") return false;
+      this.desk.change((ledger) => refuse(ledger, command, refusal));
+    }
+    // The stream may still hold lists from before the command. A new one cannot.
+    this.watchAgain();
+    return true;
+  }
+}

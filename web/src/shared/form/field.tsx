@@ -1,0 +1,69 @@
+import { type ComponentChildren, type ComponentType, createContext } from "preact";
+import { useContext, useId } from "preact/hooks";
+import { Icon } from "../icon";
+import type { Json } from "../json";
+import { capital } from "../words";
+import type { Problem } from "./result";
+import type { Shape } from "./shape";
+
+/** Files is where a form keeps photos, signatures and documents. */
+export interface Files {
+  /** keep returns the id to put in the data. */
+  keep(file: File): Promise<string>;
+  load(id: string): Promise<Blob>;
+}
+
+export interface Surroundings {
+  problems: Problem[];
+  files: Files;
+  /** A button that reads a barcode with the camera. Without it, codes are typed. */
+  Scan?: ComponentType<{ onCode: (code: string) => void }>;
+}
+
+export const Around = createContext<Surroundings>(undefined as never);
+
+export interface FieldProps {
+  shape: Shape;
+  path: string;
+  label: string;
+  required: boolean;
+  value: Json | undefined;
+  /** It takes a function, because a photo is ready only a moment later, when other fields may have changed. */
+  onChange: (change: (before: Json | undefined) => Json | undefined) => void;
+}
+
+interface ControlAttributes {
+  id: string;
+  "aria-describedby": string;
+  "aria-invalid": boolean;
+  "aria-required": boolean;
+}
+
+interface FrameProps extends FieldProps {
+  /** Whether it holds several controls. */
+  group?: boolean;
+  problem?: string;
+  children: (control: ControlAttributes) => ComponentChildren;
+}
+
+/** Frame puts a label, a hint and what is wrong around a control. */
+export function Frame({ shape, path, label, required, group, problem, children }: FrameProps) {
+  const id = useId();
+  const { problems } = useContext(Around);
+  const wrong = problem ?? problems.find((p) => p.path === path)?.message;
+  const [Box, Label] = group ? (["fieldset", "legend"] as const) : (["div", "label"] as const);
+  const described = `${id}-hint ${id}-problem`;
+  return (
+    <Box class={`field ${wrong ? "wrong" : ""}`} aria-describedby={group ? described : undefined}>
+      <Label class="label" for={group ? undefined : id}>
+        {label}
+        {!required && <span class="optional"> (optional)</span>}
+      </Label>
+      <p id={`${id}-hint`} class="hint">{shape.text("description")}</p>
+      {children({ id, "aria-describedby": described, "aria-invalid": !!wrong, "aria-required": required })}
+      <p id={`${id}-problem`} class="problem" aria-live="polite">
+        {wrong && <><Icon name="alert" />{capital(wrong)}</>}
+      </p>
+    </Box>
+  );
+}

@@ -1,0 +1,97 @@
+import { useContext, useEffect, useRef, useState } from "preact/hooks";
+import { Button } from "../components";
+import { textOf } from "../json";
+import { Around, type FieldProps, type Files, Frame } from "./field";
+import { SignaturePad } from "./signature";
+
+const longestSide = 2048;
+
+/** shrink makes a photo small enough for a weak signal. That also drops its metadata, such as where it was taken. */
+async function shrink(photo: File): Promise<File> {
+  const image = await createImageBitmap(photo).catch(() => Promise.reject(new Error("That is not a picture that this browser can read")));
+  const scale = Math.min(1, longestSide / Math.max(image.width, image.height));
+  const canvas = new OffscreenCanvas(Math.ceil(image.width * scale), Math.ceil(image.height * scale));
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  image.close();
+  return new File([await canvas.convertToBlob({ type: "image/jpeg", quality: 0.85 })], "photo.jpg", { type: "image/jpeg" });
+}
+
+/** FileField takes a photo, a signature or any file, as the schema asks. */
+export function FileField(props: FieldProps) {
+  const { files } = useContext(Around);
+  const picker = useRef<HTMLInputElement>(null);
+  const [signing, setSigning] = useState(false);
+  const [problem, setProblem] = useState<string>();
+  const capture = props.shape.text("x-capture");
+  const id = textOf(props.value);
+
+  async function take(file: File) {
+    setSigning(false);
+    try {
+      const kept = await files.keep(capture === "camera" ? await shrink(file) : file);
+      props.onChange(() => kept);
+      setProblem(undefined);
+    } catch (error) {
+      setProblem(error instanceof Error ? error.message : String(error));
+    }
+  }
+
+  const pick = () => picker.current?.click();
+  return (
+    <Frame {...props} group problem={problem}>
+      {() => (
+        <>
+          {id && <Attachment files={files} id={id} label={props.label} />}
+          <div class="row">
+            {capture === "camera" && <Button icon="camera" onClick={pick}>{id ? "Retake" : "Take a photo"}</Button>}
+            {capture === "signature" && <Button icon="pen" onClick={() => setSigning(true)}>{id ? "Sign again" : "Sign"}</Button>}
+            {!capture && <Button icon="file" onClick={pick}>{id ? "Replace" : "Choose a file"}</Button>}
+            {id && <Button kind="quiet" onClick={() => props.onChange(() => undefined)}>Remove</Button>}
+          </div>
+          <input
+            ref={picker}
+            type="file"
+            hidden
+            {...(capture === "camera" && { accept: "image/*", capture: "environment" })}
+            onChange={({ currentTarget: input }) => {
+              if (input.files?.[0]) void take(input.files[0]);
+              input.value = "";
+            }}
+          />
+          {signing && <SignaturePad title={props.label} onSigned={(file) => void take(file)} onClose={() => setSigning(false)} />}
+        </>
+      )}
+    </Frame>
+  );
+}
+
+/** Attachment shows a picture, and offers any other file for saving. */
+export function Attachment({ files, id, label }: { files: Files; id: string; label: string }) {
+  const [loaded, setLoaded] = useState<{ url: string; picture: boolean } | "failed">();
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    let url = "";
+    let wanted = true;
+    files.load(id).then(
+      (blob) => {
+        if (!wanted) return;
+        // A blob has this page's origin, so one that could hold a script must not keep its type.
+        const inert = /^(image\/(jpeg|png|gif|webp|avif)|application\/pdf)$/.test(blob.type);
+        url = URL.createObjectURL(inert ? blob : new Blob([blob], { type: "application/octet-stream" }));
+        setLoaded({ url, picture: inert && blob.type.startsWith("image/") });
+      },
+      () => wanted && setLoaded("failed"),
+    );
+    return () => {
+      wanted = false;
+      URL.revokeObjectURL(url);
+    };
+  }, [id, attempt]);
+  if (!loaded) return <p class="muted">Loading…</p>;
+  if (loaded === "failed") return <Button icon="file" onClick={() => setAttempt(attempt + 1)}>Not loaded. Try again</Button>;
+  return (
+    <a class="attachment" href={loaded.url} download={label}>
+      {loaded.picture ? <img src={loaded.url} alt={label} /> : "Save the file"}
+    </a>
+  );
+}

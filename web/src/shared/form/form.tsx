@@ -1,0 +1,176 @@
+import { useState } from "preact/hooks";
+import { Button, Notice } from "../components";
+import { exact, isObject, type Json, type JsonObject, member } from "../json";
+import { capital, label, title } from "../words";
+import { Around, type FieldProps, Frame, type Surroundings } from "./field";
+import { FileField } from "./file";
+import "./form.css";
+import { switched, tooDeep } from "./result";
+import { pathOf, type Shape } from "./shape";
+import { Choice, Typed } from "./typed";
+
+interface Props extends Surroundings {
+  shape: Shape;
+  draft: JsonObject;
+  onChange: (change: (before: JsonObject) => JsonObject) => void;
+  disabled?: boolean;
+}
+
+/** Form edits a draft by a JSON Schema. Pass the draft to resultOf before it is sent. */
+export function Form({ shape, draft, onChange, disabled, ...around }: Props) {
+  const edit: FieldProps["onChange"] = (change) =>
+    onChange((before) => {
+      const after = change(before);
+      return isObject(after) ? after : {};
+    });
+  // What is wrong deep inside a field, or with none, may have no box to stand under.
+  const loose = around.problems.filter(({ path }) => !shape.fields.some(({ name }) => name === path));
+  return (
+    <Around.Provider value={around}>
+      <fieldset class="form" disabled={disabled}>
+        {loose.length > 0 && (
+          <Notice tone="bad" title="Something needs correcting">
+            {loose.map(({ path, message }) => <p key={path + message}>{path && `${place(path)}: `}{capital(message)}</p>)}
+          </Notice>
+        )}
+        <Members shape={shape} path="" label="" required value={draft} onChange={edit} />
+      </fieldset>
+    </Around.Provider>
+  );
+}
+
+function place(path: string) {
+  return path.replace(/\[(\d+)]/g, (_, i: string) => ` ${Number(i) + 1}`).replace(/[^\s.]+/g, label).replaceAll(".", ", ");
+}
+
+/** showProblem moves to the first field that is marked as wrong, once the form has been drawn again. */
+export function showProblem() {
+  requestAnimationFrame(() => {
+    const field = document.querySelector(".form .wrong") ?? document.querySelector(".form .notice");
+    field?.querySelector<HTMLElement>("input:not([hidden]), textarea, select, button")?.focus({ preventScroll: true });
+    field?.scrollIntoView({ block: "center" });
+  });
+}
+
+function Field(props: FieldProps) {
+  switch (props.shape.kind) {
+    case "choice":
+      return <Choice {...props} choices={props.shape.choices} />;
+    case "file":
+      return <FileField {...props} />;
+    case "point":
+      return <Point {...props} />;
+    case "object":
+      return <Nested {...props} />;
+    case "variant":
+      return <Variant {...props} />;
+    case "list":
+    case "map":
+      return <List {...props} />;
+    default:
+      return <Typed {...props} />;
+  }
+}
+
+function Members({ shape, path, value, onChange }: FieldProps) {
+  return (
+    <>
+      {shape.fields.map(({ name, ...field }) => (
+        <Field
+          key={name}
+          {...field}
+          path={pathOf(path, name)}
+          value={member(value, name)}
+          onChange={(change) => onChange((before) => ({ ...(isObject(before) ? before : {}), [name]: change(member(before, name)) }))}
+        />
+      ))}
+    </>
+  );
+}
+
+function Nested(props: FieldProps) {
+  const { value, required, path, onChange } = props;
+  return (
+    <Frame {...props} group>
+      {() =>
+        value === undefined && (!required || tooDeep(path)) ? (
+          <Button icon="plus" onClick={() => onChange(() => ({}))}>Add</Button>
+        ) : (
+          <div class="nested">
+            <Members {...props} />
+            {!required && <Button onClick={() => onChange(() => undefined)}>Remove</Button>}
+          </div>
+        )
+      }
+    </Frame>
+  );
+}
+
+function Variant(props: FieldProps) {
+  const { shape, value, onChange } = props;
+  const variant = shape.variantOf(value);
+  const choose: FieldProps["onChange"] = (change) => {
+    const chosen = shape.variants.find(({ name }) => name === change(undefined));
+    onChange((before) => chosen && switched(before, chosen));
+  };
+  return (
+    <>
+      <Choice {...props} choices={shape.variants.map(({ name }) => ({ value: name, label: title(name) }))} value={variant?.name} onChange={choose} />
+      {variant && <div class="nested"><Members {...props} shape={variant.shape} /></div>}
+    </>
+  );
+}
+
+function List(props: FieldProps) {
+  const { shape, path, onChange } = props;
+  const edit = (change: (items: Json[]) => Json[]) => onChange((before) => change(shape.items(before ?? shape.default)));
+  return (
+    <Frame {...props} group>
+      {() => (
+        <>
+          {shape.items(props.value ?? shape.default).map((item, i) => (
+            <div class="item" key={i}>
+              <Field
+                shape={shape.item}
+                path={`${path}[${i}]`}
+                label={`${props.label} ${i + 1}`}
+                required
+                value={item ?? undefined}
+                onChange={(change) => edit((items) => items.with(i, change(items[i] ?? undefined) ?? null))}
+              />
+              <Button kind="quiet" icon="close" aria-label={`Remove ${props.label} ${i + 1}`} onClick={() => edit((items) => items.toSpliced(i, 1))} />
+            </div>
+          ))}
+          <Button icon="plus" aria-label={`Add to ${props.label}`} onClick={() => edit((items) => [...items, null])}>Add</Button>
+        </>
+      )}
+    </Frame>
+  );
+}
+
+function Point(props: FieldProps) {
+  const [problem, setProblem] = useState<string>();
+  function locate() {
+    setProblem(undefined);
+    navigator.geolocation.getCurrentPosition(
+      ({ coords }) => props.onChange(() => ({ lat: exact(coords.latitude.toFixed(6)), lon: exact(coords.longitude.toFixed(6)) })),
+      () => setProblem("The position is not available. Type it instead"),
+      { enableHighAccuracy: true, timeout: 20_000 },
+    );
+  }
+  const edit: FieldProps["onChange"] = (change) =>
+    props.onChange((before) => {
+      const after = change(before);
+      return (member(after, "lat") ?? member(after, "lon")) ? after : undefined;
+    });
+  return (
+    <Frame {...props} group problem={problem}>
+      {() => (
+        <>
+          <div class="pair"><Members {...props} onChange={edit} /></div>
+          <Button icon="pin" onClick={locate}>Use my position</Button>
+        </>
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,52 @@
+/** A Reading is what some typed text means, or else what to do about it. */
+export type Reading<T> = { value: T; problem?: undefined } | { problem: string; value?: undefined };
+
+/** The decimal mark of the device's language. */
+export const localMark = (1.5).toLocaleString().includes(",") ? "," : ".";
+
+const grouped = /^[1-9]\d{0,2}([ '.,])\d{3}(\1\d{3})*$/;
+
+/**
+ * readNumber turns a number as people type it into JSON's spelling, digit for digit. A point and a comma both serve as
+ * the decimal mark. Where one could as well set off thousands, only the device's own mark is taken as decimal.
+ */
+export function readNumber(typed: string, mark = localMark): Reading<string> {
+  const text = typed.normalize("NFKC").trim().replace("−", "-").replaceAll("’", "'");
+  const [, sign = "", digits = "", exponent = ""] = /^([-+]?)([\d '.,]*\d[\d '.,]*)(e[-+]?\d{1,3})?$/i.exec(text) ?? [];
+  const at = Math.max(digits.lastIndexOf("."), digits.lastIndexOf(","));
+  // A mark that occurs twice sets off thousands.
+  const decimal = at >= 0 && digits.indexOf(digits.charAt(at)) === at;
+  const [whole, fraction] = decimal ? [digits.slice(0, at), digits.slice(at + 1)] : [digits, ""];
+  if (!digits || !/^\d*$/.test(fraction) || !(/^\d*$/.test(whole) || grouped.test(whole))) {
+    return { problem: `Enter a number, such as 12${mark}5` };
+  }
+  if (decimal && digits[at] !== mark && grouped.test(digits)) {
+    return { problem: `This could be ${whole}${fraction} or ${whole}${mark}${fraction}. Enter one of those` };
+  }
+  const plain = whole.replace(/\D/g, "").replace(/^0+/, "") || "0";
+  return { value: sign.replace("+", "") + plain + (fraction && `.${fraction}`) + exponent };
+}
+
+export function readInteger(typed: string, mark = localMark): Reading<string> {
+  const { value } = readNumber(typed, mark);
+  return value && /^-?\d+$/.test(value) ? { value } : { problem: "Enter a whole number, with digits only" };
+}
+
+const units = { h: /^(h|hrs?|hours?)$/, m: /^(m|mins?|minutes?)$/, s: /^(s|secs?|seconds?)$/, ms: /^ms$/, us: /^[uμ]s$/, ns: /^ns$/ };
+
+/** readDuration turns "1 h 30 min" or "1,5 hours" into Baton's spelling. A number with no unit is refused. */
+export function readDuration(typed: string, mark = localMark): Reading<string> {
+  const refused = { problem: "Enter a length of time with its unit, such as 1 h 30 min" };
+  const text = typed.normalize("NFKC").trim().toLowerCase();
+  if (text === "0") return { value: "0" };
+  let value = text.startsWith("-") ? "-" : "";
+  const parts = text.slice(value.length).split(/(\p{L}+)/u);
+  if (parts.pop() !== "" || parts.length === 0) return refused;
+  for (let i = 0; i < parts.length; i += 2) {
+    const amount = readNumber(parts[i] ?? "", mark).value;
+    const unit = Object.entries(units).find(([, spelling]) => spelling.test(parts[i + 1] ?? ""))?.[0];
+    if (!amount || amount.startsWith("-") || !unit) return refused;
+    value += amount + unit;
+  }
+  return { value };
+}

@@ -1,0 +1,107 @@
+import { isObject, type Json, type JsonObject, member, textOf } from "../json";
+import { label } from "../words";
+
+export type Kind =
+  | "text" | "int" | "float" | "money" | "duration" | "date" | "time" | "json"
+  | "choice" | "file" | "point" | "object" | "variant" | "list" | "map";
+
+/** resolve follows references, and looks through "this or null". */
+function resolve(given: Json | undefined, root: Json | undefined, hops = 0): JsonObject {
+  const { $ref, anyOf, ...own } = isObject(given) && hops < 8 ? given : {};
+  if (typeof $ref === "string") return { ...resolve($ref.split("/").slice(1).reduce(member, root), root, hops + 1), ...own };
+  const choices = Array.isArray(anyOf) ? anyOf.filter((choice) => member(choice, "type") !== "null") : [];
+  // A lone subtype must still name itself, so it remains a choice.
+  const subtype = member(choices[0], "$ref") && member(choices[0], "required");
+  return choices.length === 1 && !subtype ? { ...resolve(choices[0], root, hops + 1), ...own } : { ...own, anyOf: choices };
+}
+
+/** Shape is a JSON Schema as a form sees it. Its parts are worked out on demand, since a schema may refer to itself. */
+export class Shape {
+  private readonly schema: JsonObject;
+
+  constructor(
+    given: Json | undefined,
+    private readonly root = given,
+  ) {
+    this.schema = resolve(given, root);
+  }
+
+  text(keyword: string): string {
+    return textOf(this.schema[keyword]);
+  }
+
+  private list(keyword: string): Json[] {
+    const value = this.schema[keyword];
+    return Array.isArray(value) ? value : [];
+  }
+
+  get default(): Json | undefined {
+    return this.schema.default ?? undefined;
+  }
+
+  get kind(): Kind {
+    const declared = this.text("x-type");
+    const type = textOf(this.list("type").find((name) => name !== "null") ?? this.schema.type);
+    if (declared === "money" || declared === "duration" || declared === "file" || declared === "point") return declared;
+    if (this.schema.enum || type === "boolean") return "choice";
+    if (this.variants.length > 0) return "variant";
+    if (this.schema.properties) return "object";
+    if (isObject(this.schema.additionalProperties)) return "map";
+    if (type === "array") return "list";
+    if (type === "integer") return "int";
+    if (type === "number") return "float";
+    if (type !== "string") return "json";
+    if (this.text("format") === "date") return "date";
+    return this.text("format") === "date-time" ? "time" : "text";
+  }
+
+  get choices(): { value: Json; label: string }[] {
+    if (!this.schema.enum) return [{ value: true, label: "Yes" }, { value: false, label: "No" }];
+    return this.list("enum").filter((value) => value !== null).map((value) => ({ value, label: label(textOf(value)) }));
+  }
+
+  get fields(): { name: string; label: string; shape: Shape; required: boolean }[] {
+    const properties = isObject(this.schema.properties) ? Object.entries(this.schema.properties) : [];
+    return properties
+      .filter(([name]) => name !== typeMember)
+      .map(([name, schema]) => ({
+        name,
+        label: textOf(member(schema, "title")) || label(name),
+        shape: new Shape(schema, this.root),
+        required: this.list("required").includes(name),
+      }));
+  }
+
+  /** The subtypes that a message may be, each with the name by which it announces itself. */
+  get variants(): { name: string; shape: Shape }[] {
+    const variants = this.list("anyOf").map((schema) => {
+      const shape = new Shape(schema, this.root);
+      const names = member(member(shape.schema.properties, typeMember), "enum");
+      return { name: Array.isArray(names) ? textOf(names[0]) : "", shape };
+    });
+    return variants.every(({ name }) => name) ? variants : [];
+  }
+
+  /** What a list holds. A map is edited as a list of keys and values, since a key may be half typed. */
+  get item(): Shape {
+    if (this.kind === "list") return new Shape(this.schema.items, this.root);
+    const key = { type: "string", ...(isObject(this.schema.propertyNames) ? this.schema.propertyNames : {}), title: "Name" };
+    return new Shape({ properties: { key, value: this.schema.additionalProperties }, required: ["key", "value"] }, this.root);
+  }
+
+  /** items returns the elements of a list, or the entries of a map. */
+  items(value: Json | undefined): Json[] {
+    if (Array.isArray(value)) return value;
+    return this.kind === "map" && isObject(value) ? Object.entries(value).map(([key, value]) => ({ key, value })) : [];
+  }
+
+  variantOf(value: Json | undefined) {
+    const name = textOf(member(value, typeMember));
+    return this.variants.find((variant) => variant.name === name || variant.name.endsWith(`.${name}`));
+  }
+}
+
+export const typeMember = "@type";
+
+/** Paths are spelled as in Baton's refusals: "parts[2].price". */
+export const pathOf = (parent: string, name: string) => (parent ? `${parent}.${name}` : name);

@@ -1,0 +1,100 @@
+import { useContext, useState } from "preact/hooks";
+import { isExact, type Json, textOf } from "../json";
+import { Around, type FieldProps, Frame } from "./field";
+import { localMark } from "./number";
+import { check, readText } from "./result";
+import type { Kind, Shape } from "./shape";
+
+function shown(kind: Kind, value: Json | undefined): string {
+  if (value === undefined) return "";
+  if (kind === "json") return JSON.stringify(value);
+  if (isExact(value)) return value.rawJSON.replace(".", localMark);
+  const at = new Date(textOf(value));
+  if (kind !== "time" || isNaN(at.getTime())) return textOf(value);
+  return new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+/** drafted is what goes into the draft: the text's meaning or, while it has none, the text itself. */
+function drafted(shape: Shape, text: string): Json | undefined {
+  if (text.trim() === "") return undefined;
+  if (shape.kind === "time") return new Date(text).toJSON();
+  return readText(shape, text).value ?? text;
+}
+
+const inputTypes: Partial<Record<Kind, "date" | "datetime-local">> = { date: "date", time: "datetime-local" };
+
+/** Typed is a field that is one box of text. */
+export function Typed(props: FieldProps) {
+  const { shape, value, onChange } = props;
+  const { kind } = shape;
+  const { Scan } = useContext(Around);
+  const [typed, setTyped] = useState("");
+  const [typing, setTyping] = useState(false);
+  // What was typed stays as it was typed, until the value changes from outside.
+  const text = JSON.stringify(drafted(shape, typed)) === JSON.stringify(value) ? typed : shown(kind, value);
+
+  function type(next: string) {
+    setTyped(next);
+    onChange(() => drafted(shape, next));
+  }
+
+  const common = {
+    class: "input",
+    value: text,
+    placeholder: shown(kind, shape.default) || (kind === "duration" ? "1 h 30 min" : undefined),
+    onInput: (event: { currentTarget: { value: string } }) => type(event.currentTarget.value),
+    onFocus: () => setTyping(true),
+    onBlur: () => setTyping(false),
+  };
+  const barcode = shape.text("x-capture") === "barcode";
+  const long = kind === "json" || (kind === "text" && !barcode && !(Number(shape.text("maxLength") || Infinity) <= 120));
+  // An iPhone's keypads have no minus, so there a number that may be negative gets the whole keyboard.
+  const signed = !(Number(shape.text("minimum") || -1) >= 0) && /iPhone/.test(navigator.userAgent);
+  const numeric = (kind === "int" || kind === "float" || kind === "money") && !signed;
+  return (
+    <Frame {...props} problem={typing || value === undefined ? undefined : check(shape, value).problem}>
+      {(control) =>
+        long ? (
+          <textarea {...control} {...common} rows={2} />
+        ) : (
+          <div class="beside">
+            <input {...control} {...common} type={(inputTypes[kind] ?? "text") as "text"} inputMode={numeric ? "decimal" : undefined} autocomplete="off" autocapitalize={barcode ? "off" : undefined} />
+            {barcode && Scan && <Scan onCode={type} />}
+          </div>
+        )
+      }
+    </Frame>
+  );
+}
+
+/** Choice shows a few options as buttons, and many as a menu. */
+export function Choice(props: FieldProps & { choices: { value: Json; label: string }[] }) {
+  const { choices, required, onChange } = props;
+  const value = JSON.stringify(props.value ?? props.shape.default);
+  const chosen = choices.findIndex((choice) => JSON.stringify(choice.value) === value);
+  const choose = (i: number) => onChange(() => choices[i]?.value);
+  const few = choices.length <= 4;
+  const clearable = !required && props.shape.default === undefined;
+  return (
+    <Frame {...props} group={few}>
+      {(control) =>
+        few ? (
+          <div class="choices">
+            {choices.map((choice, i) => (
+              <label key={i}>
+                <input type="radio" name={control.id} checked={i === chosen} onChange={() => choose(i)} />
+                {choice.label}
+              </label>
+            ))}
+            {clearable && chosen >= 0 && <button type="button" class="button quiet" onClick={() => choose(-1)}>Clear</button>}
+          </div>
+        ) : (
+          <select {...control} class="input" value={chosen} onChange={(event) => choose(Number(event.currentTarget.value))}>
+            <option value={-1}>Choose…</option>
+            {choices.map((choice, i) => <option key={i} value={i}>{choice.label}</option>)}
+          </select>
+        )
+      }
+    </Frame>
+  );
+}
