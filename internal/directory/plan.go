@@ -22,8 +22,11 @@ type Change struct {
 	Users    []*batonv1.User
 	Gateways []string
 	Remove   []string
-	// Prune removes every name that is not listed.
+	// Prune removes every name that is not listed, but for users who registered by signing in.
 	Prune bool
+
+	Revoke *batonv1.Revocation
+	SignIn *SignIn
 }
 
 // Conditions are the facts outside the directory that decide whether a change is allowed.
@@ -88,6 +91,14 @@ func (p *planner) plan(c Change) (Plan, error) {
 	if err := p.planRules(c.Files); err != nil {
 		return Plan{}, err
 	}
+	if c.SignIn != nil {
+		user, err := p.planSignIn(*c.SignIn)
+		if err != nil {
+			return Plan{}, err
+		}
+		c.Users = append(slices.Clip(c.Users), user)
+	}
+	p.entry.Revocation = c.Revoke
 	unlisted := p.planNames(c)
 	p.planServices(c.Services)
 	p.planUsers(c.Users)
@@ -102,7 +113,7 @@ func (p *planner) plan(c Change) (Plan, error) {
 	}
 
 	plan := Plan{Changes: p.changes, Unlisted: unlisted, Version: cmp.Or(p.entry.GetDeployment().GetVersion(), uint32(len(v.versions)))}
-	if len(p.changes) > 0 {
+	if len(p.changes) > 0 || p.entry.Revocation != nil || p.entry.Identity != nil {
 		plan.Entry = p.entry
 	}
 	order := []Kind{RulesKind, ServiceKind, UserKind, GatewayKind}
@@ -128,16 +139,24 @@ func (p *planner) planNames(c Change) (unlisted int) {
 	}
 	if c.Prune {
 		for name := range p.view.parties {
-			if p.listed[name] == None {
+			if p.listed[name] == None && !p.view.access.identities[name].GetSelfRegistered() {
 				p.remove(name)
 			}
 		}
 	}
 	slices.Sort(p.entry.Removed)
 
-	unlisted = len(p.view.parties) - len(p.removed)
+	counts := func(name string) bool {
+		return p.view.parties[name].Kind != None && !p.view.access.identities[name].GetSelfRegistered()
+	}
+	unlisted = len(p.view.parties) - p.view.access.selfRegistered
+	for name := range p.removed {
+		if counts(name) {
+			unlisted--
+		}
+	}
 	for name := range p.listed {
-		if p.view.parties[name].Kind != None && !p.removed[name] {
+		if counts(name) && !p.removed[name] {
 			unlisted--
 		}
 	}

@@ -35,6 +35,7 @@ type View struct {
 	services map[string]*Service
 	users    map[string]*batonv1.User
 	owners   map[string]string // By device.
+	access   access
 
 	// Orders are worked out when first asked for, so that registering one name does not sort them all.
 	serviceOrder func() serviceOrder
@@ -56,6 +57,7 @@ func New(compile Compiler) *View {
 		services: map[string]*Service{},
 		users:    map[string]*batonv1.User{},
 		owners:   map[string]string{},
+		access:   newAccess(),
 	}
 	v.serviceOrder = sync.OnceValue(v.orderServices)
 	v.userOrder = sync.OnceValue(v.orderUsers)
@@ -97,6 +99,7 @@ func (v *View) Apply(entry *batonv1.DirectoryEntry) error {
 		v.enrol(name, GatewayKind)
 	}
 	v.applyUsers(entry.GetUsers())
+	v.access.apply(entry)
 	return nil
 }
 

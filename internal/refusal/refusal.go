@@ -4,6 +4,7 @@ package refusal
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Code tells a program why it was refused. Codes are part of the public contract.
@@ -31,6 +32,8 @@ type Error struct {
 	Code    Code
 	Message string
 	Fields  []Field
+	// RetryAfter, if set, is how long an overloaded or unavailable Baton wants to be left alone.
+	RetryAfter time.Duration
 }
 
 // Field says what is wrong at one place: a path in some data, a parameter, a name or a position in the source.

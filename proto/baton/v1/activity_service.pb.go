@@ -978,11 +978,11 @@ const file_baton_v1_activity_service_proto_rawDesc = "" +
 	"\x16ReleaseActivityRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"I\n" +
 	"\x17ReleaseActivityResponse\x12.\n" +
-	"\bactivity\x18\x01 \x01(\v2\x12.baton.v1.ActivityR\bactivity2\xb1\x05\n" +
+	"\bactivity\x18\x01 \x01(\v2\x12.baton.v1.ActivityR\bactivity2\xb6\x05\n" +
 	"\x0fActivityService\x12X\n" +
 	"\x0eCreateActivity\x12\x1f.baton.v1.CreateActivityRequest\x1a .baton.v1.CreateActivityResponse\"\x03\x90\x02\x02\x12O\n" +
-	"\vGetActivity\x12\x1c.baton.v1.GetActivityRequest\x1a\x1d.baton.v1.GetActivityResponse\"\x03\x90\x02\x01\x12R\n" +
-	"\rWatchActivity\x12\x1e.baton.v1.WatchActivityRequest\x1a\x1f.baton.v1.WatchActivityResponse0\x01\x12X\n" +
+	"\vGetActivity\x12\x1c.baton.v1.GetActivityRequest\x1a\x1d.baton.v1.GetActivityResponse\"\x03\x90\x02\x01\x12W\n" +
+	"\rWatchActivity\x12\x1e.baton.v1.WatchActivityRequest\x1a\x1f.baton.v1.WatchActivityResponse\"\x03\x90\x02\x010\x01\x12X\n" +
 	"\x0eListActivities\x12\x1f.baton.v1.ListActivitiesRequest\x1a .baton.v1.ListActivitiesResponse\"\x03\x90\x02\x01\x12F\n" +
 	"\bGetStory\x12\x19.baton.v1.GetStoryRequest\x1a\x1a.baton.v1.GetStoryResponse\"\x03\x90\x02\x01\x12P\n" +
 	"\rAbortActivity\x12\x1e.baton.v1.AbortActivityRequest\x1a\x1f.baton.v1.AbortActivityResponse\x12S\n" +

@@ -66,7 +66,7 @@ func (x Deliver_Encoding) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Deliver_Encoding.Descriptor instead.
 func (Deliver_Encoding) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4, 0}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{6, 0}
 }
 
 // DirectoryEntry is one change to the directory. Its parts take effect together.
@@ -81,7 +81,9 @@ type DirectoryEntry struct {
 	Users    []*User            `protobuf:"bytes,5,rep,name=users,proto3" json:"users,omitempty"`
 	Gateways []string           `protobuf:"bytes,6,rep,name=gateways,proto3" json:"gateways,omitempty"`
 	// Names of services, users or gateways that are deregistered.
-	Removed       []string `protobuf:"bytes,7,rep,name=removed,proto3" json:"removed,omitempty"`
+	Removed       []string    `protobuf:"bytes,7,rep,name=removed,proto3" json:"removed,omitempty"`
+	Revocation    *Revocation `protobuf:"bytes,8,opt,name=revocation,proto3" json:"revocation,omitempty"`
+	Identity      *Identity   `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +167,147 @@ func (x *DirectoryEntry) GetRemoved() []string {
 	return nil
 }
 
+func (x *DirectoryEntry) GetRevocation() *Revocation {
+	if x != nil {
+		return x.Revocation
+	}
+	return nil
+}
+
+func (x *DirectoryEntry) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+// Revocation ends tokens.
+type Revocation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every token issued so far to this name ends. A person who signed in as an operator is "operator/NAME".
+	Bearer string `protobuf:"bytes,1,opt,name=bearer,proto3" json:"bearer,omitempty"`
+	// The token with this id ends, and those derived from it.
+	TokenId       string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Revocation) Reset() {
+	*x = Revocation{}
+	mi := &file_baton_v1_directory_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Revocation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Revocation) ProtoMessage() {}
+
+func (x *Revocation) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_directory_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Revocation.ProtoReflect.Descriptor instead.
+func (*Revocation) Descriptor() ([]byte, []int) {
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Revocation) GetBearer() string {
+	if x != nil {
+		return x.Bearer
+	}
+	return ""
+}
+
+func (x *Revocation) GetTokenId() string {
+	if x != nil {
+		return x.TokenId
+	}
+	return ""
+}
+
+// Identity ties a user to the one account, at an OpenID Connect provider, that may sign in as that user.
+type Identity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	User  string                 `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	// The issuer, a space, and the subject.
+	Account string `protobuf:"bytes,2,opt,name=account,proto3" json:"account,omitempty"`
+	// Signing in registered the user, and no operator did.
+	SelfRegistered bool `protobuf:"varint,3,opt,name=self_registered,json=selfRegistered,proto3" json:"self_registered,omitempty"`
+	// The user's roles have come from a claim.
+	ClaimedRoles  bool `protobuf:"varint,4,opt,name=claimed_roles,json=claimedRoles,proto3" json:"claimed_roles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Identity) Reset() {
+	*x = Identity{}
+	mi := &file_baton_v1_directory_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Identity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Identity) ProtoMessage() {}
+
+func (x *Identity) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_directory_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Identity.ProtoReflect.Descriptor instead.
+func (*Identity) Descriptor() ([]byte, []int) {
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Identity) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Identity) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *Identity) GetSelfRegistered() bool {
+	if x != nil {
+		return x.SelfRegistered
+	}
+	return false
+}
+
+func (x *Identity) GetClaimedRoles() bool {
+	if x != nil {
+		return x.ClaimedRoles
+	}
+	return false
+}
+
 // Deployment is one immutable version of the rules.
 type Deployment struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -177,7 +320,7 @@ type Deployment struct {
 
 func (x *Deployment) Reset() {
 	*x = Deployment{}
-	mi := &file_baton_v1_directory_proto_msgTypes[1]
+	mi := &file_baton_v1_directory_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -189,7 +332,7 @@ func (x *Deployment) String() string {
 func (*Deployment) ProtoMessage() {}
 
 func (x *Deployment) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[1]
+	mi := &file_baton_v1_directory_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -202,7 +345,7 @@ func (x *Deployment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
 func (*Deployment) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{1}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Deployment) GetVersion() uint32 {
@@ -229,7 +372,7 @@ type SourceFile struct {
 
 func (x *SourceFile) Reset() {
 	*x = SourceFile{}
-	mi := &file_baton_v1_directory_proto_msgTypes[2]
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -241,7 +384,7 @@ func (x *SourceFile) String() string {
 func (*SourceFile) ProtoMessage() {}
 
 func (x *SourceFile) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[2]
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -254,7 +397,7 @@ func (x *SourceFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
 func (*SourceFile) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{2}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SourceFile) GetPath() string {
@@ -290,7 +433,7 @@ type ServiceInstance struct {
 
 func (x *ServiceInstance) Reset() {
 	*x = ServiceInstance{}
-	mi := &file_baton_v1_directory_proto_msgTypes[3]
+	mi := &file_baton_v1_directory_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -302,7 +445,7 @@ func (x *ServiceInstance) String() string {
 func (*ServiceInstance) ProtoMessage() {}
 
 func (x *ServiceInstance) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[3]
+	mi := &file_baton_v1_directory_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -315,7 +458,7 @@ func (x *ServiceInstance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceInstance.ProtoReflect.Descriptor instead.
 func (*ServiceInstance) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{3}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ServiceInstance) GetName() string {
@@ -384,7 +527,7 @@ type Deliver struct {
 
 func (x *Deliver) Reset() {
 	*x = Deliver{}
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +539,7 @@ func (x *Deliver) String() string {
 func (*Deliver) ProtoMessage() {}
 
 func (x *Deliver) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +552,7 @@ func (x *Deliver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deliver.ProtoReflect.Descriptor instead.
 func (*Deliver) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Deliver) GetWebhook() string {
@@ -484,7 +627,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_baton_v1_directory_proto_msgTypes[5]
+	mi := &file_baton_v1_directory_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +639,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[5]
+	mi := &file_baton_v1_directory_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +652,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{5}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *User) GetName() string {
@@ -551,7 +694,7 @@ var File_baton_v1_directory_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
-	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\x8d\x02\n" +
+	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\xf3\x02\n" +
 	"\x0eDirectoryEntry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
@@ -561,7 +704,20 @@ const file_baton_v1_directory_proto_rawDesc = "" +
 	"\bservices\x18\x04 \x03(\v2\x19.baton.v1.ServiceInstanceR\bservices\x12$\n" +
 	"\x05users\x18\x05 \x03(\v2\x0e.baton.v1.UserR\x05users\x12\x1a\n" +
 	"\bgateways\x18\x06 \x03(\tR\bgateways\x12\x18\n" +
-	"\aremoved\x18\a \x03(\tR\aremoved\"R\n" +
+	"\aremoved\x18\a \x03(\tR\aremoved\x124\n" +
+	"\n" +
+	"revocation\x18\b \x01(\v2\x14.baton.v1.RevocationR\n" +
+	"revocation\x12.\n" +
+	"\bidentity\x18\t \x01(\v2\x12.baton.v1.IdentityR\bidentity\"?\n" +
+	"\n" +
+	"Revocation\x12\x16\n" +
+	"\x06bearer\x18\x01 \x01(\tR\x06bearer\x12\x19\n" +
+	"\btoken_id\x18\x02 \x01(\tR\atokenId\"\x86\x01\n" +
+	"\bIdentity\x12\x12\n" +
+	"\x04user\x18\x01 \x01(\tR\x04user\x12\x18\n" +
+	"\aaccount\x18\x02 \x01(\tR\aaccount\x12'\n" +
+	"\x0fself_registered\x18\x03 \x01(\bR\x0eselfRegistered\x12#\n" +
+	"\rclaimed_roles\x18\x04 \x01(\bR\fclaimedRoles\"R\n" +
 	"\n" +
 	"Deployment\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12*\n" +
@@ -614,32 +770,36 @@ func file_baton_v1_directory_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_directory_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_baton_v1_directory_proto_goTypes = []any{
 	(Deliver_Encoding)(0),       // 0: baton.v1.Deliver.Encoding
 	(*DirectoryEntry)(nil),      // 1: baton.v1.DirectoryEntry
-	(*Deployment)(nil),          // 2: baton.v1.Deployment
-	(*SourceFile)(nil),          // 3: baton.v1.SourceFile
-	(*ServiceInstance)(nil),     // 4: baton.v1.ServiceInstance
-	(*Deliver)(nil),             // 5: baton.v1.Deliver
-	(*User)(nil),                // 6: baton.v1.User
-	(*Format)(nil),              // 7: baton.v1.Format
-	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
+	(*Revocation)(nil),          // 2: baton.v1.Revocation
+	(*Identity)(nil),            // 3: baton.v1.Identity
+	(*Deployment)(nil),          // 4: baton.v1.Deployment
+	(*SourceFile)(nil),          // 5: baton.v1.SourceFile
+	(*ServiceInstance)(nil),     // 6: baton.v1.ServiceInstance
+	(*Deliver)(nil),             // 7: baton.v1.Deliver
+	(*User)(nil),                // 8: baton.v1.User
+	(*Format)(nil),              // 9: baton.v1.Format
+	(*durationpb.Duration)(nil), // 10: google.protobuf.Duration
 }
 var file_baton_v1_directory_proto_depIdxs = []int32{
-	2, // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
-	4, // 1: baton.v1.DirectoryEntry.services:type_name -> baton.v1.ServiceInstance
-	6, // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
-	3, // 3: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
-	5, // 4: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
-	7, // 5: baton.v1.ServiceInstance.formats:type_name -> baton.v1.Format
-	8, // 6: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
-	0, // 7: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4,  // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
+	6,  // 1: baton.v1.DirectoryEntry.services:type_name -> baton.v1.ServiceInstance
+	8,  // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
+	2,  // 3: baton.v1.DirectoryEntry.revocation:type_name -> baton.v1.Revocation
+	3,  // 4: baton.v1.DirectoryEntry.identity:type_name -> baton.v1.Identity
+	5,  // 5: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
+	7,  // 6: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
+	9,  // 7: baton.v1.ServiceInstance.formats:type_name -> baton.v1.Format
+	10, // 8: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
+	0,  // 9: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_directory_proto_init() }
@@ -654,7 +814,7 @@ func file_baton_v1_directory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_directory_proto_rawDesc), len(file_baton_v1_directory_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -882,9 +882,9 @@ const file_baton_v1_directory_service_proto_rawDesc = "" +
 	"\rACTION_REMOVE\x10\x03\"^\n" +
 	"\x11IssueTokenRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
-	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"`\n" +
-	"\x12IssueTokenResponse\x12\x14\n" +
-	"\x05token\x18\x01 \x01(\tR\x05token\x124\n" +
+	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"e\n" +
+	"\x12IssueTokenResponse\x12\x19\n" +
+	"\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01R\x05token\x124\n" +
 	"\aexpires\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"\xe2\x01\n" +
 	"\fApplyRequest\x12*\n" +
 	"\x05files\x18\x01 \x03(\v2\x14.baton.v1.SourceFileR\x05files\x125\n" +

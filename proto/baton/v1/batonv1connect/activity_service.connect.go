@@ -68,9 +68,10 @@ var (
 	})
 	activityServiceWatchActivitySpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
-			StreamType: connect.StreamTypeServer,
-			Schema:     v1.File_baton_v1_activity_service_proto.Services().ByName("ActivityService").Methods().ByName("WatchActivity"),
-			Procedure:  ActivityServiceWatchActivityProcedure,
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_baton_v1_activity_service_proto.Services().ByName("ActivityService").Methods().ByName("WatchActivity"),
+			Procedure:        ActivityServiceWatchActivityProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
 	activityServiceListActivitiesSpec = sync.OnceValue(func() connect.Spec {

@@ -1,0 +1,50 @@
+package directory
+
+import (
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/refusal"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// SignIn is what an identity provider says of a person who wants to work as a user.
+type SignIn struct {
+	Name string
+	// Account is the provider's own, lasting name for the person.
+	Account string
+	// Vouched means that people cannot choose Name freely, so it may stand for a user whom an operator registered.
+	Vouched bool
+	// Roles is nil if the provider does not speak of roles.
+	Roles []string
+}
+
+// planSignIn returns the user as it is to be. A name is its first account's until it is deregistered.
+func (p *planner) planSignIn(s SignIn) (*batonv1.User, error) {
+	was, known := p.view.users[s.Name], p.view.access.identities[s.Name]
+	switch err := CheckName(s.Name, p.Limits.Name); {
+	case err != nil:
+		return nil, refusal.New(refusal.Forbidden, "you cannot sign in as %.80q: %v", s.Name, err)
+	case was == nil && p.view.parties[s.Name].Kind != None, known != nil && known.GetAccount() != s.Account:
+		return nil, refusal.New(refusal.Forbidden, "the name %q belongs to someone else", s.Name)
+	case was != nil && known == nil && !s.Vouched:
+		return nil, refusal.New(refusal.Forbidden,
+			"a user called %q is registered already, and nothing shows that it is you; see --oidc-trust-names", s.Name)
+	case was == nil && len(s.Roles) == 0:
+		return nil, refusal.New(refusal.Forbidden, "%q has no role; ask for one at your identity provider", s.Name)
+	}
+
+	user := &batonv1.User{Name: s.Name}
+	proto.Merge(user, was)
+	identity := &batonv1.Identity{
+		User: s.Name, Account: s.Account, SelfRegistered: was == nil || known.GetSelfRegistered(),
+		// Providers leave the claim out once the last role is taken away.
+		ClaimedRoles: s.Roles != nil || known.GetClaimedRoles(),
+	}
+	if identity.ClaimedRoles {
+		user.Roles = s.Roles
+	}
+	if !proto.Equal(identity, known) {
+		p.entry.Identity = identity
+	}
+	return user, nil
+}
