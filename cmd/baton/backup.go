@@ -94,13 +94,13 @@ func (c *backupCommand) open(ctx context.Context) (io.ReadCloser, error) {
 }
 
 func (c *backupCommand) download(ctx context.Context) (body io.ReadCloser, err error) {
-	err = c.withClient(func(*baton.Client) error {
+	err = c.withClient(func(client *baton.Client) error {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(c.URL, "/")+"/v1/backup", nil)
 		if err != nil {
 			return err
 		}
 		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the caller reads it
+		response, err := client.HTTP.Do(request) //nolint:bodyclose // the caller reads it
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"github.com/baton/baton/internal/certificate"
 	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -21,6 +24,7 @@ import (
 type clientFlags struct {
 	URL   string `env:"BATON_URL" default:"http://127.0.0.1:8080" help:"Where Baton listens."`
 	Token string `env:"BATON_TOKEN" help:"Who is calling. The variable keeps it out of the process list."`
+	CA    string `name:"ca" env:"BATON_CA" placeholder:"FILE" help:"Trust the authorities in this PEM file, in place of the system's."`
 	JSON  bool   `help:"Print JSON, for programs."`
 }
 
@@ -32,7 +36,19 @@ func (f clientFlags) withClient(calls func(*baton.Client) error) error {
 	if strings.TrimSpace(f.Token) == "" {
 		return errors.New("there is no token; set BATON_TOKEN to what `baton token NAME --data DIR` prints")
 	}
-	err := calls(baton.NewClient(f.URL, f.Token))
+	client := baton.NewClient(f.URL, f.Token)
+	if f.CA != "" {
+		trust, err := certificate.Trust(f.CA)
+		if err != nil {
+			return err
+		}
+		transport := client.HTTP.Transport.(*http.Transport).Clone()
+		transport.TLSClientConfig, client.HTTP = trust, &http.Client{Transport: transport}
+	}
+	err := calls(client)
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+		return fmt.Errorf("the certificate of %s is from an unknown authority; give that authority's PEM file in BATON_CA or --ca", f.URL)
+	}
 	if refused := baton.AsError(err); refused != nil {
 		return refused
 	}

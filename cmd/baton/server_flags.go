@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/nats-io/nats.go"
 
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/node"
@@ -42,14 +43,24 @@ type gatewayFlags struct {
 	Listen        string        `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
 	MaxBacklog    size          `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
 	MaxBacklogAge time.Duration `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
+	MaxRate       count         `group:"Limits" env:"BATON_MAX_RATE" default:"100000" help:"Events a second from one caller at one gateway, and as many other requests."`
+	MaxInFlight   count         `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
 	deviceFlags
+	tlsFlags
+	SignIn signInFlags `embed:"" group:"Access"`
 }
 
-func (f gatewayFlags) config() gateway.Config {
-	return gateway.Config{
+func (f gatewayFlags) config(log *slog.Logger) (c gateway.Config, err error) {
+	c = gateway.Config{
+		Rate:       edge.Rate{PerSecond: int(f.MaxRate), InFlight: int(f.MaxInFlight)},
 		Backlog:    edge.Backlog{Bytes: int(f.MaxBacklog), Age: f.MaxBacklogAge},
 		NATSListen: f.NATSListen, MQTTListen: f.MQTTListen,
 	}
+	if c.TLS, err = f.serverTLS(log); err != nil {
+		return c, err
+	}
+	c.SignIn, err = f.SignIn.config()
+	return c, err
 }
 
 type limitFlags struct {
@@ -90,10 +101,12 @@ func (f serverFlags) options(where store.Options) (node.Options, error) {
 	where.Partitions, where.DiskLimit = f.Partitions, int64(f.MaxDisk)
 	where.Retention = store.Retention{Deliveries: f.InboxRetention, History: f.HistoryRetention}
 	values := ranking.LocationValues{Near: f.LocationValues[0], SamePlace: f.LocationValues[1], Elsewhere: f.LocationValues[2]}
+	log := f.logger()
+	gateway, err := f.config(log)
 	return node.Options{
 		Store: where, Limits: f.Limits.limits(), Ranking: ranking.Options{LocationValues: values},
-		Log: f.logger(), Listen: f.Listen, Gateway: f.config(),
-	}, nil
+		Log: log, Listen: f.Listen, Gateway: gateway,
+	}, err
 }
 
 func (f serverFlags) logger() *slog.Logger {
@@ -108,10 +121,21 @@ func (f serverFlags) logger() *slog.Logger {
 type natsFlags struct {
 	NATS            string `name:"nats" env:"BATON_NATS" placeholder:"URL" help:"The NATS servers, with commas between them."`
 	NATSCredentials string `name:"nats-credentials" env:"BATON_NATS_CREDENTIALS" placeholder:"FILE" help:"A NATS credentials file."`
+	NATSCA          string `name:"nats-ca" env:"BATON_NATS_CA" placeholder:"FILE" help:"Reach NATS over TLS, and trust the authorities in this PEM file."`
+	NATSCert        string `name:"nats-cert" env:"BATON_NATS_CERT" placeholder:"FILE" and:"nats-identity" help:"A client certificate, if NATS asks for one."`
+	NATSKey         string `name:"nats-key" env:"BATON_NATS_KEY" placeholder:"FILE" and:"nats-identity" help:"Its private key."`
 }
 
 func (f natsFlags) store() store.Options {
-	return store.Options{URL: f.NATS, Credentials: f.NATSCredentials}
+	options := store.Options{URL: f.NATS, Credentials: f.NATSCredentials}
+	// The client reads these files again each time that it connects.
+	if f.NATSCA != "" {
+		options.Connect = append(options.Connect, nats.RootCAs(f.NATSCA))
+	}
+	if f.NATSCert != "" || f.NATSKey != "" {
+		options.Connect = append(options.Connect, nats.ClientCert(f.NATSCert, f.NATSKey))
+	}
+	return options
 }
 
 // size is a number of bytes above 0, such as 256KiB.

@@ -39,8 +39,8 @@ func TestLimitsDefaultToWhatTheManualSays(t *testing.T) {
 	if got := parsed.Up.Limits.limits(); got != limits.Default() {
 		t.Errorf("the flags give %+v, want %+v", got, limits.Default())
 	}
-	if got := parsed.Up.config().Backlog; got != edge.DefaultBacklog {
-		t.Errorf("the flags give %+v, want %+v", got, edge.DefaultBacklog)
+	if got, err := parsed.Up.config(nil); err != nil || got.Backlog != edge.DefaultBacklog || got.Rate != edge.DefaultRate {
+		t.Errorf("the flags give %+v and %+v: %v", got.Backlog, got.Rate, err)
 	}
 	manual, err := os.ReadFile("../../docs/limits.md")
 	if err != nil {

@@ -104,21 +104,11 @@ func (f clientFlags) changeDirectory(ctx context.Context, request *batonv1.Chang
 	})
 }
 
-var changeSigns = map[batonv1.DirectoryChange_Action]string{
-	batonv1.DirectoryChange_ACTION_ADD:    "+",
-	batonv1.DirectoryChange_ACTION_CHANGE: "~",
-	batonv1.DirectoryChange_ACTION_REMOVE: "-",
-}
-
 func printChanges(changes []*batonv1.DirectoryChange) {
 	if len(changes) == 0 {
 		fmt.Println("Nothing to change.")
 	}
 	for _, c := range changes {
-		line := changeSigns[c.GetAction()] + " " + directory.Noun(c.GetKind()) + " " + cell(c.GetName())
-		if c.GetDetail() != "" {
-			line += " (" + cell(c.GetDetail()) + ")"
-		}
-		fmt.Println(line)
+		fmt.Println(cell(directory.Describe(c)))
 	}
 }

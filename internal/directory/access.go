@@ -1,6 +1,8 @@
 package directory
 
 import (
+	"strings"
+
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -25,6 +27,9 @@ func (a *access) apply(entry *batonv1.DirectoryEntry) {
 	}
 	if bearer := entry.GetRevocation().GetBearer(); bearer != "" {
 		a.cutOff[bearer] = entry.GetRevision()
+		if strings.HasPrefix(bearer, OperatorPerson("")) {
+			a.forget(bearer) // Nothing else frees such a name for another account.
+		}
 	}
 	if id := entry.GetRevocation().GetTokenId(); id != "" {
 		a.revoked[id] = true
@@ -46,6 +51,13 @@ func (a *access) forget(user string) {
 
 // OperatorPerson is the bearer of the operator's tokens that one person holds. No name can be the same.
 func OperatorPerson(person string) string { return Operator + "/" + person }
+
+// HasSignedInAsOperator reports whether a person ever has.
+func (v *View) HasSignedInAsOperator(person string) bool {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.access.identities[OperatorPerson(person)] != nil || v.access.cutOff[OperatorPerson(person)] > 0
+}
 
 // Standing is what decides whether a token is good.
 type Standing struct {

@@ -45,6 +45,8 @@ type Plan struct {
 	// Entry follows the revision that was planned on. It is nil if there is nothing to do.
 	Entry   *batonv1.DirectoryEntry
 	Changes []*batonv1.DirectoryChange
+	// Revision is the one that was planned on, or the entry's.
+	Revision uint64
 	// Version is that of the newest rules afterwards.
 	Version uint32
 	// Unlisted counts the names that stay although the change does not list them.
@@ -92,11 +94,11 @@ func (p *planner) plan(c Change) (Plan, error) {
 		return Plan{}, err
 	}
 	if c.SignIn != nil {
-		user, err := p.planSignIn(*c.SignIn)
+		users, err := p.planSignIn(*c.SignIn)
 		if err != nil {
 			return Plan{}, err
 		}
-		c.Users = append(slices.Clip(c.Users), user)
+		c.Users = slices.Concat(c.Users, users)
 	}
 	p.entry.Revocation = c.Revoke
 	unlisted := p.planNames(c)
@@ -112,9 +114,9 @@ func (p *planner) plan(c Change) (Plan, error) {
 		return Plan{}, &refusal.Error{Code: refusal.Invalid, Message: "nothing was changed", Fields: p.problems}
 	}
 
-	plan := Plan{Changes: p.changes, Unlisted: unlisted, Version: cmp.Or(p.entry.GetDeployment().GetVersion(), uint32(len(v.versions)))}
+	plan := Plan{Revision: v.revision, Changes: p.changes, Unlisted: unlisted, Version: cmp.Or(p.entry.GetDeployment().GetVersion(), uint32(len(v.versions)))}
 	if len(p.changes) > 0 || p.entry.Revocation != nil || p.entry.Identity != nil {
-		plan.Entry = p.entry
+		plan.Entry, plan.Revision = p.entry, p.entry.GetRevision()
 	}
 	order := []Kind{RulesKind, ServiceKind, UserKind, GatewayKind}
 	slices.SortStableFunc(plan.Changes, func(a, b *batonv1.DirectoryChange) int {

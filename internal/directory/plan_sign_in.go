@@ -7,7 +7,7 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// SignIn is what an identity provider says of a person who wants to work as a user.
+// SignIn is what an identity provider says of a person.
 type SignIn struct {
 	Name string
 	// Account is the provider's own, lasting name for the person.
@@ -16,10 +16,15 @@ type SignIn struct {
 	Vouched bool
 	// Roles is nil if the provider does not speak of roles.
 	Roles []string
+	// Operator means that the person signs in to operate Baton, and needs no user.
+	Operator bool
 }
 
-// planSignIn returns the user as it is to be. A name is its first account's until it is deregistered.
-func (p *planner) planSignIn(s SignIn) (*batonv1.User, error) {
+// planSignIn returns the users that are to be registered or changed. A name is its first account's until it is freed.
+func (p *planner) planSignIn(s SignIn) ([]*batonv1.User, error) {
+	if s.Operator {
+		return nil, p.planOperator(s)
+	}
 	was, known := p.view.users[s.Name], p.view.access.identities[s.Name]
 	switch err := CheckName(s.Name, p.Limits.Name); {
 	case err != nil:
@@ -46,5 +51,19 @@ func (p *planner) planSignIn(s SignIn) (*batonv1.User, error) {
 	if !proto.Equal(identity, known) {
 		p.entry.Identity = identity
 	}
-	return user, nil
+	return []*batonv1.User{user}, nil
+}
+
+// planOperator sees to it that a name in the audit trail is one account's.
+func (p *planner) planOperator(s SignIn) error {
+	if err := checkLabel("a name", s.Name, p.Limits.Name); err != nil || s.Name == Operator {
+		return refusal.New(refusal.Forbidden, "you cannot sign in as %.80q", s.Name)
+	}
+	switch known := p.view.access.identities[OperatorPerson(s.Name)]; {
+	case known == nil:
+		p.entry.Identity = &batonv1.Identity{User: OperatorPerson(s.Name), Account: s.Account}
+	case known.GetAccount() != s.Account:
+		return refusal.New(refusal.Forbidden, "the name %q belongs to someone else", s.Name)
+	}
+	return nil
 }

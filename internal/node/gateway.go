@@ -7,9 +7,9 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
-	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -27,7 +27,9 @@ func (n *Node) startGateway(ctx context.Context, o Options) error {
 		_ = listener.Close() // Serving closes it too.
 		return nil
 	})
-	n.URL = URLOf(listener)
+	if n.URL = URLOf(listener); o.Gateway.TLS != nil {
+		n.URL = "https" + strings.TrimPrefix(n.URL, "http")
+	}
 
 	o.Gateway.Backlog = cmp.Or(o.Gateway.Backlog, edge.DefaultBacklog)
 	if o.Gateway.Scratch, err = n.scratch(o); err != nil {
@@ -119,9 +121,6 @@ func TokenFromStore(ctx context.Context, options store.Options, grant edge.Grant
 	key, err := gateway.TokenKey(ctx, s)
 	if err != nil {
 		return "", err
-	}
-	if grant.Name == directory.Operator {
-		return edge.Sign(key, grant, 0)
 	}
 	// With no compiler, since this program may lack the native functions that the rules call.
 	log, err := directorylog.Open(ctx, s, nil, limits.Default())

@@ -20,16 +20,17 @@ import (
 
 // keyringFile lets `baton token --data` work while the store is locked and has no port. It is a copy, written
 // afresh at every start, of what a token needs: a line with the key in hexadecimal, and then a line
-// "REVISION NAME" for each registration, in which revision 0 removes the name.
+// "EPOCH NAME" for each registration and revocation, in which epoch 0 removes the name.
 const keyringFile = "keyring"
 
 type keyring struct{ file *os.File }
 
 func writeKeyring(dir string, key []byte, view *directory.View) (*keyring, error) {
 	text := fmt.Appendf(nil, "%x\n", key)
-	for name, party := range view.Parties() {
-		text = fmt.Appendln(text, party.Since, name)
+	for name := range view.Parties() {
+		text = appendEpoch(text, view, name)
 	}
+	text = appendEpoch(text, view, directory.Operator)
 	// By way of another name, so that a reader sees the old file or the new one.
 	path := filepath.Join(dir, keyringFile)
 	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -56,12 +57,19 @@ func (k *keyring) note(entry *batonv1.DirectoryEntry, view *directory.View) erro
 	for _, u := range entry.GetUsers() {
 		names = append(names, u.GetName())
 	}
+	if bearer := entry.GetRevocation().GetBearer(); bearer == directory.Operator || view.Kind(bearer) != directory.None {
+		names = append(names, bearer)
+	}
 	var text []byte
 	for _, name := range names {
-		text = fmt.Appendln(text, view.Party(name).Since, name)
+		text = appendEpoch(text, view, name)
 	}
 	_, err := k.file.Write(text)
 	return err
+}
+
+func appendEpoch(text []byte, view *directory.View, name string) []byte {
+	return fmt.Appendln(text, view.Standing(name, "").Epoch, name)
 }
 
 func readKeyring(dir string) (key []byte, registrations string, err error) {
@@ -82,7 +90,8 @@ func readKeyring(dir string) (key []byte, registrations string, err error) {
 // IssuedFrom reports whether a token belongs to the Baton whose data is in a folder.
 func IssuedFrom(dir, token string) bool {
 	key, _, err := readKeyring(dir)
-	return err == nil && edge.SignedWith(key, token)
+	_, ours := edge.Describe(key, token)
+	return err == nil && ours
 }
 
 // TokenFromData returns a token of the Baton whose data is in a folder, whether or not it is running.
@@ -94,17 +103,17 @@ func TokenFromData(dir string, grant edge.Grant) (string, error) {
 	registered := map[string]uint64{directory.Operator: 0}
 	for line := range strings.Lines(registrations) {
 		line, whole := strings.CutSuffix(line, "\n")
-		revision, name, _ := strings.Cut(line, " ")
-		if since, _ := strconv.ParseUint(revision, 10, 64); whole && since > 0 {
-			registered[name] = since
+		number, name, _ := strings.Cut(line, " ")
+		if epoch, _ := strconv.ParseUint(number, 10, 64); whole && (epoch > 0 || name == directory.Operator) {
+			registered[name] = epoch
 		} else if whole {
 			delete(registered, name)
 		}
 	}
-	since, ok := registered[grant.Name]
+	epoch, ok := registered[grant.Name]
 	if !ok {
 		hint := spelling.Hint(grant.Name, slices.Collect(maps.Keys(registered)))
 		return "", fmt.Errorf("no service, user or gateway is called %q%s", grant.Name, hint)
 	}
-	return edge.Sign(key, grant, since)
+	return edge.Sign(key, grant, epoch)
 }

@@ -11,7 +11,8 @@ import (
 func (g *Gateway) backup(w http.ResponseWriter, r *http.Request, _ edge.Caller) error {
 	w.Header().Set("Content-Type", "application/zstd")
 	w.Header().Set("Cache-Control", "no-store")
-	if err := backup.Take(r.Context(), g.store, w); err != nil && r.Context().Err() == nil {
+	if err := backup.Take(r.Context(), g.store, w); err != nil {
+		edge.Note(r.Context(), "it broke off before its end")
 		g.config.Log.Warn("a backup failed", "error", err) // The body tells the caller.
 	}
 	return nil

@@ -3,8 +3,10 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -17,12 +19,14 @@ import (
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/audit"
 	"github.com/baton/baton/services/gateway/delivery"
 	"github.com/baton/baton/services/gateway/delivery/webhook"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
 	"github.com/baton/baton/services/gateway/publish"
+	"github.com/baton/baton/services/gateway/signin"
 	"github.com/baton/baton/services/gateway/work"
 )
 
@@ -34,6 +38,11 @@ type Config struct {
 	Backlog  edge.Backlog
 	// Lease is how long the gateway that sends webhooks may be silent before another takes over.
 	Lease time.Duration
+	// Rate is the default if it is zero.
+	Rate edge.Rate
+	// TLS, if set, covers HTTP, NATS and MQTT.
+	TLS    *tls.Config
+	SignIn signin.Config
 	// Scratch is a folder for indexes that can be rebuilt.
 	Scratch string
 	// NATSListen and MQTTListen are where devices may also connect. Each is host:port, or empty for nowhere.
@@ -49,6 +58,7 @@ type Gateway struct {
 	tokens    *edge.Tokens
 	router    *edge.Router
 	pressure  *edge.Pressure
+	shares    *edge.Shares
 	handler   http.Handler
 	files     *files.Files
 	work      *work.Work
@@ -68,16 +78,23 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.Log = edge.WithoutTokens(c.Log)
 	g := &Gateway{config: c, store: c.Store, pressure: edge.NewPressure(c.Backlog), stopping: make(chan struct{})}
 	if g.directory, err = directorylog.Open(ctx, c.Store, c.Compiler, c.Limits); err != nil {
 		return nil, err
 	}
 	g.tokens = edge.NewTokens(key, g.directory)
-	g.router = edge.NewRouter(g.tokens, c.Limits, c.Log)
+	trail, err := audit.Open(ctx, c.Store, c.Log)
+	if err != nil {
+		return nil, err
+	}
+	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
+	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
+	g.mountAccess(key, trail)
 	g.pressure.Measure(ctx, c.Store, c.Log)
 	inboxes := delivery.NewInboxes(c.Store.Deliveries(), c.Store.ID(), g.directory, c.Store.Ancestors()...)
 	g.background(g.directory.Follow, inboxes.Follow, inboxes.Forget,
-		func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, c.Log) })
+		func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, g.shares, c.Log) })
 
 	g.router.Handle("GET /healthz", g.health)
 	g.router.Handle("GET /readyz", g.readiness)
@@ -147,8 +164,14 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true) // For gRPC.
+	serve := server.Serve
+	if g.config.TLS != nil {
+		server.Protocols.SetHTTP2(true)
+		server.TLSConfig = g.config.TLS.Clone()
+		serve = func(l net.Listener) error { return server.ServeTLS(l, "", "") }
+	}
 	group.Go(func() error {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil

@@ -86,7 +86,10 @@ func (f *front) change(c directory.Change) {
 }
 
 func (f *front) token(name, activity string) string {
-	token, err := f.tokens.Issue(f.t.Context(), edge.Grant{Name: name, Activity: activity, Expires: time.Now().Add(time.Hour)})
+	token, err := f.tokens.Issue(f.t.Context(), edge.Grant{Name: name, Expires: time.Now().Add(time.Hour)})
+	if caller, _ := f.tokens.Verify(f.t.Context(), token); err == nil && activity != "" {
+		token, err = f.tokens.Narrow(caller, activity, time.Hour)
+	}
 	if err != nil {
 		f.t.Fatal(err)
 	}

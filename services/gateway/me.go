@@ -8,7 +8,10 @@ import (
 
 // me tells callers who their token says they are.
 func (g *Gateway) me(w http.ResponseWriter, r *http.Request, caller edge.Caller) error {
-	me := map[string]any{"name": caller.Name, "kind": caller.Kind.String(), "expires": caller.Expires.UTC()}
+	me := map[string]any{"name": caller.Name, "kind": caller.Kind.String(), "expires": caller.Expires.UTC(), "tokenId": caller.TokenID}
+	if caller.Person != "" {
+		me["person"] = caller.Person
+	}
 	if caller.Activity != "" {
 		me["activity"] = caller.Activity
 	}

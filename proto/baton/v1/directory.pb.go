@@ -239,7 +239,8 @@ func (x *Revocation) GetTokenId() string {
 // Identity ties a user to the one account, at an OpenID Connect provider, that may sign in as that user.
 type Identity struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	User  string                 `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	// Or "operator/NAME", for a person who operates Baton under that name.
+	User string `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
 	// The issuer, a space, and the subject.
 	Account string `protobuf:"bytes,2,opt,name=account,proto3" json:"account,omitempty"`
 	// Signing in registered the user, and no operator did.

@@ -51,6 +51,7 @@ func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger)
 
 // attribute fills in whose each heartbeat is, and returns those that the caller may report. It reuses the slice.
 func (d *Devices) attribute(ctx context.Context, caller edge.Caller, heartbeats []*batonv1.Heartbeat) (allowed []*batonv1.Heartbeat, refused []refusal.Field, err error) {
+	caller.Count(len(heartbeats))
 	allowed, refreshed := heartbeats[:0], false
 	for i, h := range heartbeats {
 		field, problem := d.settleUser(caller, h)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sort"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -54,6 +55,7 @@ func page[T any](r *batonv1.ListDirectoryRequest, sorted []T, name func(T) strin
 func (s directoryService) ChangeDirectory(ctx context.Context, r *batonv1.ChangeDirectoryRequest) (*batonv1.ChangeDirectoryResponse, error) {
 	change := directory.Change{Services: r.GetServices(), Users: r.GetUsers(), Gateways: r.GetGateways(), Remove: r.GetRemove()}
 	plan, err := s.log.Change(ctx, change, r.GetDryRun())
+	noteChanges(ctx, plan)
 	return &batonv1.ChangeDirectoryResponse{Changes: plan.Changes}, err
 }
 
@@ -66,7 +68,14 @@ func (s directoryService) IssueToken(ctx context.Context, r *batonv1.IssueTokenR
 		return nil, refusal.At(refusal.Invalid, "lifetime", "must be at least a second")
 	}
 	expires := time.Now().Add(lifetime).Truncate(time.Second)
-	token, err := s.tokens.Issue(ctx, edge.Grant{Name: r.GetName(), Expires: expires})
+	grant := edge.Grant{Name: r.GetName(), ID: edge.NewTokenID(), Expires: expires}
+	if grant.Name == directory.Operator {
+		grant.Person = edge.CallerOf(ctx).Person // Or a person could shed their name from the audit trail.
+	}
+	token, err := s.tokens.Issue(ctx, grant)
+	if err == nil {
+		edge.Note(ctx, "token %s", grant.ID)
+	}
 	return &batonv1.IssueTokenResponse{Token: token, Expires: timestamppb.New(expires)}, err
 }
 
@@ -75,6 +84,7 @@ type deploymentService struct{ log *Log }
 func (s deploymentService) Apply(ctx context.Context, r *batonv1.ApplyRequest) (*batonv1.ApplyResponse, error) {
 	change := directory.Change{Files: r.GetFiles(), Services: r.GetServices(), Users: r.GetUsers(), Gateways: r.GetGateways(), Prune: r.GetPrune()}
 	plan, err := s.log.Change(ctx, change, r.GetDryRun())
+	noteChanges(ctx, plan)
 	return &batonv1.ApplyResponse{Changes: plan.Changes, Version: plan.Version, Unlisted: uint32(plan.Unlisted)}, err
 }
 
@@ -88,4 +98,12 @@ func (s deploymentService) GetDeployment(ctx context.Context, r *batonv1.GetDepl
 		return nil, refusal.At(refusal.NotFound, "version", "there is no such version; %d have been deployed", newest)
 	}
 	return &batonv1.GetDeploymentResponse{Deployment: deployment}, nil
+}
+
+func noteChanges(ctx context.Context, plan directory.Plan) {
+	lines := make([]string, len(plan.Changes))
+	for i, change := range plan.Changes {
+		lines[i] = directory.Describe(change)
+	}
+	edge.Note(ctx, "%s", strings.Join(lines, "; "))
 }

@@ -36,9 +36,17 @@ func (k Kind) String() string {
 type Caller struct {
 	Name string
 	Kind Kind
+	// Person is set for an operator who signed in.
+	Person string
 	// Activity is set if the token is good for that activity alone.
 	Activity string
+	TokenID  string
 	Expires  time.Time
+
+	claims *claims
+	// The request under way has taken cost from allowance.
+	allowance *allowance
+	cost      int
 }
 
 type callerKey struct{}

@@ -80,7 +80,7 @@ func TestTokenDoesNotPassToTheNextBearerOfItsName(t *testing.T) {
 		if err := d.Refresh(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := tokens.Verify(t.Context(), token); !errors.Is(err, errOrphanToken) {
+		if _, err := tokens.Verify(t.Context(), token); !errors.Is(err, errRevokedToken) {
 			t.Errorf("at revision %d: %v", entry.GetRevision(), err)
 		}
 	}
@@ -104,12 +104,12 @@ func TestRouteWithNoPermissionCannotBeMounted(t *testing.T) {
 			t.Errorf("got %q", message)
 		}
 	}()
-	NewRouter(nil, limits.Default(), slog.Default()).Handle("GET /v1/new", nil)
+	NewRouter(nil, nil, nil, limits.Default(), slog.Default()).Handle("GET /v1/new", nil)
 }
 
 func TestFailureIsLoggedWithNoTokenAndHiddenFromTheCaller(t *testing.T) {
 	var logged bytes.Buffer
-	router := NewRouter(NewTokens(key, withFleet()), limits.Default(), slog.New(slog.NewTextHandler(&logged, nil)))
+	router := NewRouter(NewTokens(key, withFleet()), NewShares(DefaultRate), nil, limits.Default(), slog.New(slog.NewTextHandler(&logged, nil)))
 	router.Handle("GET /v1/me", func(http.ResponseWriter, *http.Request, Caller) error { return errors.New("stream gone") })
 	token, answer := signed(t, key, "operator", 0), httptest.NewRecorder()
 	request := httptest.NewRequest(http.MethodGet, "/v1/me?token="+token, nil)

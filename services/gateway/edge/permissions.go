@@ -13,9 +13,16 @@ type Permission struct {
 	ActivityTokens bool
 	// Trackers may give the token as a Basic password or as ?token=, since that is all that some apps can send.
 	Trackers bool
+	// Publishes marks the routes that take events, on which the heaviest callers are slowed under strain.
+	Publishes bool
+	// Recorded puts a GET in the audit trail. Whatever else an operator calls is there unasked.
+	Recorded bool
 }
 
-var trackers = Permission{Callers: User | DeviceGateway, Trackers: true}
+var (
+	trackers   = Permission{Callers: User | DeviceGateway, Trackers: true}
+	publishers = Permission{Callers: Service, Publishes: true}
+)
 
 // permissions is the whole access policy, by route pattern or procedure. Mounting anything that is not here panics.
 var permissions = map[string]Permission{
@@ -25,9 +32,9 @@ var permissions = map[string]Permission{
 	"GET /console/": {Public: true},
 	"GET /v1/me":    {Callers: AnyCaller, ActivityTokens: true},
 
-	"POST /v1/services/{to}/events/{type}": {Callers: Service},
-	"POST /v1/services/{to}/events":        {Callers: Service},
-	"POST /v1/services/{to}/raw":           {Callers: Service},
+	"POST /v1/services/{to}/events/{type}": publishers,
+	"POST /v1/services/{to}/events":        publishers,
+	"POST /v1/services/{to}/raw":           publishers,
 	"GET /v1/inbox":                        {Callers: Service},
 
 	"POST /v1/heartbeats":           {Callers: User | DeviceGateway, ActivityTokens: true},
@@ -37,7 +44,12 @@ var permissions = map[string]Permission{
 	"POST /v1/heartbeats/traccar":   trackers,
 	"POST /v1/heartbeats/overland":  trackers,
 
-	"GET /v1/backup": {Callers: Operator},
+	"GET /v1/backup": {Callers: Operator, Recorded: true},
+
+	"GET /v1/sign-in":          {Public: true},
+	"GET /v1/sign-in/start":    {Public: true},
+	"GET /v1/sign-in/callback": {Public: true},
+	"POST /v1/sign-out":        {Callers: AnyCaller},
 
 	"POST /v1/files":     {Callers: Service | User | Operator, ActivityTokens: true},
 	"GET /v1/files/{id}": {Callers: Service | User | Operator, ActivityTokens: true},
@@ -58,6 +70,9 @@ var permissions = map[string]Permission{
 	rpc.ActivityServiceAbortActivityProcedure:   {Callers: Service | Operator},
 	rpc.ActivityServiceAssignActivityProcedure:  {Callers: Service | Operator},
 	rpc.ActivityServiceReleaseActivityProcedure: {Callers: Service | Operator},
+
+	rpc.AccessServiceRevokeTokensProcedure: {Callers: Operator},
+	rpc.AccessServiceListAuditProcedure:    {Callers: Operator},
 
 	rpc.PresenceServiceGetPresenceProcedure:   {Callers: Operator},
 	rpc.PresenceServiceListPresenceProcedure:  {Callers: Operator},

@@ -31,6 +31,8 @@ type Pressure struct {
 	backlog  Backlog
 	refusals atomic.Pointer[map[machine.Service]*refusal.Error]
 	asked    atomic.Bool
+	// strain is as last measured.
+	strain Strain
 }
 
 // NewPressure returns a Pressure that refuses nothing until it has measured.
@@ -60,6 +62,7 @@ func (p *Pressure) Measure(ctx context.Context, s *store.Store, log *slog.Logger
 	if err != nil {
 		return
 	}
+	p.strain = p.strainOf(load)
 	now := p.judge(load)
 	switch before := p.refusals.Swap(&now); {
 	case maps.Equal(*before, now):
@@ -70,18 +73,39 @@ func (p *Pressure) Measure(ctx context.Context, s *store.Store, log *slog.Logger
 	}
 }
 
-// Watch measures every second until ctx ends, except while nothing comes in and nothing is refused.
-func (p *Pressure) Watch(ctx context.Context, s *store.Store, log *slog.Logger) error {
-	for tick := time.Tick(time.Second); ; {
+// Watch measures until ctx ends, and has the shares follow: four times a second while someone publishes a lot, and
+// otherwise once, or not at all while nothing comes in and nothing is amiss.
+func (p *Pressure) Watch(ctx context.Context, s *store.Store, shares *Shares, log *slog.Logger) error {
+	busy := false
+	shares.review(time.Now(), p.strain)
+	for n, tick := 1, time.Tick(time.Second/4); ; n++ {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-tick:
-			if p.asked.Swap(false) || len(*p.refusals.Load()) > 0 {
-				p.Measure(ctx, s, log)
-			}
+		}
+		if (busy || n%4 == 0) && (p.asked.Swap(false) || p.strain != KeepingUp || len(*p.refusals.Load()) > 0) {
+			p.Measure(ctx, s, log)
+		}
+		busy = shares.review(time.Now(), p.strain)
+	}
+}
+
+// noticeable is how long input may wait before others' latency counts as harmed.
+const noticeable = 100 * time.Millisecond
+
+// strainOf looks at the services that events are work for.
+func (p *Pressure) strainOf(load store.Load) (worst Strain) {
+	for _, b := range load.Backlogs {
+		switch {
+		case b.Address.Service != machine.RuleBroker && b.Address.Service != machine.Worklist:
+		case b.Bytes > uint64(p.backlog.Bytes/4) || b.Owned && b.Age > p.backlog.Age/4:
+			return FallingBehind
+		case b.Owned && b.Age > noticeable:
+			worst = Lagging
 		}
 	}
+	return worst
 }
 
 var (

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/http"
+	"strconv"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectproto"
@@ -59,7 +61,7 @@ func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
 	case refusal.Unauthenticated:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case refusal.Overloaded, refusal.Unavailable:
-		w.Header().Set("Retry-After", "1")
+		w.Header().Set("Retry-After", retryAfter(refused))
 	}
 	WriteJSON(w, statusOf(refused.Code).http, struct {
 		Code    refusal.Code    `json:"code"`
@@ -68,11 +70,18 @@ func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
 	}{refused.Code, refused.Error(), refused.Fields})
 }
 
+func retryAfter(refused *refusal.Error) string {
+	return strconv.Itoa(max(1, int(math.Ceil(refused.RetryAfter.Seconds()))))
+}
+
 func (r *Router) rpcError(ctx context.Context, procedure string, err error) error {
 	if _, own := errors.AsType[*connect.Error](err); own || err == nil {
 		return err
 	}
 	refused := r.refusalFor(ctx, procedure, err)
+	if info, ok := connect.CallInfoForServerContext(ctx); ok && (refused.Code == refusal.Overloaded || refused.Code == refusal.Unavailable) {
+		info.ResponseHeader().Set("Retry-After", retryAfter(refused))
+	}
 	failure := connect.NewError(statusOf(refused.Code).rpc, refused.Error())
 	fields := make([]*batonv1.RefusalDetail_Field, len(refused.Fields))
 	for i, f := range refused.Fields {

@@ -1,7 +1,6 @@
 package edge
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -26,6 +25,8 @@ type Router struct {
 	RPC *connect.Server
 
 	tokens  *Tokens
+	shares  *Shares
+	trail   Trail
 	limits  limits.Limits
 	log     *slog.Logger
 	mux     *http.ServeMux
@@ -33,8 +34,8 @@ type Router struct {
 }
 
 // NewRouter returns a router with nothing mounted.
-func NewRouter(tokens *Tokens, l limits.Limits, log *slog.Logger) *Router {
-	r := &Router{tokens: tokens, limits: l, log: log, mux: http.NewServeMux(), mounted: map[string]Permission{}}
+func NewRouter(tokens *Tokens, shares *Shares, trail Trail, l limits.Limits, log *slog.Logger) *Router {
+	r := &Router{tokens: tokens, shares: shares, trail: trail, limits: l, log: log, mux: http.NewServeMux(), mounted: map[string]Permission{}}
 	r.RPC = connect.NewServer(r.guardRPC)
 	return r
 }
@@ -43,11 +44,7 @@ func NewRouter(tokens *Tokens, l limits.Limits, log *slog.Logger) *Router {
 func (r *Router) Handle(pattern string, handle Handler) {
 	permission := r.mount(pattern)
 	r.mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
-		caller, err := r.authorise(request.Context(), permission, tokenOf(request, permission))
-		if err == nil {
-			err = handle(w, request, caller)
-		}
-		if err != nil {
+		if err := r.guardRoute(w, request, permission, handle); err != nil {
 			writeRefusal(w, r.refusalFor(request.Context(), pattern, err))
 		}
 	})
@@ -73,68 +70,6 @@ func (r *Router) mount(name string) Permission {
 	}
 	r.mounted[name] = permission
 	return permission
-}
-
-var (
-	errNoToken       = refusal.New(refusal.Unauthenticated, "send a token in the header `Authorization: Bearer TOKEN`")
-	errActivityToken = refusal.New(refusal.Forbidden, "this token is good for one activity alone")
-)
-
-func (r *Router) authorise(ctx context.Context, permission Permission, token string) (Caller, error) {
-	if permission.Public {
-		return Caller{}, nil
-	}
-	if token == "" {
-		return Caller{}, errNoToken
-	}
-	caller, err := r.tokens.Verify(ctx, token)
-	switch {
-	case err != nil:
-		return Caller{}, err
-	case caller.Kind&permission.Callers == 0:
-		return Caller{}, refusal.New(refusal.Forbidden, "this needs the token of %s, and %q is %s",
-			withArticle(permission.Callers), caller.Name, withArticle(caller.Kind))
-	case caller.Activity != "" && !permission.ActivityTokens:
-		return Caller{}, errActivityToken
-	}
-	return caller, nil
-}
-
-func withArticle(kind Kind) string {
-	if kind == Operator {
-		return "the operator"
-	}
-	return "a " + kind.String()
-}
-
-func tokenOf(r *http.Request, permission Permission) string {
-	token := bearer(r.Header.Get("Authorization"))
-	if token != "" || !permission.Trackers {
-		return token
-	}
-	if _, password, ok := r.BasicAuth(); ok && password != "" {
-		return password
-	}
-	return r.URL.Query().Get("token")
-}
-
-func bearer(authorization string) string {
-	if scheme, token, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	return ""
-}
-
-// guardRPC runs before a request's body is read.
-func (r *Router) guardRPC(next connect.ServerFunc) connect.ServerFunc {
-	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
-		info, _ := connect.CallInfoForServerContext(ctx)
-		caller, err := r.authorise(ctx, r.mounted[spec.Procedure], bearer(info.RequestHeader().Get("Authorization")))
-		if err == nil {
-			err = next(context.WithValue(ctx, callerKey{}, caller), spec, stream)
-		}
-		return r.rpcError(ctx, spec.Procedure, err)
-	}
 }
 
 // refuseUnknown stands in for the plain-text answers of http.ServeMux, so that every refusal has one shape.

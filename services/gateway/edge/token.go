@@ -1,8 +1,11 @@
 package edge
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -22,41 +25,49 @@ var onlyHS256 = jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name})
 // Grant is what a token is to say.
 type Grant struct {
 	Name string
-	// Activity, if set, is the one activity that a user's token is good for.
-	Activity string
-	Expires  time.Time
+	// Person, if set, is who holds this token of the operator.
+	Person string
+	// ID is made up if it is empty.
+	ID      string
+	Expires time.Time
 }
 
 type claims struct {
 	jwt.RegisteredClaims
-	// Since ties the token to one registration of its name, so that it does not pass to the name's next bearer.
-	Since    uint64 `json:"since,omitempty"`
+	// Epoch keeps the token from outlasting a revocation of all its name's, or passing to the name's next bearer.
+	Epoch  uint64 `json:"epoch,omitempty"`
+	Person string `json:"person,omitempty"`
+	// A token for one activity ends with its parent.
 	Activity string `json:"activity,omitempty"`
+	Parent   string `json:"parent,omitempty"`
 }
 
-// Sign returns a token for a name that was registered at revision since, which is 0 for the operator.
-func Sign(key []byte, grant Grant, since uint64) (string, error) {
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
-		RegisteredClaims: jwt.RegisteredClaims{
-			Issuer:    issuer,
-			Subject:   grant.Name,
-			IssuedAt:  jwt.NewNumericDate(time.Now()),
-			ExpiresAt: jwt.NewNumericDate(grant.Expires),
-		},
-		Since:    since,
-		Activity: grant.Activity,
-	}).SignedString(key)
+// NewTokenID returns an id for a Grant.
+func NewTokenID() string { return rand.Text()[:idLength] }
+
+const idLength = 16
+
+// Sign returns a token of an epoch. See [directory.Standing].
+func Sign(key []byte, grant Grant, epoch uint64) (string, error) {
+	return sign(key, claims{Epoch: epoch, Person: grant.Person, RegisteredClaims: jwt.RegisteredClaims{
+		Issuer: issuer, Subject: grant.Name, ID: cmp.Or(grant.ID, NewTokenID()), ExpiresAt: jwt.NewNumericDate(grant.Expires),
+	}})
 }
 
-// SignedWith reports whether a token, even one that has expired, was signed with a key.
-func SignedWith(key []byte, token string) bool {
-	_, err := jwt.Parse(token, func(*jwt.Token) (any, error) { return key, nil }, onlyHS256, jwt.WithoutClaimsValidation())
-	return err == nil
+func sign(key []byte, c claims) (string, error) {
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key)
+}
+
+// Describe returns what a token says, even one that has expired, if it was signed with a key.
+func Describe(key []byte, token string) (_ Grant, ours bool) {
+	var c claims
+	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return key, nil }, onlyHS256, jwt.WithoutClaimsValidation())
+	return Grant{Name: c.Subject, Person: c.Person, ID: c.ID}, err == nil
 }
 
 // Directory is what tokens need of the directory.
 type Directory interface {
-	Party(name string) directory.Party
+	Standing(name, person string, tokenIDs ...string) directory.Standing
 	// Refresh takes in the changes that other gateways have made.
 	Refresh(ctx context.Context) error
 }
@@ -68,33 +79,44 @@ type Tokens struct {
 	parser    *jwt.Parser
 	// signed remembers tokens whose signature was good: checking one costs more than the rest of a publish.
 	signed *lru.Cache[string, *claims]
+	// open has a *use for each poll, stream and connection.
+	open sync.Map
 }
 
 // NewTokens returns the tokens of one store, whose key signs them.
 func NewTokens(key []byte, d Directory) *Tokens {
 	signed, _ := lru.New[string, *claims](1 << 14) // It fails only for a size below 1.
-	return &Tokens{key, d, jwt.NewParser(onlyHS256, jwt.WithIssuer(issuer), jwt.WithExpirationRequired()), signed}
+	return &Tokens{key: key, directory: d, parser: jwt.NewParser(onlyHS256, jwt.WithIssuer(issuer), jwt.WithExpirationRequired()), signed: signed}
 }
 
 // Issue returns a token for a registered name, or for the operator.
 func (t *Tokens) Issue(ctx context.Context, grant Grant) (string, error) {
-	if grant.Name == directory.Operator {
-		return Sign(t.key, grant, 0)
-	}
 	if err := t.directory.Refresh(ctx); err != nil {
 		return "", err
 	}
-	party := t.directory.Party(grant.Name)
-	if party.Kind == directory.None {
+	standing := t.directory.Standing(grant.Name, grant.Person)
+	if standing.Kind == directory.None && grant.Name != directory.Operator {
 		return "", refusal.At(refusal.NotFound, "name", "no service, user or gateway is called %.80q", grant.Name)
 	}
-	return Sign(t.key, grant, party.Since)
+	return Sign(t.key, grant, standing.Epoch)
+}
+
+// Narrow returns a token of a verified caller that is good for one activity, and ends no later than the caller's own.
+func (t *Tokens) Narrow(caller Caller, activity string, lifetime time.Duration) (string, error) {
+	c := *caller.claims
+	if c.Activity == "" { // Otherwise it keeps its id, or it could outrun a revocation by renewing itself.
+		c.Activity, c.Parent, c.ID = activity, c.ID, NewTokenID()
+	}
+	if expires := time.Now().Add(lifetime); expires.Before(caller.Expires) {
+		c.ExpiresAt = jwt.NewNumericDate(expires)
+	}
+	return sign(t.key, c)
 }
 
 var (
 	errForeignToken = refusal.New(refusal.Unauthenticated, "this is not a token of this Baton; get one with `baton token`")
 	errExpiredToken = refusal.New(refusal.Unauthenticated, "the token has expired; get another with `baton token`")
-	errOrphanToken  = refusal.New(refusal.Unauthenticated, "the token's name has been deregistered since it was issued")
+	errRevokedToken = refusal.New(refusal.Unauthenticated, "the token has been revoked, or its name deregistered")
 )
 
 var kinds = map[directory.Kind]Kind{directory.ServiceKind: Service, directory.UserKind: User, directory.GatewayKind: DeviceGateway}
@@ -105,25 +127,36 @@ func (t *Tokens) Verify(ctx context.Context, token string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	caller := Caller{Name: c.Subject, Kind: Operator, Activity: c.Activity, Expires: c.ExpiresAt.Time}
-	if !time.Now().Before(caller.Expires) {
-		return Caller{}, errExpiredToken
-	}
-	if c.Subject == directory.Operator {
-		return caller, nil
-	}
-	party := t.directory.Party(c.Subject)
-	if party.Since < c.Since {
+	standing := t.standing(c)
+	// The directory may be behind the gateway that issued the token.
+	if standing.Epoch < c.Epoch {
 		if err := t.directory.Refresh(ctx); err != nil {
 			return Caller{}, err
 		}
-		party = t.directory.Party(c.Subject)
+		standing = t.standing(c)
 	}
-	if party.Kind == directory.None || party.Since != c.Since {
-		return Caller{}, errOrphanToken
+	if err := c.check(standing, time.Now()); err != nil {
+		return Caller{}, err
 	}
-	caller.Kind = kinds[party.Kind]
+	caller := Caller{Name: c.Subject, Kind: Operator, Person: c.Person, Activity: c.Activity, TokenID: c.ID, Expires: c.ExpiresAt.Time, claims: c}
+	if c.Subject != directory.Operator {
+		caller.Kind = kinds[standing.Kind]
+	}
 	return caller, nil
+}
+
+func (t *Tokens) standing(c *claims) directory.Standing {
+	return t.directory.Standing(c.Subject, c.Person, c.ID, c.Parent)
+}
+
+func (c *claims) check(s directory.Standing, now time.Time) error {
+	switch {
+	case !now.Before(c.ExpiresAt.Time):
+		return errExpiredToken
+	case s.Revoked, s.Epoch != c.Epoch, s.Kind == directory.None && c.Subject != directory.Operator:
+		return errRevokedToken
+	}
+	return nil
 }
 
 func (t *Tokens) parse(token string) (*claims, error) {

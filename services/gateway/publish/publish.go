@@ -45,6 +45,7 @@ func (p *Publisher) checkRoom() error { return p.Pressure.Check(machine.RuleBrok
 
 // publish stores all of the events or none. Unless they are a batch, there is one.
 func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []admit.Event, batch bool) ([]byte, error) {
+	caller.Count(len(events))
 	admitted, err := p.admit(ctx, events, batch)
 	if err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
-	"github.com/baton/baton/services/gateway/edge"
 )
 
 const (
@@ -19,8 +18,7 @@ const (
 	lookAtMostEvery = 100 * time.Millisecond
 )
 
-// watch calls look at once and after each notice on a topic, until look is done or fails, or the caller's token
-// stops being good.
+// watch calls look at once and after each notice on a topic, until look is done or fails, or ctx ends.
 func (w *Work) watch(ctx context.Context, topic string, look func(reportNow bool) (done bool, err error)) error {
 	noticed := make(chan struct{}, 1)
 	var reportNow atomic.Bool
@@ -39,9 +37,7 @@ func (w *Work) watch(ctx context.Context, topic string, look func(reportNow bool
 	}
 	defer stop()
 
-	caller := edge.CallerOf(ctx)
-	party := w.Directory.Party(caller.Name)
-	for time.Now().Before(caller.Expires) && w.Directory.Party(caller.Name) == party {
+	for {
 		rested := time.After(lookAtMostEvery)
 		if done, err := look(reportNow.Swap(false)); done || err != nil {
 			return err
@@ -56,5 +52,4 @@ func (w *Work) watch(ctx context.Context, topic string, look func(reportNow bool
 			<-rested
 		}
 	}
-	return refusal.New(refusal.Unauthenticated, "the token has expired, or its name was deregistered")
 }

@@ -70,17 +70,12 @@ const appTokenLifetime = 24 * time.Hour
 // holds. They go in the fragment, which a browser sends to no server.
 func (s worklistService) signAppLinks(ctx context.Context, lists *batonv1.Lists) error {
 	caller := edge.CallerOf(ctx)
-	grant := edge.Grant{Name: caller.Name, Expires: time.Now().Add(appTokenLifetime)}
-	if caller.Expires.Before(grant.Expires) {
-		grant.Expires = caller.Expires // No token outlives the one it came from.
-	}
 	for _, a := range lists.Mine {
 		link := a.Context.GetApp()
 		if link == "" {
 			continue
 		}
-		grant.Activity = a.Id
-		token, err := s.Tokens.Issue(ctx, grant)
+		token, err := s.Tokens.Narrow(caller, a.Id, appTokenLifetime)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/baton/baton/internal/directory"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+)
+
+type revokeCommand struct {
+	Name   string `arg:"" optional:"" help:"Every token issued so far to this service, user or device gateway, or to operator."`
+	Person string `placeholder:"NAME" help:"Every operator's token of this person, who signed in."`
+	Only   string `placeholder:"TOKEN" help:"One token; @FILE reads a file, and - standard input."`
+	ID     string `placeholder:"ID" help:"One token, by the id that baton audit shows."`
+	clientFlags
+}
+
+func (c *revokeCommand) Run(ctx context.Context) error {
+	request := &batonv1.RevokeTokensRequest{}
+	switch given := slices.DeleteFunc([]string{c.Name, c.Person, c.Only, c.ID}, func(s string) bool { return s == "" }); {
+	case len(given) != 1:
+		return errors.New("give one of a name, --person, --only and --id")
+	case c.Name != "":
+		request.Which = &batonv1.RevokeTokensRequest_Name{Name: c.Name}
+	case c.Person != "":
+		request.Which = &batonv1.RevokeTokensRequest_Person{Person: c.Person}
+	case c.ID != "":
+		request.Which = &batonv1.RevokeTokensRequest_TokenId{TokenId: c.ID}
+	default:
+		token, err := readData(c.Only)
+		if err != nil {
+			return err
+		}
+		request.Which = &batonv1.RevokeTokensRequest_Token{Token: string(token)}
+	}
+	return c.withRPC(func(rpc *connect.Client) error {
+		if _, err := batonv1connect.NewAccessServiceClient(rpc).RevokeTokens(ctx, request); err != nil {
+			return err
+		}
+		if c.Name == directory.Operator {
+			return c.confirm("Revoked, yours too. `baton token operator` makes another, given --data or --nats.")
+		}
+		return c.confirm("Revoked.")
+	})
+}
+
+type auditCommand struct {
+	Limit int `default:"100" placeholder:"N" help:"Stop after this many, 100 by default. 0 shows all."`
+	clientFlags
+}
+
+func (c *auditCommand) Run(ctx context.Context) error {
+	return c.withRPC(func(rpc *connect.Client) error {
+		records, err := followPages(c.Limit, func(after string) ([]*batonv1.AuditRecord, string, error) {
+			request := &batonv1.ListAuditRequest{After: after, Limit: uint32(min(max(c.Limit, 0), largestPage))}
+			page, err := batonv1connect.NewAccessServiceClient(rpc).ListAudit(ctx, request)
+			return page.GetRecords(), page.GetNext(), err
+		})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(&batonv1.ListAuditResponse{Records: records})
+		}
+		rows := newTable("TIME", "WHO", "TOKEN", "ACTION", "OUTCOME", "DETAILS")
+		for _, r := range records {
+			var details []string
+			for _, name := range slices.Sorted(maps.Keys(r.GetRequest())) {
+				details = append(details, name+": "+r.GetRequest()[name])
+			}
+			if r.GetResult() != "" {
+				details = append(details, r.GetResult())
+			}
+			rows.add(timeCell(r.GetTime()), cmp.Or(r.GetPerson(), directory.Operator), r.GetTokenId(), r.GetAction(), r.GetOutcome(), strings.Join(details, "; "))
+		}
+		rows.print("No operator has done anything yet.")
+		return nil
+	})
+}

@@ -1,0 +1,80 @@
+package edge
+
+import (
+	"sync"
+	"time"
+
+	"github.com/baton/baton/internal/refusal"
+)
+
+// allowance is what one caller may still send: a token bucket, and a count of requests under way.
+//
+// A request is let in while the bucket holds anything, and may overdraw it. So a batch is never refused for its size,
+// which is not known before it is read, and yet every event in it is paid for.
+type allowance struct {
+	mu sync.Mutex
+	// rate is in events a second. The bucket holds a second's worth.
+	rate, balance float64
+	filled        time.Time
+	// room is how much may be in flight.
+	room, inFlight int
+	// spent is since the last review, and active is when something last was.
+	spent  int
+	active time.Time
+	// until is how long the caller has been told to wait.
+	until time.Time
+}
+
+// enter takes a request's cost, or refuses it. Pushy says that the caller did not wait as it had been told to.
+func (a *allowance) enter(now time.Time, cost int) (refused *refusal.Error, pushy bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if elapsed := now.Sub(a.filled); elapsed > 0 {
+		a.balance, a.filled = min(a.balance+a.rate*elapsed.Seconds(), a.rate), now
+	}
+	switch {
+	case a.balance < 1:
+		refused = refusal.New(refusal.Overloaded, "you may send %.0f events or requests a second just now; nothing of this was stored", a.rate)
+		refused.RetryAfter = time.Duration((1 - a.balance) / a.rate * float64(time.Second))
+	case a.inFlight >= a.room:
+		refused = refusal.New(refusal.Overloaded, "you have too many requests under way; nothing of this one was stored")
+	default:
+		a.balance, a.spent, a.inFlight, a.active = a.balance-float64(cost), a.spent+cost, a.inFlight+cost, now
+		return nil, false
+	}
+	pushy, a.until = now.Before(a.until), now.Add(time.Second)
+	return refused, pushy
+}
+
+func (a *allowance) leave(cost int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.inFlight -= cost
+}
+
+func (a *allowance) spend(events int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.balance, a.spent = a.balance-float64(events), a.spent+events
+}
+
+// usage returns what has been spent since it was last called, and when something last was.
+func (a *allowance) usage() (spent int, active time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	spent, a.spent = a.spent, 0
+	return spent, a.active
+}
+
+// cut lowers the rate, and takes away what was saved up at the higher one.
+func (a *allowance) cut(rate float64, room int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rate, a.balance, a.room = min(a.rate, rate), min(a.balance, 0), room
+}
+
+func (a *allowance) ease(most float64, room int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.rate, a.room = min(a.rate*1.25, most), room
+}

@@ -1,0 +1,118 @@
+package edge
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/baton/baton/internal/refusal"
+)
+
+// guardRoute does, before a body is read, all that no handler may forget: it checks the permission and the caller's
+// share, records an operator's action, and ends a long request with its token.
+func (r *Router) guardRoute(w http.ResponseWriter, request *http.Request, permission Permission, handle Handler) error {
+	if permission.Public {
+		return handle(w, request, Caller{})
+	}
+	published := int64(NotPublishing)
+	if permission.Publishes {
+		published = min(max(request.ContentLength, 0), int64(r.limits.Request))
+	}
+	caller, err := r.admit(request.Context(), permission, tokenOf(request, permission), published)
+	if err != nil {
+		return err
+	}
+	defer caller.Leave()
+	if permission.Publishes {
+		return handle(w, request, caller)
+	}
+	return r.tokens.while(request.Context(), caller, func(ctx context.Context) error {
+		reads := request.Method == http.MethodGet || request.Method == http.MethodHead
+		if caller.Kind != Operator || reads && !permission.Recorded {
+			return handle(w, request.WithContext(ctx), caller)
+		}
+		return r.record(ctx, caller, request.RemoteAddr, request.Pattern, func(ctx context.Context, begin func(proto.Message) error) error {
+			if err := begin(nil); err != nil {
+				return err
+			}
+			return handle(w, request.WithContext(ctx), caller)
+		})
+	})
+}
+
+// guardRPC is guardRoute for RPCs. One is taken to change something unless its contract says NO_SIDE_EFFECTS.
+func (r *Router) guardRPC(next connect.ServerFunc) connect.ServerFunc {
+	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
+		info, _ := connect.CallInfoForServerContext(ctx)
+		caller, err := r.admit(ctx, r.mounted[spec.Procedure], bearer(info.RequestHeader().Get("Authorization")), NotPublishing)
+		if err != nil {
+			return r.rpcError(ctx, spec.Procedure, err)
+		}
+		defer caller.Leave()
+		serve := func(ctx context.Context) error {
+			if caller.Kind != Operator || spec.IdempotencyLevel == connect.IdempotencyNoSideEffects {
+				return next(ctx, spec, stream)
+			}
+			action := strings.TrimPrefix(spec.Procedure, "/baton.v1.")
+			return r.record(ctx, caller, info.PeerAddr, action, func(ctx context.Context, begin func(proto.Message) error) error {
+				return next(ctx, spec, recordedStream{stream, begin})
+			})
+		}
+		if ctx = context.WithValue(ctx, callerKey{}, caller); spec.StreamType == connect.StreamTypeUnary {
+			return r.rpcError(ctx, spec.Procedure, serve(ctx))
+		}
+		return r.rpcError(ctx, spec.Procedure, r.tokens.while(ctx, caller, serve))
+	}
+}
+
+var (
+	errNoToken       = refusal.New(refusal.Unauthenticated, "send a token in the header `Authorization: Bearer TOKEN`")
+	errActivityToken = refusal.New(refusal.Forbidden, "this token is good for one activity alone")
+)
+
+// admit returns a caller who must Leave.
+func (r *Router) admit(ctx context.Context, permission Permission, token string, published int64) (Caller, error) {
+	if token == "" {
+		return Caller{}, errNoToken
+	}
+	caller, err := r.tokens.Verify(ctx, token)
+	switch {
+	case err != nil:
+		return Caller{}, err
+	case caller.Kind&permission.Callers == 0:
+		return Caller{}, refusal.New(refusal.Forbidden, "this needs the token of %s, and %q is %s",
+			withArticle(permission.Callers), caller.Name, withArticle(caller.Kind))
+	case caller.Activity != "" && !permission.ActivityTokens:
+		return Caller{}, errActivityToken
+	}
+	err = r.shares.Enter(ctx, &caller, published)
+	return caller, err
+}
+
+func withArticle(kind Kind) string {
+	if kind == Operator {
+		return "the operator"
+	}
+	return "a " + kind.String()
+}
+
+func tokenOf(r *http.Request, permission Permission) string {
+	token := bearer(r.Header.Get("Authorization"))
+	if token != "" || !permission.Trackers {
+		return token
+	}
+	if _, password, ok := r.BasicAuth(); ok && password != "" {
+		return password
+	}
+	return r.URL.Query().Get("token")
+}
+
+func bearer(authorization string) string {
+	if scheme, token, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}

@@ -1,0 +1,71 @@
+package edge
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/internal/refusal"
+)
+
+// Describe returns what one of these tokens says, even if it is no longer good.
+func (t *Tokens) Describe(token string) (Grant, error) {
+	grant, ours := Describe(t.key, strings.TrimSpace(token))
+	if !ours {
+		return Grant{}, refusal.At(refusal.Invalid, "token", "this is not a token of this Baton")
+	}
+	return grant, nil
+}
+
+// ReadTokenID returns the id that someone has typed.
+func ReadTokenID(text string) (string, error) {
+	id := strings.ToUpper(strings.TrimSpace(text))
+	if len(id) != idLength || strings.Trim(id, "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567") != "" {
+		return "", refusal.At(refusal.Invalid, "token_id", "must be %d letters and digits, as `baton audit` shows them", idLength)
+	}
+	return id, nil
+}
+
+// use is something that goes on for long after its token was verified.
+type use struct {
+	claims *claims
+	end    func(why error)
+}
+
+// OnEnd calls end, which must not block, once a verified caller's token is no longer good, unless forget is called first.
+func (t *Tokens) OnEnd(caller Caller, end func(why error)) (forget func()) {
+	u := &use{caller.claims, end}
+	t.open.Store(u, nil)
+	return func() { t.open.Delete(u) }
+}
+
+// Sweep ends the uses of tokens that have expired or been revoked, until ctx ends.
+func (t *Tokens) Sweep(ctx context.Context) error {
+	for tick := time.Tick(time.Second / 2); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+		now := time.Now()
+		for key := range t.open.Range {
+			u := key.(*use)
+			if err := u.claims.check(t.standing(u.claims), now); err != nil {
+				t.open.Delete(u)
+				u.end(err)
+			}
+		}
+	}
+}
+
+// while runs serve with a context that ends with the caller's token. If that is why it fails, the error says so.
+func (t *Tokens) while(ctx context.Context, caller Caller, serve func(context.Context) error) error {
+	good, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	defer t.OnEnd(caller, end)()
+	err := serve(good)
+	if err != nil && good.Err() != nil && ctx.Err() == nil {
+		return context.Cause(good)
+	}
+	return err
+}

@@ -1,0 +1,142 @@
+package edge
+
+import (
+	"context"
+	"math"
+	"sync"
+	"time"
+)
+
+// Rate bounds each caller at each gateway.
+type Rate struct {
+	// PerSecond counts events. Any other request counts as one.
+	PerSecond int
+	// InFlight counts requests under way, polls and streams included.
+	InFlight int
+}
+
+// DefaultRate holds unless an operator sets another.
+var DefaultRate = Rate{PerSecond: 100_000, InFlight: 16_384}
+
+const (
+	// bytesPerEvent of a published body count as one more event, or few large ones could fill the backlog unchecked.
+	bytesPerEvent = 4 << 10
+	// Nobody who publishes less than leastRate is taken for the cause of a backlog.
+	leastRate = 500
+	// A publisher crowds out another who sends under a tenth as much, and has done so within lately.
+	crowding = 10
+	lately   = 5 * time.Second
+	// crowdedRoom is what such a publisher may have in flight. It bounds the queue that the other waits in.
+	crowdedRoom = 128
+	// pushyPause holds back the refusal of a caller who ignores Retry-After. Refusing costs nearly as much as
+	// serving, so without it such a caller would still take all of the processor.
+	pushyPause = 100 * time.Millisecond
+)
+
+// Strain says how well the services keep up.
+type Strain int
+
+// The degrees of strain.
+const (
+	KeepingUp Strain = iota
+	// Lagging is enough for a partner to notice.
+	Lagging
+	// FallingBehind is on the way to refusing everyone.
+	FallingBehind
+)
+
+// Shares keeps each caller to its Rate, and under strain slows those who publish the most, so that others need not be
+// refused. Publishing has an allowance of its own: a partner that floods can still read its answers.
+type Shares struct {
+	rate Rate
+	// Each has an *allowance by name, so neither outgrows the directory's history.
+	publishing, other sync.Map
+
+	// Only review touches these.
+	reviewed time.Time
+	averages map[*allowance]float64
+}
+
+// NewShares returns shares under no strain.
+func NewShares(r Rate) *Shares { return &Shares{rate: r, averages: map[*allowance]float64{}} }
+
+// Enter lets a caller begin a request, or refuses it. Leave must follow. Published is the length of a body of events,
+// or NotPublishing. Enter may block for a moment before it refuses, until ctx ends.
+func (s *Shares) Enter(ctx context.Context, caller *Caller, published int64) error {
+	pushy, err := s.enter(time.Now(), caller, published)
+	if pushy {
+		select {
+		case <-ctx.Done():
+		case <-time.After(pushyPause):
+		}
+	}
+	return err
+}
+
+// TryEnter is Enter for a loop that serves many callers, and so must not block.
+func (s *Shares) TryEnter(caller *Caller, published int64) error {
+	_, err := s.enter(time.Now(), caller, published)
+	return err
+}
+
+// NotPublishing stands for the length of any request that publishes no events.
+const NotPublishing = -1
+
+func (s *Shares) enter(now time.Time, caller *Caller, published int64) (pushy bool, err error) {
+	all, cost := &s.other, 1
+	if published != NotPublishing {
+		all, cost = &s.publishing, 1+int(published/bytesPerEvent)
+	}
+	found, ok := all.Load(caller.Name)
+	if !ok {
+		found, _ = all.LoadOrStore(caller.Name, &allowance{rate: float64(s.rate.PerSecond), room: s.rate.InFlight})
+	}
+	a := found.(*allowance)
+	if refused, pushy := a.enter(now, cost); refused != nil {
+		return pushy, refused
+	}
+	caller.allowance, caller.cost = a, cost
+	return false, nil
+}
+
+// Leave ends a request that Enter let in.
+func (c Caller) Leave() { c.allowance.leave(c.cost) }
+
+// Count says that the request holds this many events or reports. It has been charged for one.
+func (c Caller) Count(events int) {
+	if events > 1 && c.allowance != nil {
+		c.allowance.spend(events - 1)
+	}
+}
+
+// review halves the rate of those who cause a strain, and gives back by degrees. It reports whether anyone is sending
+// enough to be worth another look soon.
+func (s *Shares) review(now time.Time, strain Strain) (busy bool) {
+	elapsed := now.Sub(s.reviewed).Seconds()
+	s.reviewed = now
+	rates, heaviest, lightest := map[*allowance]float64{}, 0.0, math.Inf(1)
+	for _, found := range s.publishing.Range {
+		a := found.(*allowance)
+		spent, active := a.usage()
+		rates[a] = float64(spent) / elapsed
+		// A busy partner's pause must not pass for a modest partner's pace.
+		s.averages[a] = max(rates[a], s.averages[a]*math.Exp(-elapsed))
+		if now.Sub(active) < lately {
+			heaviest, lightest = max(heaviest, s.averages[a]), min(lightest, s.averages[a])
+		}
+	}
+	for a, rate := range rates {
+		heavy := s.averages[a] > leastRate && s.averages[a] >= heaviest/2
+		crowds, room := s.averages[a] > max(leastRate, crowding*lightest), s.rate.InFlight
+		if crowds {
+			room = min(room, crowdedRoom)
+		}
+		switch {
+		case heavy && strain == FallingBehind, crowds && strain == Lagging:
+			a.cut(max(leastRate, s.averages[a]/4, rate/2), room)
+		default:
+			a.ease(float64(s.rate.PerSecond), room)
+		}
+	}
+	return heaviest > leastRate
+}
