@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"fmt"
 	"log/slog"
 	"time"
 )
@@ -46,7 +47,7 @@ const (
 	Gauge
 )
 
-// Measure is one contribution to a metric. Labels are pairs of a key and a value.
+// Measure is one contribution to a metric. Labels is empty, or a key and a value.
 type Measure struct {
 	Instrument Instrument
 	Name       string
@@ -70,5 +71,9 @@ type Tracer interface {
 type Span interface {
 	Trace() string
 	Link(traceparent string)
+	Note(kind fmt.Stringer, about About)
 	End()
 }
+
+// About is what a trace can be searched by. Any of it may be empty.
+type About struct{ Instance, Activity, Correlation, Type string }

@@ -91,7 +91,8 @@ func (s *Step) Log(level slog.Level, msg string, attrs ...slog.Attr) {
 	s.core.effects.Logs = append(s.core.effects.Logs, Log{s.Now, level, msg, attrs, s.trace})
 }
 
-// Count adds to a counter such as "baton.bounces". Labels are pairs of a key and one of few values.
+// Count adds to a counter such as "baton.bounces". Each metric stands in the catalog of package telemetry.
+// Its label, if it has one, is a key and one of few values.
 func (s *Step) Count(name string, n int, labels ...string) {
 	s.measure(Counter, name, float64(n), labels)
 }
@@ -128,6 +129,13 @@ func (s *Step) Link(traceparent string) {
 		s.trace = s.span.Trace()
 	case s.trace == "":
 		s.trace = traceparent
+	}
+}
+
+// Note tells this step's span, if it has one, of a line of history.
+func (s *Step) Note(kind fmt.Stringer, about About) {
+	if s.span != nil {
+		s.span.Note(kind, about)
 	}
 }
 

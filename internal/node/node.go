@@ -17,6 +17,7 @@ import (
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/partition"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/telemetry"
 	"github.com/baton/baton/services"
 	"github.com/baton/baton/services/gateway"
 	"github.com/baton/baton/services/ranking"
@@ -107,7 +108,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	n.onClose(func() error { return stopMachines(n.machines) })
 
 	if o.Only == "" || o.Only == Gateway {
-		o.Gateway.Store, o.Gateway.Compiler, o.Gateway.Limits, o.Gateway.Log = s, compiler, o.Limits, o.Log
+		o.Gateway.Store, o.Gateway.Compiler, o.Gateway.Limits, o.Gateway.Log = s, compiler, o.Limits, telemetry.GatewayLog(o.Log)
 		o.Gateway.Lease = o.Sharing.Lease
 		if err := n.startGateway(ctx, o); err != nil {
 			return err

@@ -17,15 +17,23 @@ func Log(logger *slog.Logger, line machine.Log) {
 	}
 	record := slog.NewRecord(line.Time.Local(), line.Level, line.Message, 0)
 	record.AddAttrs(line.Attrs...)
-	record.AddAttrs(TraceAttrs(ctx)...)
-	_ = logger.Handler().Handle(ctx, record) // as slog itself does
+	_ = traced{logger.Handler()}.Handle(ctx, record) // as slog itself does
 }
 
-// TraceAttrs are the ids that tie a log line to the trace in ctx, if there is one.
-func TraceAttrs(ctx context.Context) []slog.Attr {
-	span := trace.SpanContextFromContext(ctx)
-	if !span.IsValid() {
-		return nil
-	}
-	return []slog.Attr{slog.String("trace_id", span.TraceID().String()), slog.String("span_id", span.SpanID().String())}
+// GatewayLog names the service in each line, and the trace in those that are logged with a context.
+func GatewayLog(logger *slog.Logger) *slog.Logger {
+	return slog.New(traced{logger.Handler()}).With("service", string(gateway))
 }
+
+type traced struct{ slog.Handler }
+
+func (t traced) Handle(ctx context.Context, record slog.Record) error {
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+		record = record.Clone()
+		record.AddAttrs(slog.String("trace_id", span.TraceID().String()), slog.String("span_id", span.SpanID().String()))
+	}
+	return t.Handler.Handle(ctx, record)
+}
+
+func (t traced) WithAttrs(attrs []slog.Attr) slog.Handler { return traced{t.Handler.WithAttrs(attrs)} }
+func (t traced) WithGroup(name string) slog.Handler       { return traced{t.Handler.WithGroup(name)} }

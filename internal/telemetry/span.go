@@ -2,17 +2,23 @@ package telemetry
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
-	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/baton/baton/internal/machine"
 )
 
-// Tracer makes a span, such as "worklist input", for each step of a partition that is part of a trace.
+// Tracer makes a span, such as "worklist claimed", for each step of a partition that is part of a trace.
+// It is nil if no provider makes spans.
 func Tracer(a machine.Address) machine.Tracer {
-	return stepTracer{otel.Tracer(Scope + string(a.Service)), string(a.Service) + " ", []trace.SpanStartOption{
+	tracer := tracerOf(a.Service)
+	if tracer == nil {
+		return nil
+	}
+	return stepTracer{tracer, string(a.Service) + " ", []trace.SpanStartOption{
 		trace.WithSpanKind(trace.SpanKindConsumer),
 		trace.WithAttributes(serviceKey.String(string(a.Service)), attribute.Int("baton.partition", a.Partition)),
 	}}
@@ -27,30 +33,56 @@ type stepTracer struct {
 func (t stepTracer) Begin(name, parent, link string) machine.Span {
 	options, known := t.options, parent
 	if parent == "" {
-		options, known = append(options[:len(options):len(options)], trace.WithLinks(linkTo(link))), link
+		options, known = append(options[:len(options):len(options)], trace.WithLinks(trace.Link{SpanContext: spanOf(link)})), link
 	}
 	ctx, span := t.tracer.Start(Continue(context.Background(), parent), t.prefix+name, options...)
-	// A span that no one will see must not come between its parent and its children.
 	if span.IsRecording() {
 		known = Traceparent(ctx)
 	}
-	return stepSpan{span, known}
+	return &stepSpan{span: span, trace: known, prefix: t.prefix, linked: link}
 }
 
 type stepSpan struct {
-	span  trace.Span
-	trace string
+	span   trace.Span
+	trace  string
+	prefix string
+	linked string
+	named  bool
 }
 
-func (s stepSpan) Trace() string { return s.trace }
-func (s stepSpan) End()          { s.span.End() }
+func (s *stepSpan) Trace() string { return s.trace }
+func (s *stepSpan) End()          { s.span.End() }
 
-func (s stepSpan) Link(traceparent string) {
-	if s.span.IsRecording() && traceparent != s.trace {
-		s.span.AddLink(linkTo(traceparent))
+func (s *stepSpan) Link(traceparent string) {
+	if s.span.IsRecording() && traceparent != s.linked {
+		s.linked = traceparent
+		link(s.span, spanOf(traceparent))
 	}
 }
 
-func linkTo(traceparent string) trace.Link {
-	return trace.LinkFromContext(Continue(context.Background(), traceparent))
+// Note names the span after the first thing that its step did.
+func (s *stepSpan) Note(kind fmt.Stringer, about machine.About) {
+	if !s.span.IsRecording() {
+		return
+	}
+	what := strings.ToLower(strings.TrimPrefix(kind.String(), "KIND_"))
+	var attrs []attribute.KeyValue
+	for _, a := range []attribute.KeyValue{
+		attribute.String("baton.instance", about.Instance), attribute.String("baton.activity", about.Activity),
+		attribute.String("baton.correlation", about.Correlation), attribute.String("baton.type", about.Type),
+	} {
+		if a.Value.AsString() != "" {
+			attrs = append(attrs, a)
+		}
+	}
+	s.span.AddEvent(what, trace.WithAttributes(attrs...))
+	if !s.named {
+		s.named = true
+		s.span.SetName(s.prefix + what)
+		s.span.SetAttributes(attrs...)
+	}
+}
+
+func spanOf(traceparent string) trace.SpanContext {
+	return trace.SpanContextFromContext(Continue(context.Background(), traceparent))
 }

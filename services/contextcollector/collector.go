@@ -36,6 +36,8 @@ type collector struct {
 	clock     listening.Clock
 	// slots mirrors the slot records, by user and then by activity.
 	slots map[string]map[string]*batonv1.SlotRecord
+	// silent has the keys of the slots whose holders are.
+	silent map[machine.Key]bool
 	// news is what ranking is to hear at the end of the step.
 	news []*batonv1.UserContext
 }
@@ -43,7 +45,7 @@ type collector struct {
 // New returns the context collector.
 func New() machine.Factory {
 	return func() machine.Machine {
-		return &collector{slots: map[string]map[string]*batonv1.SlotRecord{}}
+		return &collector{slots: map[string]map[string]*batonv1.SlotRecord{}, silent: map[machine.Key]bool{}}
 	}
 }
 
@@ -52,8 +54,12 @@ func (c *collector) Start(s *machine.Step) (err error) {
 	people.Load(s, clockKey, c.clock.Time)
 	for key, data := range s.State.All(slotKind) {
 		user, activity := splitSlotKey(key)
-		people.Unpack(data, c.slot(user, activity))
+		slot := c.slot(user, activity)
+		if people.Unpack(data, slot); slot.Holding.GetSilent() {
+			c.silent[key] = true
+		}
 	}
+	s.Gauge("baton.devices.silent", float64(len(c.silent)))
 	c.directory, err = directory.Load(s.State, nil)
 	return err
 }

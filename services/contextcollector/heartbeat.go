@@ -29,6 +29,7 @@ func (c *collector) heartbeats(s *machine.Step, reports []*batonv1.Heartbeat) {
 }
 
 func (c *collector) heartbeat(s *machine.Step, report *batonv1.Heartbeat) {
+	s.Count("baton.heartbeats", 1)
 	p := presenceOf(s, report.User)
 	device := reporter(p, report.Device)
 	if report.InstantShutdown {

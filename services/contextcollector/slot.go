@@ -30,11 +30,16 @@ func (c *collector) slot(user, activity string) *batonv1.SlotRecord {
 }
 
 func (c *collector) keep(s *machine.Step, user, activity string) {
-	if slot := c.slots[user][activity]; slot.Reservations > 0 || slot.Holding != nil {
-		people.Store(s, slotKey(user, activity), slot)
+	key, slot := slotKey(user, activity), c.slots[user][activity]
+	if delete(c.silent, key); slot.Holding.GetSilent() {
+		c.silent[key] = true
+	}
+	s.Gauge("baton.devices.silent", float64(len(c.silent)))
+	if slot.Reservations > 0 || slot.Holding != nil {
+		people.Store(s, key, slot)
 		return
 	}
-	s.State.Delete(slotKey(user, activity))
+	s.State.Delete(key)
 	if delete(c.slots[user], activity); len(c.slots[user]) == 0 {
 		delete(c.slots, user)
 	}

@@ -108,7 +108,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.background(webhooks.Run)
+	g.background(webhooks.Run, gauge(g.gaugeStore), gauge(gaugeWebhooks(webhooks)))
 	batonv1connect.RegisterDeliveryServiceHandler(g.router.RPC, webhooks)
 	if err := g.mountPeople(ctx); err != nil {
 		return nil, err

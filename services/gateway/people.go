@@ -33,10 +33,7 @@ func (g *Gateway) mountPeople(ctx context.Context) error {
 	}
 	g.work.Mount(g.router)
 
-	heard, err := devices.New(c.Store, g.directory, c.Limits, c.Log)
-	if err != nil {
-		return err
-	}
+	heard := devices.New(c.Store, g.directory, c.Limits, c.Log)
 	heard.Mount(g.router)
 	g.background(g.files.Run, func(ctx context.Context) error { return heard.Beacon(ctx, g.stopping) })
 	return g.listenForDevices(heard)

@@ -114,6 +114,7 @@ func (b *broker) Fire(s *machine.Step, timer machine.Key) {
 
 func (b *broker) gauge(s *machine.Step) {
 	s.Gauge("baton.instances", float64(b.engine.Live()))
+	s.Gauge("baton.ids.window", b.idWindow(s).Seconds())
 	s.Gauge("baton.incidents.open", float64(s.State.Len(kindIncident)))
 }
 

@@ -1,6 +1,7 @@
 package rulebroker
 
 import (
+	"cmp"
 	"log/slog"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,10 +13,18 @@ import (
 
 // carryOut turns what a step did into outputs, and deals with those of its sends to self that nothing took.
 func (b *broker) carryOut(s *machine.Step, outcome *run.Outcome, toSelf []run.Offered) {
+	var correlation string // of the event being handled
 	for _, effect := range outcome.Effects {
 		if entry := b.effect(s, outcome.Service, effect); entry != nil {
 			if entry.Service = outcome.Service; run.IsInstance(effect.Instance) {
 				entry.Instance = run.ID(effect.Instance)
+			}
+			switch deed := effect.Deed.(type) {
+			case run.Began, run.Took:
+				correlation = entry.Event.GetCorrelation()
+			case run.Logged:
+				s.Log(deed.Level, deed.Text, slog.String("hosted", entry.Service), slog.String("source", deed.Position.String()),
+					slog.String("instance", entry.Instance), slog.String("correlation", cmp.Or(correlation, deed.Ref)))
 			}
 			record(s, entry)
 		}
@@ -39,6 +48,7 @@ func (b *broker) effect(s *machine.Step, service string, effect run.Effect) *bat
 	case run.Began:
 		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_STARTED, Event: forWire(deed.Event)}
 	case run.Took:
+		s.Link(deed.Trace)
 		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_RECEIVED, Event: forWire(deed.Event)}
 	case run.Woke:
 		s.Link(deed.Trace)
@@ -46,7 +56,6 @@ func (b *broker) effect(s *machine.Step, service string, effect run.Effect) *bat
 	case run.Sent:
 		return b.send(s, service, effect.Instance.Home(), deed)
 	case run.Logged:
-		s.Log(deed.Level, deed.Text, slog.String("hosted", service), slog.String("source", deed.Position.String()))
 		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_LOG, Detail: deed.Text}
 	case *batonv1.StartActivity:
 		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_StartActivity{StartActivity: deed}})
@@ -75,4 +84,5 @@ func toWorklist(s *machine.Step, id string, input *batonv1.WorklistInput) {
 func record(s *machine.Step, entry *batonv1.InstanceEntry) {
 	entry.Time = timestamppb.New(s.Now)
 	s.Record(entry)
+	s.Note(entry.Kind, machine.About{Instance: entry.Instance, Correlation: entry.Event.GetCorrelation(), Type: entry.Event.GetType()})
 }

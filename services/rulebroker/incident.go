@@ -100,7 +100,7 @@ func (b *broker) openIncident(s *machine.Step, service string, failure run.Failu
 	b.incidents.latest = key
 
 	s.Count("baton.incidents", 1)
-	s.Log(slog.LevelError, "a rule failed, and waits for an operator", slog.String("incident", incident.Id),
+	s.Log(slog.LevelError, "a rule failed, and waits for an operator", slog.String("incident", incident.Id), slog.String("instance", incident.Instance),
 		slog.String("hosted", service), slog.String("correlation", incident.Correlation), slog.String("error", failure.Err.Error()))
 	record(s, &batonv1.InstanceEntry{
 		Kind: batonv1.InstanceEntry_KIND_INCIDENT, Service: service, Instance: incident.Instance, Event: forWire(event), Detail: failure.Err.Error(),

@@ -88,14 +88,21 @@ func (at sighting) age(s *machine.Step) time.Duration {
 	return time.Duration(s.Now.Unix()-int64(at.seconds)) * time.Second
 }
 
+// idWindow is the limit of age, unless that of count is reached sooner.
+func (b *broker) idWindow(s *machine.Step) time.Duration {
+	if (len(b.seen.pages)-1)*pageSize/entrySize < b.Limits.IDCount {
+		return b.Limits.IDAge
+	}
+	_, oldest := readEntry(s.State.Get(b.seen.pages[0]))
+	return min(oldest.age(s), b.Limits.IDAge)
+}
+
 // forgetIDs drops the pages that are wholly past the limit of age or of count. Every page is full when it is called.
 func (b *broker) forgetIDs(s *machine.Step) {
 	for len(b.seen.pages) > 0 {
 		page := s.State.Get(b.seen.pages[0])
 		_, newest := readEntry(page[len(page)-entrySize:])
 		if after := (len(b.seen.pages) - 1) * pageSize / entrySize; newest.age(s) <= b.Limits.IDAge && after < b.Limits.IDCount {
-			_, oldest := readEntry(page)
-			s.Gauge("baton.ids.window", oldest.age(s).Seconds())
 			return
 		}
 		for entry := range slices.Chunk(page, entrySize) {

@@ -1,6 +1,8 @@
 package worklist
 
 import (
+	"time"
+
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -12,6 +14,9 @@ func (t *step) hand(a *activity, by transition, user, device string, kind batonv
 	}
 	if a.Tenure.GetUser() != user {
 		t.untie(a)
+	}
+	if kind == batonv1.ActivityEntry_KIND_CLAIMED {
+		t.Observe("baton.activities.time_to_claim", t.Now.Sub(time.Unix(0, a.Since)))
 	}
 	t.move(a, by)
 	a.Assignment++

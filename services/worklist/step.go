@@ -2,6 +2,7 @@ package worklist
 
 import (
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -96,11 +97,12 @@ func (t *step) record(a *activity, e *entry) {
 	e.Creator, e.Instance, e.Correlation, e.By, e.Command = a.Creator, a.Instance, a.Correlation, t.by, t.command
 	e.Files = slices.Compact(slices.Sorted(fileid.In([]byte(e.Data))))
 	t.Record(e)
+	t.Note(e.Kind, machine.About{Instance: a.Instance, Activity: a.id, Correlation: a.Correlation, Type: a.Type})
 }
 
 // tell sends an event to the rules that started an activity, if any did.
 func (t *step) tell(a *activity, event *batonv1.ActivityEvent) {
-	t.Count("baton.activities.events", 1, "kind", event.Kind.String()[len("KIND_"):])
+	t.Count("baton.activities.events", 1, "kind", strings.ToLower(event.Kind.String()[len("KIND_"):]))
 	if a.external() {
 		return
 	}

@@ -74,6 +74,7 @@ func (w *worklist) Start(s *machine.Step) (err error) {
 	for key := range s.State.All(endedKind) {
 		w.ended.Insert(key.Name())
 	}
+	s.Gauge("baton.activities.open", float64(w.open.Len()))
 	w.directory, err = directory.Load(s.State, w.Compiler)
 	return err
 }

@@ -64,8 +64,11 @@ type Effect struct {
 type (
 	// Began is the birth of an instance, by an event or else a timer.
 	Began struct{ Event *value.Event }
-	// Took is an event taken by a running instance.
-	Took struct{ Event *value.Event }
+	// Took is an event taken by a running instance. Trace is that of the instance's beginning.
+	Took struct {
+		Event *value.Event
+		Trace string
+	}
 	// Woke is a timer that fired. Trace is that of the instance's beginning.
 	Woke struct{ Trace string }
 	// Ended is the end of an instance.
@@ -75,6 +78,8 @@ type (
 		Level    slog.Level
 		Text     string
 		Position program.Position
+		// Ref is that of the event which began the instance, if any.
+		Ref string
 	}
 	// Sent is an event to deliver now or, if Due is set, later. An undelayed copy for self has been offered already.
 	Sent struct {

@@ -124,7 +124,7 @@ func (s *step) take(o *operand, event *value.Event) error {
 	n := o.node
 	rule := n.rule.(*program.When)
 	if !n.in.isTop() || len(n.operands) > 1 || o.Receive.Into != nil {
-		s.emit(n.in, Took{event})
+		s.emit(n.in, Took{event, n.in.header.Trace})
 	}
 	if alwaysArmed(rule) {
 		f := eval.NewFrame(rule.Scope, n.frame)

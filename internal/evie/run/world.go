@@ -33,10 +33,10 @@ func (s *step) log(line *program.Log, f *eval.Frame) error {
 	if err != nil {
 		return err
 	}
-	logged := Logged{line.Level, value.Text(v), line.Position}
+	logged := Logged{Level: line.Level, Text: value.Text(v), Position: line.Position}
 	instance := s.cause.culprit.Instance
 	if s.thread != nil {
-		instance = s.thread.in.key
+		instance, logged.Ref = s.thread.in.key, s.thread.in.header.Ref
 	}
 	s.outcome.Effects = append(s.outcome.Effects, Effect{instance, logged})
 	return s.cause.Spend(logCost, len(logged.Text))

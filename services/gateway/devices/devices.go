@@ -4,14 +4,10 @@ package devices
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
-	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/time/rate"
 
 	"github.com/baton/baton/internal/directory"
@@ -20,6 +16,7 @@ import (
 	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/telemetry"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
@@ -32,21 +29,13 @@ type Devices struct {
 	limits    limits.Limits
 	log       *slog.Logger
 
-	unusable metric.Int64Counter
-	dropped  metric.Float64Counter
 	// A tracker that is set up wrongly reports for ever, so it must not fill the log.
 	complain rate.Sometimes
 }
 
 // New returns the way in to a store's collector.
-func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger) (*Devices, error) {
-	unusable, err := otel.Meter("baton").Int64Counter("baton.heartbeats.unusable",
-		metric.WithDescription("Reports that were acknowledged, though they could not be used in whole or in part."))
-	dropped, alsoErr := otel.Meter("baton").Float64Counter("baton.heartbeats.dropped") // As the collector has it.
-	return &Devices{
-		store: s, directory: d, limits: l, log: log,
-		unusable: unusable, dropped: dropped, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second},
-	}, errors.Join(err, alsoErr)
+func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger) *Devices {
+	return &Devices{store: s, directory: d, limits: l, log: log, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second}}
 }
 
 // attribute fills in whose each heartbeat is, and returns those that the caller may report. It reuses the slice.
@@ -103,10 +92,10 @@ func (d *Devices) settleUser(caller edge.Caller, h *batonv1.Heartbeat) (field, p
 
 // dropImpossible takes out and counts the values that cannot be true. The collector would too, but here the sender
 // can still be told, and they are never written.
-func (d *Devices) dropImpossible(ctx context.Context, b *batch) {
+func dropImpossible(b *batch) {
 	for _, h := range b.heartbeats {
 		for _, fault := range people.Clean(h) {
-			d.dropped.Add(ctx, 1, metric.WithAttributes(attribute.String("service", "gateway"), attribute.String("field", fault.Path)))
+			telemetry.Count("baton.heartbeats.dropped", 1, "field", fault.Path)
 			b.ignore(fault.Path + " " + fault.Message)
 		}
 	}
@@ -133,7 +122,7 @@ func (d *Devices) submit(ctx context.Context, heartbeats []*batonv1.Heartbeat) e
 
 // countUnusable records what cannot be told to a sender that would resend it for ever, or is not listening.
 func (d *Devices) countUnusable(ctx context.Context, caller edge.Caller, format, reason, detail string) {
-	d.unusable.Add(ctx, 1, metric.WithAttributes(attribute.String("format", format), attribute.String("reason", reason)))
+	telemetry.Count("baton.heartbeats.unusable", 1, "reason", reason)
 	d.complain.Do(func() {
 		d.log.WarnContext(ctx, "a report was not usable as it came", "from", caller.Name, "format", format, "problem", detail)
 	})

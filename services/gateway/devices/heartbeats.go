@@ -57,7 +57,7 @@ func (d *Devices) admit(ctx context.Context, caller edge.Caller, body []byte, bi
 	if err != nil {
 		return nil, receipt{}, err
 	}
-	d.dropImpossible(ctx, &b)
+	dropImpossible(&b)
 	allowed, refused, err := d.attribute(ctx, caller, b.heartbeats)
 	switch {
 	case err != nil:

@@ -78,7 +78,7 @@ func (d *Devices) admitReports(ctx context.Context, caller edge.Caller, a app, r
 		report.Device = strings.ToValidUTF8(report.Device, "\uFFFD") // A query can hold any bytes, and protobuf cannot.
 		b.add(report)
 	}
-	d.dropImpossible(ctx, &b)
+	dropImpossible(&b)
 	allowed, refused, err := d.attribute(ctx, caller, b.heartbeats)
 	for _, field := range refused {
 		d.countUnusable(ctx, caller, a.name, "sender", field.Message)

@@ -12,6 +12,7 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/telemetry"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -48,9 +49,11 @@ var errUnavailable = refusal.New(refusal.Unavailable, "Baton could not finish th
 // URL, which may hold a token.
 func (r *Router) refusalFor(ctx context.Context, route string, err error) *refusal.Error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		telemetry.Refused(ctx, refused.Code)
 		return refused
 	}
 	if ctx.Err() == nil {
+		telemetry.Refused(ctx, errUnavailable.Code)
 		r.log.ErrorContext(ctx, "request failed", "route", route, "error", err)
 	}
 	return errUnavailable

@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/telemetry"
 )
 
 // Handler serves a route for a caller who may use it. It returns a *refusal.Error to refuse. Any other error is
@@ -57,7 +58,7 @@ func (r *Router) Finish() http.Handler {
 	}
 	connecthttp.Mount(r.mux, r.RPC, connecthttp.WithReadMaxBytes(r.limits.Request), connecthttp.WithCompressMinBytes(4<<10))
 	r.mux.HandleFunc("/", r.refuseUnknown)
-	return r.mux
+	return telemetry.Requests(r.mux)
 }
 
 // Mounted returns every route and procedure, with its permission.

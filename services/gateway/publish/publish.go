@@ -50,7 +50,6 @@ func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []ad
 	if err != nil {
 		return nil, err
 	}
-	inputs := make([]store.Input, len(admitted))
 	for i, a := range admitted {
 		if err := p.checkFiles(ctx, caller, a.Input.GetPublished().GetEvent()); err != nil {
 			if batch {
@@ -58,18 +57,34 @@ func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []ad
 			}
 			return nil, err
 		}
-		inputs[i] = store.Input{Home: a.Home, Message: a.Input}
-		if trace := events[i].Trace; trace != "" {
-			inputs[i].Trace = telemetry.Traceparent(telemetry.Continue(ctx, trace))
-		}
 	}
-	if err := p.Store.SubmitAll(ctx, machine.RuleBroker, inputs); err != nil {
+	if err := p.submit(ctx, events, admitted); err != nil {
 		return nil, err
 	}
 	if batch {
 		return receipts(admitted), nil
 	}
 	return receipt(admitted[0]), nil
+}
+
+// submit gives each event a span, since those of one batch may belong to different traces.
+func (p *Publisher) submit(ctx context.Context, events []admit.Event, admitted []admit.Admitted) error {
+	inputs, passages := make([]store.Input, len(admitted)), make([]telemetry.Passage, len(admitted))
+	for i, a := range admitted {
+		passages[i] = telemetry.Publishing(ctx, events[i].Trace, events[i].To, a.Input.GetPublished().GetEvent())
+		inputs[i] = store.Input{Home: a.Home, Message: a.Input, Trace: passages[i].Trace}
+	}
+	var failure string
+	err := p.Store.SubmitAll(ctx, machine.RuleBroker, inputs)
+	if err != nil {
+		failure = err.Error()
+	} else {
+		telemetry.Count("baton.events.published", len(inputs))
+	}
+	for _, passage := range passages {
+		passage.End(failure)
+	}
+	return err
 }
 
 // admit rereads the directory before it refuses, since another gateway may just have changed it.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/baton/baton/internal/admit"
 	"github.com/baton/baton/internal/refusal"
-	"github.com/baton/baton/internal/telemetry"
 	"github.com/baton/baton/services/gateway/cloudevent"
 	"github.com/baton/baton/services/gateway/edge"
 )
@@ -27,7 +26,7 @@ func (p *Publisher) route(handle post) edge.Handler {
 		if err := p.checkRoom(); err != nil {
 			return err
 		}
-		answer, err := handle(telemetry.Continue(r.Context(), r.Header.Get("Traceparent")), w, r, caller)
+		answer, err := handle(r.Context(), w, r, caller)
 		if err == nil {
 			edge.WriteEncoded(w, http.StatusAccepted, answer)
 		}

@@ -6,9 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/metric"
-
+	"github.com/baton/baton/internal/telemetry"
 	"github.com/baton/baton/services/gateway/delivery"
 )
 
@@ -44,8 +42,14 @@ func (s *sender) attempt(ctx context.Context, at position, parcel delivery.Parce
 	if !s.lease.isHeld() {
 		return result{}, errNoLease
 	}
-	r := post(ctx, s.client, s.settings, event, parcel.Trace)
-	s.attempts.Add(ctx, 1, of(s.service), metric.WithAttributes(attribute.Bool("delivered", r.failure == "")))
+	passage := telemetry.Delivering(ctx, parcel.Trace, s.service, parcel.GetEvent())
+	r := post(ctx, s.client, s.settings, event, passage.Trace)
+	if passage.End(r.failure); r.failure == "" {
+		telemetry.Count("baton.webhooks.attempts", 1, "outcome", "delivered")
+		telemetry.Observe("baton.webhooks.delay", max(time.Since(parcel.GetTime().AsTime()), 0))
+	} else {
+		telemetry.Count("baton.webhooks.attempts", 1, "outcome", "failed")
+	}
 	return r, ctx.Err()
 }
 
@@ -64,8 +68,4 @@ func (s *sender) finish(ctx context.Context, f finished) {
 			s.log.WarnContext(ctx, "a webhook failed, and will be tried again", "id", id, "reason", f.failure)
 		})
 	}
-}
-
-func of(service string) metric.MeasurementOption {
-	return metric.WithAttributes(attribute.String("partner", service))
 }

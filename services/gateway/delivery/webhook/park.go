@@ -32,14 +32,10 @@ func (w *Webhooks) park(ctx context.Context, service string, at position, p deli
 	if err := w.bounce(telemetry.Continue(ctx, p.Trace), service, event); err != nil {
 		return err
 	}
-	err := w.records.write(ctx, key, &batonv1.ParkedRecord{Format: machine.Format, Event: &batonv1.ParkedEvent{
+	return w.records.write(ctx, key, &batonv1.ParkedRecord{Format: machine.Format, Event: &batonv1.ParkedEvent{
 		Id: w.Inboxes.ID(at), Service: service, Type: event.GetType(), Sender: event.GetSender(), Ref: directory.Ref(event),
 		Correlation: event.GetCorrelation(), Sent: p.GetTime(), Parked: timestamppb.Now(), Attempts: uint32(attempts), Reason: reason,
 	}})
-	if err == nil {
-		w.parked.Add(ctx, 1, of(service))
-	}
-	return err
 }
 
 // bounce gives no detail, since rules may pass the reason on to another company.

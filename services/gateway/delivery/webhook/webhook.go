@@ -11,9 +11,6 @@ import (
 	"log/slog"
 	"time"
 
-	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/metric"
-
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/partition"
 	"github.com/baton/baton/internal/store"
@@ -35,9 +32,8 @@ type Config struct {
 // Webhooks is one gateway's part in sending. Any gateway serves the operators' RPCs, and one at a time sends.
 type Webhooks struct {
 	Config
-	records          records
-	retention        time.Duration
-	attempts, parked metric.Int64Counter
+	records   records
+	retention time.Duration
 }
 
 // Open returns webhooks that are ready to Run.
@@ -46,11 +42,7 @@ func Open(ctx context.Context, c Config) (*Webhooks, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Webhooks{Config: c, records: records{bucket}}
-	var alsoErr error
-	w.attempts, err = otel.Meter("baton").Int64Counter("baton.webhooks.attempts", metric.WithDescription("Attempts to deliver an event to a webhook."))
-	w.parked, alsoErr = otel.Meter("baton").Int64Counter("baton.webhooks.parked", metric.WithDescription("Events whose delivery was given up."))
-	return w, errors.Join(err, alsoErr)
+	return &Webhooks{Config: c, records: records{bucket}}, nil
 }
 
 // Run sends whenever this gateway has the lease, until ctx ends.

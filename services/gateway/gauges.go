@@ -1,0 +1,83 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/telemetry"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/delivery/webhook"
+)
+
+const gaugeEvery = 5 * time.Second
+
+// gauge returns a task that measures now and then, if anything collects metrics. A scrape thus never waits for NATS.
+func gauge(measure func(context.Context, *telemetry.Meter)) func(context.Context) error {
+	return func(ctx context.Context) error {
+		meter := telemetry.NewGatewayMeter()
+		defer meter.Close()
+		for meter != nil && ctx.Err() == nil {
+			began := time.Now()
+			measure(ctx, meter)
+			select {
+			case <-ctx.Done():
+			case <-time.After(min(max(gaugeEvery, 10*time.Since(began)), time.Minute)): // What is dear is done less often.
+			}
+		}
+		return nil
+	}
+}
+
+// gaugeStore sees the other services from outside, and so can report on one that is down.
+func (g *Gateway) gaugeStore(ctx context.Context, meter *telemetry.Meter) {
+	ctx, cancel := context.WithTimeout(ctx, gaugeEvery)
+	defer cancel()
+	load, err := g.store.Load(ctx)
+	if err != nil {
+		meter.Gauge("baton.store.reachable", 0)
+		return
+	}
+	meter.Gauge("baton.store.reachable", 1)
+	meter.Gauge("baton.disk.used", float64(load.DiskUsed))
+	meter.Gauge("baton.disk.limit", float64(load.DiskLimit))
+	for _, service := range machine.Services() {
+		var worst store.Backlog
+		var unowned float64
+		for _, b := range load.Backlogs {
+			if b.Address.Service != service {
+				continue
+			}
+			if worst.Age, worst.Bytes = max(worst.Age, b.Age), max(worst.Bytes, b.Bytes); !b.Owned {
+				unowned++
+			}
+		}
+		meter.Gauge("baton.backlog.age", worst.Age.Seconds(), "consumer", string(service))
+		meter.Gauge("baton.backlog.size", float64(worst.Bytes), "consumer", string(service))
+		meter.Gauge("baton.partitions.unowned", unowned, "consumer", string(service))
+	}
+}
+
+func gaugeWebhooks(webhooks *webhook.Webhooks) func(context.Context, *telemetry.Meter) {
+	return func(ctx context.Context, meter *telemetry.Meter) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		var parked, failing float64
+		for after := ""; ; {
+			page, err := webhooks.ListWebhooks(ctx, &batonv1.ListWebhooksRequest{After: after})
+			if err != nil {
+				return // The last figures stand.
+			} else if len(page.GetWebhooks()) == 0 {
+				break
+			}
+			for _, status := range page.GetWebhooks() {
+				if after, parked = status.GetService(), parked+float64(status.GetParked()); status.GetFailingSince() != nil {
+					failing++
+				}
+			}
+		}
+		meter.Gauge("baton.deliveries.parked", parked)
+		meter.Gauge("baton.webhooks.failing", failing)
+	}
+}
