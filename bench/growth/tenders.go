@@ -126,7 +126,7 @@ func deadlines(ctx context.Context, s rig.Setting, n int, note Note) error {
 		return err
 	}
 	defer b.End()
-	due := time.Now().Add(3*time.Second + time.Duration(n)*150*time.Microsecond)
+	due := time.Now().Add(3*time.Second + time.Duration(n)*300*time.Microsecond)
 	if _, err := openUnanswered(ctx, b, n, due); err != nil {
 		return err
 	}

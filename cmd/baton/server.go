@@ -51,6 +51,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 
 // runNode runs a node until a signal comes or a service fails. The context given to started ends then too.
 func (f serverFlags) runNode(ctx context.Context, options node.Options, started func(context.Context, *node.Node)) error {
+	paceCollector()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	monitor, err := startMonitor(ctx, f.MetricsListen, node.Services(options.Only), options.Log)
