@@ -6,7 +6,6 @@ package fileid
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/hex"
 	"iter"
 	"regexp"
@@ -18,12 +17,8 @@ const (
 	length = len(prefix) + digits
 )
 
-// New returns an id that nobody can guess.
-func New() string {
-	var random [digits / 2]byte
-	rand.Read(random[:])
-	return prefix + hex.EncodeToString(random[:])
-}
+// From makes an id of bytes that nobody can guess.
+func From(random [digits / 2]byte) string { return prefix + hex.EncodeToString(random[:]) }
 
 // Valid reports whether id has the shape of a file's id.
 func Valid(id string) bool { return len(id) == length && startsWithID([]byte(id)) }

@@ -160,7 +160,7 @@ func TestOnlyOperatorsLearnWhichRuleTurnedAnEventDown(t *testing.T) {
 
 func TestOperatorsFindInstances(t *testing.T) {
 	h := host(t, onGo(`kept.add("n" + go.n);`), sandbox.Options{Reload: true})
-	photo := fileid.New()
+	photo := fileid.From([16]byte{7})
 	h.publish("Open", "", fmt.Sprintf(`{"photo": %q}`, photo))
 	for range 11 {
 		h.publish("Open", "", "{}")

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/directory"
-	"github.com/baton/baton/internal/fileid"
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/partition"
@@ -43,7 +42,7 @@ func TestSweepTakesOnlyOldFilesThatNothingRefersTo(t *testing.T) {
 	must(err)
 
 	put := func() (string, time.Time) {
-		info, err := f.objects.PutString(ctx, fileid.New(), "content")
+		info, err := f.objects.PutString(ctx, newID(), "content")
 		must(err)
 		info, err = f.objects.GetInfo(ctx, info.Name)
 		must(err)

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"crypto/rand"
 	"bufio"
 	"context"
 	"errors"
@@ -47,7 +48,7 @@ func (f *Files) upload(w http.ResponseWriter, r *http.Request, caller edge.Calle
 		return refusal.New(refusal.Invalid, "the file is empty; send its bytes as the body")
 	}
 
-	id, mediaType := fileid.New(), safeType(declared, start)
+	id, mediaType := newID(), safeType(declared, start)
 	// The store must be able to clear away a partial file after the sender has hung up.
 	info, err := f.objects.Put(context.WithoutCancel(r.Context()), jetstream.ObjectMeta{Name: id, Metadata: map[string]string{
 		uploaderKey: caller.Name, activityKey: caller.Activity, typeKey: mediaType, nameKey: name,
@@ -106,4 +107,10 @@ func (r *watchedReader) Read(p []byte) (n int, err error) {
 		r.failure = err
 	}
 	return n, err
+}
+
+func newID() string {
+	var random [16]byte
+	rand.Read(random[:])
+	return fileid.From(random)
 }
