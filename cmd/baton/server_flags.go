@@ -40,11 +40,13 @@ type serverFlags struct {
 
 // gatewayFlags matter only in a process that runs the gateway.
 type gatewayFlags struct {
-	Listen        string        `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
-	MaxBacklog    size          `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
-	MaxBacklogAge time.Duration `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
-	MaxRate       count         `group:"Limits" env:"BATON_MAX_RATE" default:"100000" help:"Events a second from one caller at one gateway, and as many other requests."`
-	MaxInFlight   count         `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
+	Listen        string          `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
+	MaxBacklog    size            `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
+	MaxBacklogAge time.Duration   `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
+	MaxRate       count           `group:"Limits" env:"BATON_MAX_RATE" default:"100000" help:"Events a second from one caller at one gateway, and as many other requests."`
+	MaxInFlight   count           `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
+	MapTiles      gateway.TileURL `env:"BATON_MAP_TILES" placeholder:"URL" help:"A background for the console's map, with {z}, {x} and {y} in it. Operators' browsers fetch it."`
+	MapCredit     string          `env:"BATON_MAP_CREDIT" placeholder:"TEXT" help:"The credit that the tiles' provider asks for."`
 	deviceFlags
 	tlsFlags
 	SignIn signInFlags `embed:"" group:"Access"`
@@ -52,8 +54,9 @@ type gatewayFlags struct {
 
 func (f gatewayFlags) config(log *slog.Logger) (c gateway.Config, err error) {
 	c = gateway.Config{
-		Rate:       edge.Rate{PerSecond: int(f.MaxRate), InFlight: int(f.MaxInFlight)},
-		Backlog:    edge.Backlog{Bytes: int(f.MaxBacklog), Age: f.MaxBacklogAge},
+		Rate:     edge.Rate{PerSecond: int(f.MaxRate), InFlight: int(f.MaxInFlight)},
+		Backlog:  edge.Backlog{Bytes: int(f.MaxBacklog), Age: f.MaxBacklogAge},
+		MapTiles: f.MapTiles, MapCredit: f.MapCredit,
 		NATSListen: f.NATSListen, MQTTListen: f.MQTTListen,
 	}
 	if c.TLS, err = f.serverTLS(log); err != nil {

@@ -85,15 +85,7 @@ func Tell(entry *batonv1.ActivityEntry) (sentence string, explanation []string) 
 			explanation = append(explanation, Terms(rank))
 		}
 	}
-	for _, passed := range entry.PassedOver {
-		explanation = append(explanation, whyNot(passed))
-	}
-	if entry.Others > 0 {
-		explanation = append(explanation, fmt.Sprintf("not offered it either: %d more who have the role", entry.Others))
-	}
-	if context := Context(entry.Context); context != "" {
-		explanation = append(explanation, "with: "+context)
-	}
+	explanation = append(explanation, Notes(entry)...)
 	if entry.Data != "" {
 		label, known := dataLabels[entry.Kind]
 		if !known {
@@ -102,6 +94,20 @@ func Tell(entry *batonv1.ActivityEntry) (sentence string, explanation []string) 
 		explanation = append(explanation, label+": "+entry.Data)
 	}
 	return sentence, explanation
+}
+
+// Notes is the part of an explanation that is neither a rank nor data.
+func Notes(entry *batonv1.ActivityEntry) (notes []string) {
+	for _, passed := range entry.PassedOver {
+		notes = append(notes, whyNot(passed))
+	}
+	if entry.Others > 0 {
+		notes = append(notes, fmt.Sprintf("not offered it either: %d more who have the role", entry.Others))
+	}
+	if context := Context(entry.Context); context != "" {
+		notes = append(notes, "with: "+context)
+	}
+	return notes
 }
 
 // wording picks the sentence, and returns the entry's detail unless that sentence tells it.

@@ -39,11 +39,15 @@ func (c *collector) list(s *machine.Step, request *batonv1.ListPresenceRequest) 
 		if !livesHere(s, user.Name) || request.Role != "" && !slices.Contains(user.Roles, request.Role) {
 			continue
 		}
+		shown := c.show(s, user)
+		if !people.Within(request.Within, shown.Position) {
+			continue
+		}
 		if n := len(page.Presences); n == people.PageSize(request.Limit) {
 			page.Next = page.Presences[n-1].User
 			break
 		}
-		page.Presences = append(page.Presences, c.show(s, user))
+		page.Presences = append(page.Presences, shown)
 	}
 	return page
 }

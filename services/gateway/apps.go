@@ -10,7 +10,7 @@ import (
 // mountApps serves the worker's app and the console. Their files are public; all that they show comes from the API.
 func (g *Gateway) mountApps() {
 	g.router.Handle("GET /app/", page(web.Handler("app")))
-	g.router.Handle("GET /console/", page(web.Handler("console")))
+	g.router.Handle("GET /console/", page(web.Handler("console", g.config.MapTiles.origins...)))
 }
 
 func page(handler http.Handler) edge.Handler {

@@ -43,6 +43,9 @@ type Config struct {
 	// TLS, if set, covers HTTP, NATS and MQTT.
 	TLS    *tls.Config
 	SignIn signin.Config
+	// MapTiles is optional. MapCredit is the line that its provider asks for.
+	MapTiles  TileURL
+	MapCredit string
 	// Scratch is a folder for indexes that can be rebuilt.
 	Scratch string
 	// NATSListen and MQTTListen are where devices may also connect. Each is host:port, or empty for nowhere.
@@ -103,7 +106,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	g.router.Handle("GET /v1/backup", g.backup)
 	inboxes.Mount(g.router, g.stopping)
 	directorylog.Mount(g.router, g.directory, g.tokens)
-	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{c.Store, g.directory})
+	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{g})
 	webhooks, err := webhook.Open(ctx, webhook.Config{Store: c.Store, Directory: g.directory, Inboxes: inboxes, Lease: c.Lease, Log: c.Log})
 	if err != nil {
 		return nil, err

@@ -15,10 +15,7 @@ import (
 )
 
 // operations serves OperationsService from the rule broker's partitions.
-type operations struct {
-	store     *store.Store
-	directory *directorylog.Log
-}
+type operations struct{ *Gateway }
 
 func (o operations) ListInstances(ctx context.Context, r *batonv1.ListInstancesRequest) (*batonv1.ListInstancesResponse, error) {
 	if err := o.checkHosted(ctx, r.GetService()); err != nil {
@@ -68,8 +65,7 @@ func merge[Page any, Item interface{ GetId() string }](pages []Page, items func(
 }
 
 func (o operations) CountInstances(ctx context.Context, _ *batonv1.CountInstancesRequest) (*batonv1.CountInstancesResponse, error) {
-	counts, err := directorylog.CountInstances(ctx, o.store)
-	return &batonv1.CountInstancesResponse{ByService: counts}, err
+	return directorylog.CountInstances(ctx, o.store)
 }
 
 func (o operations) GetInstance(ctx context.Context, r *batonv1.GetInstanceRequest) (*batonv1.GetInstanceResponse, error) {

@@ -24,13 +24,16 @@ func (b *broker) published(s *machine.Step, addressed *batonv1.AddressedEvent) {
 		s.Count("baton.duplicates", 1)
 		record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_DUPLICATE, Service: name, Event: event})
 		if !sameData {
-			b.bounce(s, name, event, "an earlier event had this id and other data; give each event an id of its own", "")
+			b.bounce(s, name, event, "an earlier event had this id and other data; give each event an id of its own")
 		}
 		return
 	}
+	if addressed.Tester != "" {
+		record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_TEST, Service: name, Event: event, Detail: addressed.Tester})
+	}
 	switch receiver := b.directory.Service(name); {
 	case receiver == nil:
-		b.bounce(s, name, event, name+" is no longer registered", "")
+		b.bounce(s, name, event, name+" is no longer registered")
 	case receiver.Hosted:
 		b.arrive(s, name, run.Offer{Event: b.forRules(event, s.Now), Home: home})
 	default:

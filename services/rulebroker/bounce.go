@@ -3,7 +3,6 @@ package rulebroker
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie/run"
@@ -19,7 +18,7 @@ func (b *broker) untaken(s *machine.Step, service string, offered run.Offered) {
 	if b.hold(s, service, event) {
 		return
 	}
-	b.refuse(s, service, event, whyUntaken(service, offered), explain(offered.Misses))
+	b.refuse(s, service, event, whyUntaken(service, offered), offered.Misses...)
 }
 
 // whyUntaken is for the sender, who may be another company, so it shows nothing of the rules.
@@ -35,35 +34,35 @@ func whyUntaken(service string, offered run.Offered) string {
 }
 
 // explain is for operators.
-func explain(misses []run.Miss) string {
-	var why strings.Builder
+func explain(entry *batonv1.InstanceEntry, misses []run.Miss) *batonv1.InstanceEntry {
 	for _, miss := range misses {
 		what := "its where is false"
 		if miss.BySender {
 			what = "it waits for another sender"
 		}
-		fmt.Fprintf(&why, "; %s: %s", miss.Position, what)
+		entry.Detail += fmt.Sprintf("; %s: %s", miss.Position, what)
+		entry.Misses = append(entry.Misses, &batonv1.Miss{Version: miss.Version, Position: run.SourcePosition(miss.Position), BySender: miss.BySender})
 	}
-	return why.String()
+	return entry
 }
 
 // refuse bounces an event that was offered to the rules. An activity's event is only recorded.
-func (b *broker) refuse(s *machine.Step, service string, event *value.Event, reason, detail string) {
+func (b *broker) refuse(s *machine.Step, service string, event *value.Event, reason string, misses ...run.Miss) {
 	if _, ok := event.Sender.(value.Activity); ok {
-		drop(s, service, forWire(event), reason+detail)
+		drop(s, service, forWire(event), reason, misses...)
 		return
 	}
-	b.bounce(s, service, forWire(event), reason, detail)
+	b.bounce(s, service, forWire(event), reason, misses...)
 }
 
-// bounce tells an event's sender that the receiver did not take it. Only the history gets the detail.
-func (b *broker) bounce(s *machine.Step, receiver string, event *batonv1.Event, reason, detail string) {
+// bounce tells an event's sender that the receiver did not take it. Only the history gets the misses.
+func (b *broker) bounce(s *machine.Step, receiver string, event *batonv1.Event, reason string, misses ...run.Miss) {
 	if event.Sender == receiver || event.Type == types.Bounce.Name.String() {
-		drop(s, receiver, event, reason+detail)
+		drop(s, receiver, event, reason, misses...)
 		return
 	}
 	s.Count("baton.bounces", 1)
-	record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_BOUNCED, Service: receiver, Event: event, Detail: reason + detail})
+	record(s, explain(&batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_BOUNCED, Service: receiver, Event: event, Detail: reason}, misses))
 
 	ref := directory.Ref(event)
 	bounce, err := value.NewEvent(types.Bounce, []value.Field{
@@ -77,14 +76,14 @@ func (b *broker) bounce(s *machine.Step, receiver string, event *batonv1.Event, 
 	b.dispatch(s, forWire(bounce), []string{event.Sender})
 }
 
-func drop(s *machine.Step, service string, event *batonv1.Event, why string) {
-	record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_DROPPED, Service: service, Event: event, Detail: why})
+func drop(s *machine.Step, service string, event *batonv1.Event, why string, misses ...run.Miss) {
+	record(s, explain(&batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_DROPPED, Service: service, Event: event, Detail: why}, misses))
 }
 
 // undeliverable bounces an event that a gateway has given up on. One that crashes meanwhile says so twice.
 func (b *broker) undeliverable(s *machine.Step, u *batonv1.Undeliverable) {
 	// No name has a slash, so this is never taken for the event's publication.
 	if again, _ := b.noteID(s, u.Event, "/"+u.Receiver); !again {
-		b.bounce(s, u.Receiver, u.Event, u.Reason, "")
+		b.bounce(s, u.Receiver, u.Event, u.Reason)
 	}
 }

@@ -59,7 +59,7 @@ func (b *broker) effect(s *machine.Step, service string, effect run.Effect) *bat
 		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_LOG, Detail: deed.Text}
 	case *batonv1.StartActivity:
 		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_StartActivity{StartActivity: deed}})
-		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_ACTIVITY_STARTED, Detail: deed.Id}
+		return &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_ACTIVITY_STARTED, Detail: deed.Id, ActivityType: deed.Type}
 	case *batonv1.SteerActivity:
 		toWorklist(s, deed.Id, &batonv1.WorklistInput{Input: &batonv1.WorklistInput_SteerActivity{SteerActivity: deed}})
 	case run.Ended:

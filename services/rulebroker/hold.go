@@ -153,5 +153,5 @@ func (b *broker) expireHeld(s *machine.Step, key machine.Key) {
 	s.Link(waiting.Trace)
 	b.unhold(s, key, service, event)
 	reason := fmt.Sprintf("%s, after holding it for %s", whyUntaken(service, run.Offered{Event: event}), value.Text(s.Now.Sub(event.Arrival)))
-	b.refuse(s, service, event, reason, "")
+	b.refuse(s, service, event, reason)
 }

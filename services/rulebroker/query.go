@@ -28,12 +28,14 @@ func (b *broker) Query(s *machine.Step, data []byte) (proto.Message, error) {
 		return &batonv1.ListInstancesResponse{Instances: instances}, nil
 	case *batonv1.RuleBrokerQuery_GetInstance:
 		described := b.engine.Describe(run.InstanceKey(query.GetInstance.Id))
-		b.noteIncident(described.Instance)
+		if b.noteIncident(described.Instance); described.Instance.GetIncident() != "" {
+			described.Incident = describeIncident(s, incidentKey(described.Instance.Incident))
+		}
 		return described, nil
 	case *batonv1.RuleBrokerQuery_ListIncidents:
 		return listIncidents(s, query.ListIncidents), nil
 	case *batonv1.RuleBrokerQuery_CountInstances:
-		return &batonv1.CountInstancesResponse{ByService: b.engine.LiveByService()}, nil
+		return &batonv1.CountInstancesResponse{ByService: b.engine.LiveByService(), ByVersion: b.engine.LiveByVersion()}, nil
 	case *batonv1.RuleBrokerQuery_ListFiles:
 		return listFiles(s), nil
 	}

@@ -92,7 +92,7 @@ func (b *broker) cancel(s *machine.Step, incident *batonv1.IncidentRecord) {
 func (b *broker) turnAway(s *machine.Step, incident *batonv1.IncidentRecord) {
 	for _, item := range incident.Queue {
 		if item.Event != nil && !item.Shared {
-			b.refuse(s, incident.Incident.Service, b.afterWaiting(item.Event), "the process that it was meant for has been cancelled", "")
+			b.refuse(s, incident.Incident.Service, b.afterWaiting(item.Event), "the process that it was meant for has been cancelled")
 		}
 	}
 }

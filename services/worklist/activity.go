@@ -21,6 +21,7 @@ type activity struct {
 	// moved is set while a step has changed its state or its context: everyone who sees it must look again,
 	// and so must the activities that are bound to it.
 	moved bool
+	filed filing
 }
 
 func unpack(id string, record []byte) *activity {

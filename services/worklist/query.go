@@ -66,8 +66,19 @@ func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.L
 		return len(into.Activities) <= people.PageSize(request.Limit)
 	}
 	open, ended := &batonv1.ListActivitiesResponse{}, &batonv1.ListActivitiesResponse{}
-	t.open.Ascend(request.After, func(_ string, a *activity) bool { return gather(open, a) })
-	onlyOpen := request.Open || request.NeedsAttention || len(request.Attention) > 0 || request.Holder != "" ||
+	if shelves, narrowed := t.shelvesFor(request); narrowed {
+		for _, shelf := range shelves {
+			part := &batonv1.ListActivitiesResponse{}
+			shelf.Ascend(request.After, func(id string) bool { return gather(part, t.find(id)) })
+			open.Activities = append(open.Activities, part.Activities...)
+		}
+		// One activity can need attention for several reasons.
+		slices.SortFunc(open.Activities, func(a, b *batonv1.Activity) int { return strings.Compare(a.Id, b.Id) })
+		open.Activities = slices.CompactFunc(open.Activities, func(a, b *batonv1.Activity) bool { return a.Id == b.Id })
+	} else {
+		t.open.Ascend(request.After, func(_ string, a *activity) bool { return gather(open, a) })
+	}
+	onlyOpen := request.Open || request.Within != nil || request.NeedsAttention || len(request.Attention) > 0 || request.Holder != "" ||
 		len(request.States) > 0 && !slices.ContainsFunc(request.States, people.Ended)
 	if !onlyOpen {
 		t.ended.Ascend(request.After, func(id string) bool { return gather(ended, t.find(id)) })
@@ -77,6 +88,9 @@ func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.L
 
 func (t *step) passes(a *activity, filter *batonv1.ListActivitiesRequest) bool {
 	is := func(wanted, actual string) bool { return wanted == "" || wanted == actual }
+	if !people.Within(filter.Within, a.context.At) {
+		return false
+	}
 	attention := t.attention(a)
 	return (len(filter.States) == 0 || slices.Contains(filter.States, a.State)) &&
 		(!filter.NeedsAttention || len(attention) > 0) &&

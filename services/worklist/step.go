@@ -55,6 +55,7 @@ func (t *step) finish() {
 	}
 	for _, a := range t.changed {
 		t.store(a)
+		t.file(a)
 		users := t.relist(a)
 		if a.moved || a.held() {
 			users = append(users, a.listed...)

@@ -51,6 +51,7 @@ type worklist struct {
 	open      btree.Map[string, *activity]
 	// ended has only ids: those activities stay packed.
 	ended btree.Set[string]
+	index index
 	// lists has, by user, the activities that are offered to them, asked of them or held by them.
 	lists   map[string]map[*activity]bool
 	schemas map[*types.Message]string
@@ -61,7 +62,7 @@ func New(options Options) machine.Factory {
 	options.Limits = cmp.Or(options.Limits, limits.Default())
 	options.Retention = cmp.Or(options.Retention, 24*time.Hour)
 	return func() machine.Machine {
-		return &worklist{Options: options, lists: map[string]map[*activity]bool{}, schemas: map[*types.Message]string{}}
+		return &worklist{Options: options, index: newIndex(), lists: map[string]map[*activity]bool{}, schemas: map[*types.Message]string{}}
 	}
 }
 
@@ -70,6 +71,7 @@ func (w *worklist) Start(s *machine.Step) (err error) {
 		a := unpack(key.Name(), record)
 		w.open.Set(a.id, a)
 		w.relist(a)
+		(&step{worklist: w, Step: s}).file(a)
 	}
 	for key := range s.State.All(endedKind) {
 		w.ended.Insert(key.Name())

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -30,40 +29,22 @@ func (e *Engine) LiveByService() map[string]uint64 {
 	return counts
 }
 
+// LiveByVersion is LiveByService for the versions of the rules.
+func (e *Engine) LiveByVersion() map[uint32]uint64 {
+	counts := map[uint32]uint64{}
+	for top, live := range e.live {
+		if live > 0 {
+			counts[e.find(top).header.Version] += uint64(live)
+		}
+	}
+	return counts
+}
+
 // InstanceKey is the inverse of ID.
 func InstanceKey(id string) machine.Key {
 	home, _ := machine.HomeOfID(id)
 	_, name, _ := strings.Cut(id, "-")
 	return machine.NewKey(kindInstance, home, name)
-}
-
-// List returns a page of instances. It passes over the bytes of all of them, and unpacks little more than the page.
-func (e *Engine) List(request *batonv1.ListInstancesRequest, limit int) []*batonv1.Instance {
-	defer e.awake.turn()
-	after, service, wanted := machine.Key(""), []byte(request.Service), []byte(request.Key)
-	if request.After != "" {
-		after = InstanceKey(request.After)
-	}
-	var page []*batonv1.Instance
-	for {
-		keys := e.state.Lowest(kindInstance, after, limit, func(packed []byte) bool {
-			return bytes.Contains(packed, wanted) && bytes.Contains(packed, service)
-		})
-		for _, key := range keys {
-			in := e.find(key).summary()
-			if request.Service != "" && in.Service != request.Service ||
-				request.Key != "" && in.Ref != request.Key && !slices.Contains(in.Correlations, request.Key) {
-				continue
-			}
-			if page = append(page, in); len(page) == limit {
-				return page
-			}
-		}
-		if len(keys) < limit {
-			return page
-		}
-		after = keys[len(keys)-1]
-	}
 }
 
 // Correlations returns, sorted, those that an instance's rules wait under.

@@ -41,6 +41,7 @@ type Engine struct {
 	// The rest is rebuilt from the records.
 	current   map[string]machine.Key // the top level that starts each service's new instances
 	live      map[machine.Key]int    // instances under each top level
+	roster    roster
 	topics    topicIndex
 	owners    map[string]machine.Key // of open activities
 	suspended map[machine.Key]bool
@@ -54,6 +55,7 @@ func Load(state *machine.State, view *directory.View, bounds limits.Limits) (*En
 		state: state, directory: view, limits: bounds,
 		current:   map[string]machine.Key{},
 		live:      map[machine.Key]int{},
+		roster:    roster{},
 		topics:    newTopicIndex(),
 		owners:    map[string]machine.Key{},
 		suspended: map[machine.Key]bool{},
@@ -78,6 +80,7 @@ func (e *Engine) index(key machine.Key, packed []byte) error {
 	}
 	if !in.isTop() {
 		e.live[in.top.key]++
+		e.roster.add(in)
 	} else if e.live[key] = 0; !in.header.Retired {
 		e.current[in.header.Service] = key
 	}

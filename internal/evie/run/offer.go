@@ -137,7 +137,7 @@ func (s *step) match(offer Offer, sender *cause, result *Offered) ([]match, erro
 func (o *Offered) miss(m match, bySender bool) {
 	const enough = 3
 	if len(o.Misses) < enough && o.Event.Type.Is(m.Receive.Message) {
-		o.Misses = append(o.Misses, Miss{m.Position, bySender})
+		o.Misses = append(o.Misses, Miss{m.node.in.top.header.Version, m.Position, bySender})
 	}
 }
 

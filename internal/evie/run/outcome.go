@@ -36,6 +36,7 @@ type Offered struct {
 
 // Miss is a receive that turned an event down, for its sender or else by its where.
 type Miss struct {
+	Version  uint32
 	Position program.Position
 	BySender bool
 }

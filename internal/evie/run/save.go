@@ -82,7 +82,9 @@ func (e *Engine) count(in *instance, wasStored bool) {
 	case in.key.Kind() != kindInstance:
 	case wasStored && in.ended():
 		e.live[in.top.key]--
+		e.roster.remove(in)
 	case !wasStored && !in.ended():
 		e.live[in.top.key]++
+		e.roster.add(in)
 	}
 }

@@ -78,7 +78,7 @@ func (x SteerActivity_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SteerActivity_Action.Descriptor instead.
 func (SteerActivity_Action) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{4, 0}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{5, 0}
 }
 
 // Completed, skipped, failed and aborted are last: exactly one of them is sent, and nothing after it.
@@ -155,7 +155,7 @@ func (x ActivityEvent_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ActivityEvent_Kind.Descriptor instead.
 func (ActivityEvent_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{6, 0}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{7, 0}
 }
 
 // Point is a position in degrees, WGS 84.
@@ -211,6 +211,75 @@ func (x *Point) GetLon() float64 {
 	return 0
 }
 
+// Bounds is a rectangle of degrees, with its edges. It crosses the antimeridian if west is above east.
+type Bounds struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	South         float64                `protobuf:"fixed64,1,opt,name=south,proto3" json:"south,omitempty"`
+	West          float64                `protobuf:"fixed64,2,opt,name=west,proto3" json:"west,omitempty"`
+	North         float64                `protobuf:"fixed64,3,opt,name=north,proto3" json:"north,omitempty"`
+	East          float64                `protobuf:"fixed64,4,opt,name=east,proto3" json:"east,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Bounds) Reset() {
+	*x = Bounds{}
+	mi := &file_baton_v1_activity_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Bounds) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Bounds) ProtoMessage() {}
+
+func (x *Bounds) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_activity_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Bounds.ProtoReflect.Descriptor instead.
+func (*Bounds) Descriptor() ([]byte, []int) {
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Bounds) GetSouth() float64 {
+	if x != nil {
+		return x.South
+	}
+	return 0
+}
+
+func (x *Bounds) GetWest() float64 {
+	if x != nil {
+		return x.West
+	}
+	return 0
+}
+
+func (x *Bounds) GetNorth() float64 {
+	if x != nil {
+		return x.North
+	}
+	return 0
+}
+
+func (x *Bounds) GetEast() float64 {
+	if x != nil {
+		return x.East
+	}
+	return 0
+}
+
 // Names is a list that can be told apart from one that was left out.
 type Names struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -221,7 +290,7 @@ type Names struct {
 
 func (x *Names) Reset() {
 	*x = Names{}
-	mi := &file_baton_v1_activity_proto_msgTypes[1]
+	mi := &file_baton_v1_activity_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +302,7 @@ func (x *Names) String() string {
 func (*Names) ProtoMessage() {}
 
 func (x *Names) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[1]
+	mi := &file_baton_v1_activity_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +315,7 @@ func (x *Names) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Names.ProtoReflect.Descriptor instead.
 func (*Names) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{1}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Names) GetNames() []string {
@@ -297,7 +366,7 @@ type ActivityContext struct {
 
 func (x *ActivityContext) Reset() {
 	*x = ActivityContext{}
-	mi := &file_baton_v1_activity_proto_msgTypes[2]
+	mi := &file_baton_v1_activity_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -309,7 +378,7 @@ func (x *ActivityContext) String() string {
 func (*ActivityContext) ProtoMessage() {}
 
 func (x *ActivityContext) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[2]
+	mi := &file_baton_v1_activity_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -322,7 +391,7 @@ func (x *ActivityContext) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActivityContext.ProtoReflect.Descriptor instead.
 func (*ActivityContext) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{2}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ActivityContext) GetAt() *Point {
@@ -529,7 +598,7 @@ type StartActivity struct {
 
 func (x *StartActivity) Reset() {
 	*x = StartActivity{}
-	mi := &file_baton_v1_activity_proto_msgTypes[3]
+	mi := &file_baton_v1_activity_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -541,7 +610,7 @@ func (x *StartActivity) String() string {
 func (*StartActivity) ProtoMessage() {}
 
 func (x *StartActivity) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[3]
+	mi := &file_baton_v1_activity_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -554,7 +623,7 @@ func (x *StartActivity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartActivity.ProtoReflect.Descriptor instead.
 func (*StartActivity) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{3}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *StartActivity) GetId() string {
@@ -635,7 +704,7 @@ type SteerActivity struct {
 
 func (x *SteerActivity) Reset() {
 	*x = SteerActivity{}
-	mi := &file_baton_v1_activity_proto_msgTypes[4]
+	mi := &file_baton_v1_activity_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -647,7 +716,7 @@ func (x *SteerActivity) String() string {
 func (*SteerActivity) ProtoMessage() {}
 
 func (x *SteerActivity) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[4]
+	mi := &file_baton_v1_activity_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -660,7 +729,7 @@ func (x *SteerActivity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerActivity.ProtoReflect.Descriptor instead.
 func (*SteerActivity) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SteerActivity) GetId() string {
@@ -701,7 +770,7 @@ type InstanceEnded struct {
 
 func (x *InstanceEnded) Reset() {
 	*x = InstanceEnded{}
-	mi := &file_baton_v1_activity_proto_msgTypes[5]
+	mi := &file_baton_v1_activity_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +782,7 @@ func (x *InstanceEnded) String() string {
 func (*InstanceEnded) ProtoMessage() {}
 
 func (x *InstanceEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[5]
+	mi := &file_baton_v1_activity_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +795,7 @@ func (x *InstanceEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InstanceEnded.ProtoReflect.Descriptor instead.
 func (*InstanceEnded) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{5}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *InstanceEnded) GetInstance() string {
@@ -756,7 +825,7 @@ type ActivityEvent struct {
 
 func (x *ActivityEvent) Reset() {
 	*x = ActivityEvent{}
-	mi := &file_baton_v1_activity_proto_msgTypes[6]
+	mi := &file_baton_v1_activity_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -768,7 +837,7 @@ func (x *ActivityEvent) String() string {
 func (*ActivityEvent) ProtoMessage() {}
 
 func (x *ActivityEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[6]
+	mi := &file_baton_v1_activity_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -781,7 +850,7 @@ func (x *ActivityEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActivityEvent.ProtoReflect.Descriptor instead.
 func (*ActivityEvent) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{6}
+	return file_baton_v1_activity_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ActivityEvent) GetActivity() string {
@@ -847,7 +916,12 @@ const file_baton_v1_activity_proto_rawDesc = "" +
 	"\x17baton/v1/activity.proto\x12\bbaton.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"+\n" +
 	"\x05Point\x12\x10\n" +
 	"\x03lat\x18\x01 \x01(\x01R\x03lat\x12\x10\n" +
-	"\x03lon\x18\x02 \x01(\x01R\x03lon\"\x1d\n" +
+	"\x03lon\x18\x02 \x01(\x01R\x03lon\"\\\n" +
+	"\x06Bounds\x12\x14\n" +
+	"\x05south\x18\x01 \x01(\x01R\x05south\x12\x12\n" +
+	"\x04west\x18\x02 \x01(\x01R\x04west\x12\x14\n" +
+	"\x05north\x18\x03 \x01(\x01R\x05north\x12\x12\n" +
+	"\x04east\x18\x04 \x01(\x01R\x04east\"\x1d\n" +
 	"\x05Names\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\"\xfa\t\n" +
 	"\x0fActivityContext\x12\x1f\n" +
@@ -962,38 +1036,39 @@ func file_baton_v1_activity_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_activity_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_activity_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_baton_v1_activity_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_baton_v1_activity_proto_goTypes = []any{
 	(SteerActivity_Action)(0),     // 0: baton.v1.SteerActivity.Action
 	(ActivityEvent_Kind)(0),       // 1: baton.v1.ActivityEvent.Kind
 	(*Point)(nil),                 // 2: baton.v1.Point
-	(*Names)(nil),                 // 3: baton.v1.Names
-	(*ActivityContext)(nil),       // 4: baton.v1.ActivityContext
-	(*StartActivity)(nil),         // 5: baton.v1.StartActivity
-	(*SteerActivity)(nil),         // 6: baton.v1.SteerActivity
-	(*InstanceEnded)(nil),         // 7: baton.v1.InstanceEnded
-	(*ActivityEvent)(nil),         // 8: baton.v1.ActivityEvent
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
+	(*Bounds)(nil),                // 3: baton.v1.Bounds
+	(*Names)(nil),                 // 4: baton.v1.Names
+	(*ActivityContext)(nil),       // 5: baton.v1.ActivityContext
+	(*StartActivity)(nil),         // 6: baton.v1.StartActivity
+	(*SteerActivity)(nil),         // 7: baton.v1.SteerActivity
+	(*InstanceEnded)(nil),         // 8: baton.v1.InstanceEnded
+	(*ActivityEvent)(nil),         // 9: baton.v1.ActivityEvent
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
 }
 var file_baton_v1_activity_proto_depIdxs = []int32{
 	2,  // 0: baton.v1.ActivityContext.at:type_name -> baton.v1.Point
-	3,  // 1: baton.v1.ActivityContext.places:type_name -> baton.v1.Names
-	3,  // 2: baton.v1.ActivityContext.form_factors:type_name -> baton.v1.Names
-	3,  // 3: baton.v1.ActivityContext.networks:type_name -> baton.v1.Names
-	9,  // 4: baton.v1.ActivityContext.due:type_name -> google.protobuf.Timestamp
-	10, // 5: baton.v1.ActivityContext.heartbeat:type_name -> google.protobuf.Duration
-	10, // 6: baton.v1.ActivityContext.offline:type_name -> google.protobuf.Duration
-	10, // 7: baton.v1.ActivityContext.grace:type_name -> google.protobuf.Duration
-	10, // 8: baton.v1.ActivityContext.answer:type_name -> google.protobuf.Duration
-	10, // 9: baton.v1.ActivityContext.widen_after:type_name -> google.protobuf.Duration
-	10, // 10: baton.v1.ActivityContext.claim_within:type_name -> google.protobuf.Duration
-	3,  // 11: baton.v1.ActivityContext.same_as:type_name -> baton.v1.Names
-	3,  // 12: baton.v1.ActivityContext.not_same_as:type_name -> baton.v1.Names
-	9,  // 13: baton.v1.ActivityContext.not_before:type_name -> google.protobuf.Timestamp
-	4,  // 14: baton.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
+	4,  // 1: baton.v1.ActivityContext.places:type_name -> baton.v1.Names
+	4,  // 2: baton.v1.ActivityContext.form_factors:type_name -> baton.v1.Names
+	4,  // 3: baton.v1.ActivityContext.networks:type_name -> baton.v1.Names
+	10, // 4: baton.v1.ActivityContext.due:type_name -> google.protobuf.Timestamp
+	11, // 5: baton.v1.ActivityContext.heartbeat:type_name -> google.protobuf.Duration
+	11, // 6: baton.v1.ActivityContext.offline:type_name -> google.protobuf.Duration
+	11, // 7: baton.v1.ActivityContext.grace:type_name -> google.protobuf.Duration
+	11, // 8: baton.v1.ActivityContext.answer:type_name -> google.protobuf.Duration
+	11, // 9: baton.v1.ActivityContext.widen_after:type_name -> google.protobuf.Duration
+	11, // 10: baton.v1.ActivityContext.claim_within:type_name -> google.protobuf.Duration
+	4,  // 11: baton.v1.ActivityContext.same_as:type_name -> baton.v1.Names
+	4,  // 12: baton.v1.ActivityContext.not_same_as:type_name -> baton.v1.Names
+	10, // 13: baton.v1.ActivityContext.not_before:type_name -> google.protobuf.Timestamp
+	5,  // 14: baton.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
 	0,  // 15: baton.v1.SteerActivity.action:type_name -> baton.v1.SteerActivity.Action
-	4,  // 16: baton.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
+	5,  // 16: baton.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
 	1,  // 17: baton.v1.ActivityEvent.kind:type_name -> baton.v1.ActivityEvent.Kind
 	18, // [18:18] is the sub-list for method output_type
 	18, // [18:18] is the sub-list for method input_type
@@ -1007,14 +1082,14 @@ func file_baton_v1_activity_proto_init() {
 	if File_baton_v1_activity_proto != nil {
 		return
 	}
-	file_baton_v1_activity_proto_msgTypes[2].OneofWrappers = []any{}
+	file_baton_v1_activity_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_activity_proto_rawDesc), len(file_baton_v1_activity_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

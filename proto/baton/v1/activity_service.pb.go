@@ -356,7 +356,9 @@ type ListActivitiesRequest struct {
 	// Activities come in the order of their ids, from the first after this one.
 	After string `protobuf:"bytes,10,opt,name=after,proto3" json:"after,omitempty"`
 	// 100 if 0, and at most 1,000.
-	Limit         uint32 `protobuf:"varint,11,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit uint32 `protobuf:"varint,11,opt,name=limit,proto3" json:"limit,omitempty"`
+	// A filter: only open activities whose `at` is here.
+	Within        *Bounds `protobuf:"bytes,12,opt,name=within,proto3" json:"within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -466,6 +468,13 @@ func (x *ListActivitiesRequest) GetLimit() uint32 {
 		return x.Limit
 	}
 	return 0
+}
+
+func (x *ListActivitiesRequest) GetWithin() *Bounds {
+	if x != nil {
+		return x.Within
+	}
+	return nil
 }
 
 type ListActivitiesResponse struct {
@@ -588,7 +597,9 @@ type GetStoryResponse struct {
 	// Oldest first.
 	Entries []*ActivityEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	// Empty on the last page.
-	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	Next string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	// One for each entry.
+	Tellings      []*Telling `protobuf:"bytes,3,rep,name=tellings,proto3" json:"tellings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -637,6 +648,67 @@ func (x *GetStoryResponse) GetNext() string {
 	return ""
 }
 
+func (x *GetStoryResponse) GetTellings() []*Telling {
+	if x != nil {
+		return x.Tellings
+	}
+	return nil
+}
+
+// Telling is an entry in English, for people to read. Its wording may change.
+type Telling struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Sentence string                 `protobuf:"bytes,1,opt,name=sentence,proto3" json:"sentence,omitempty"`
+	// Who was passed over and why, and the context that was set.
+	Notes         []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Telling) Reset() {
+	*x = Telling{}
+	mi := &file_baton_v1_activity_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Telling) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Telling) ProtoMessage() {}
+
+func (x *Telling) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_activity_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Telling.ProtoReflect.Descriptor instead.
+func (*Telling) Descriptor() ([]byte, []int) {
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Telling) GetSentence() string {
+	if x != nil {
+		return x.Sentence
+	}
+	return ""
+}
+
+func (x *Telling) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
 type AbortActivityRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -647,7 +719,7 @@ type AbortActivityRequest struct {
 
 func (x *AbortActivityRequest) Reset() {
 	*x = AbortActivityRequest{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[10]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +731,7 @@ func (x *AbortActivityRequest) String() string {
 func (*AbortActivityRequest) ProtoMessage() {}
 
 func (x *AbortActivityRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[10]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +744,7 @@ func (x *AbortActivityRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortActivityRequest.ProtoReflect.Descriptor instead.
 func (*AbortActivityRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{10}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AbortActivityRequest) GetId() string {
@@ -698,7 +770,7 @@ type AbortActivityResponse struct {
 
 func (x *AbortActivityResponse) Reset() {
 	*x = AbortActivityResponse{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[11]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +782,7 @@ func (x *AbortActivityResponse) String() string {
 func (*AbortActivityResponse) ProtoMessage() {}
 
 func (x *AbortActivityResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[11]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +795,7 @@ func (x *AbortActivityResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbortActivityResponse.ProtoReflect.Descriptor instead.
 func (*AbortActivityResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{11}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AbortActivityResponse) GetActivity() *Activity {
@@ -743,7 +815,7 @@ type AssignActivityRequest struct {
 
 func (x *AssignActivityRequest) Reset() {
 	*x = AssignActivityRequest{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[12]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -755,7 +827,7 @@ func (x *AssignActivityRequest) String() string {
 func (*AssignActivityRequest) ProtoMessage() {}
 
 func (x *AssignActivityRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[12]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -768,7 +840,7 @@ func (x *AssignActivityRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignActivityRequest.ProtoReflect.Descriptor instead.
 func (*AssignActivityRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{12}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AssignActivityRequest) GetId() string {
@@ -794,7 +866,7 @@ type AssignActivityResponse struct {
 
 func (x *AssignActivityResponse) Reset() {
 	*x = AssignActivityResponse{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[13]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -806,7 +878,7 @@ func (x *AssignActivityResponse) String() string {
 func (*AssignActivityResponse) ProtoMessage() {}
 
 func (x *AssignActivityResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[13]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -819,7 +891,7 @@ func (x *AssignActivityResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AssignActivityResponse.ProtoReflect.Descriptor instead.
 func (*AssignActivityResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{13}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AssignActivityResponse) GetActivity() *Activity {
@@ -838,7 +910,7 @@ type ReleaseActivityRequest struct {
 
 func (x *ReleaseActivityRequest) Reset() {
 	*x = ReleaseActivityRequest{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[14]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -850,7 +922,7 @@ func (x *ReleaseActivityRequest) String() string {
 func (*ReleaseActivityRequest) ProtoMessage() {}
 
 func (x *ReleaseActivityRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[14]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -863,7 +935,7 @@ func (x *ReleaseActivityRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseActivityRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseActivityRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{14}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReleaseActivityRequest) GetId() string {
@@ -882,7 +954,7 @@ type ReleaseActivityResponse struct {
 
 func (x *ReleaseActivityResponse) Reset() {
 	*x = ReleaseActivityResponse{}
-	mi := &file_baton_v1_activity_service_proto_msgTypes[15]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -894,7 +966,7 @@ func (x *ReleaseActivityResponse) String() string {
 func (*ReleaseActivityResponse) ProtoMessage() {}
 
 func (x *ReleaseActivityResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_service_proto_msgTypes[15]
+	mi := &file_baton_v1_activity_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -907,7 +979,7 @@ func (x *ReleaseActivityResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseActivityResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseActivityResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{15}
+	return file_baton_v1_activity_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReleaseActivityResponse) GetActivity() *Activity {
@@ -939,7 +1011,7 @@ const file_baton_v1_activity_service_proto_rawDesc = "" +
 	"\x14WatchActivityRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"G\n" +
 	"\x15WatchActivityResponse\x12.\n" +
-	"\bactivity\x18\x01 \x01(\v2\x12.baton.v1.ActivityR\bactivity\"\xe8\x02\n" +
+	"\bactivity\x18\x01 \x01(\v2\x12.baton.v1.ActivityR\bactivity\"\x92\x03\n" +
 	"\x15ListActivitiesRequest\x12/\n" +
 	"\x06states\x18\x01 \x03(\x0e2\x17.baton.v1.ActivityStateR\x06states\x12\x12\n" +
 	"\x04open\x18\x02 \x01(\bR\x04open\x12'\n" +
@@ -952,7 +1024,8 @@ const file_baton_v1_activity_service_proto_rawDesc = "" +
 	"\vcorrelation\x18\t \x01(\tR\vcorrelation\x12\x14\n" +
 	"\x05after\x18\n" +
 	" \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\v \x01(\rR\x05limit\"`\n" +
+	"\x05limit\x18\v \x01(\rR\x05limit\x12(\n" +
+	"\x06within\x18\f \x01(\v2\x10.baton.v1.BoundsR\x06within\"`\n" +
 	"\x16ListActivitiesResponse\x122\n" +
 	"\n" +
 	"activities\x18\x01 \x03(\v2\x12.baton.v1.ActivityR\n" +
@@ -961,10 +1034,14 @@ const file_baton_v1_activity_service_proto_rawDesc = "" +
 	"\x0fGetStoryRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x03 \x01(\rR\x05limit\"Y\n" +
+	"\x05limit\x18\x03 \x01(\rR\x05limit\"\x88\x01\n" +
 	"\x10GetStoryResponse\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.baton.v1.ActivityEntryR\aentries\x12\x12\n" +
-	"\x04next\x18\x02 \x01(\tR\x04next\">\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\x12-\n" +
+	"\btellings\x18\x03 \x03(\v2\x11.baton.v1.TellingR\btellings\";\n" +
+	"\aTelling\x12\x1a\n" +
+	"\bsentence\x18\x01 \x01(\tR\bsentence\x12\x14\n" +
+	"\x05notes\x18\x02 \x03(\tR\x05notes\">\n" +
 	"\x14AbortActivityRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\"G\n" +
@@ -1002,7 +1079,7 @@ func file_baton_v1_activity_service_proto_rawDescGZIP() []byte {
 	return file_baton_v1_activity_service_proto_rawDescData
 }
 
-var file_baton_v1_activity_service_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_baton_v1_activity_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_baton_v1_activity_service_proto_goTypes = []any{
 	(*CreateActivityRequest)(nil),   // 0: baton.v1.CreateActivityRequest
 	(*CreateActivityResponse)(nil),  // 1: baton.v1.CreateActivityResponse
@@ -1014,51 +1091,55 @@ var file_baton_v1_activity_service_proto_goTypes = []any{
 	(*ListActivitiesResponse)(nil),  // 7: baton.v1.ListActivitiesResponse
 	(*GetStoryRequest)(nil),         // 8: baton.v1.GetStoryRequest
 	(*GetStoryResponse)(nil),        // 9: baton.v1.GetStoryResponse
-	(*AbortActivityRequest)(nil),    // 10: baton.v1.AbortActivityRequest
-	(*AbortActivityResponse)(nil),   // 11: baton.v1.AbortActivityResponse
-	(*AssignActivityRequest)(nil),   // 12: baton.v1.AssignActivityRequest
-	(*AssignActivityResponse)(nil),  // 13: baton.v1.AssignActivityResponse
-	(*ReleaseActivityRequest)(nil),  // 14: baton.v1.ReleaseActivityRequest
-	(*ReleaseActivityResponse)(nil), // 15: baton.v1.ReleaseActivityResponse
-	(*ActivityContext)(nil),         // 16: baton.v1.ActivityContext
-	(*Activity)(nil),                // 17: baton.v1.Activity
-	(ActivityState)(0),              // 18: baton.v1.ActivityState
-	(Attention)(0),                  // 19: baton.v1.Attention
-	(*ActivityEntry)(nil),           // 20: baton.v1.ActivityEntry
+	(*Telling)(nil),                 // 10: baton.v1.Telling
+	(*AbortActivityRequest)(nil),    // 11: baton.v1.AbortActivityRequest
+	(*AbortActivityResponse)(nil),   // 12: baton.v1.AbortActivityResponse
+	(*AssignActivityRequest)(nil),   // 13: baton.v1.AssignActivityRequest
+	(*AssignActivityResponse)(nil),  // 14: baton.v1.AssignActivityResponse
+	(*ReleaseActivityRequest)(nil),  // 15: baton.v1.ReleaseActivityRequest
+	(*ReleaseActivityResponse)(nil), // 16: baton.v1.ReleaseActivityResponse
+	(*ActivityContext)(nil),         // 17: baton.v1.ActivityContext
+	(*Activity)(nil),                // 18: baton.v1.Activity
+	(ActivityState)(0),              // 19: baton.v1.ActivityState
+	(Attention)(0),                  // 20: baton.v1.Attention
+	(*Bounds)(nil),                  // 21: baton.v1.Bounds
+	(*ActivityEntry)(nil),           // 22: baton.v1.ActivityEntry
 }
 var file_baton_v1_activity_service_proto_depIdxs = []int32{
-	16, // 0: baton.v1.CreateActivityRequest.context:type_name -> baton.v1.ActivityContext
-	17, // 1: baton.v1.CreateActivityResponse.activity:type_name -> baton.v1.Activity
-	17, // 2: baton.v1.GetActivityResponse.activity:type_name -> baton.v1.Activity
-	17, // 3: baton.v1.WatchActivityResponse.activity:type_name -> baton.v1.Activity
-	18, // 4: baton.v1.ListActivitiesRequest.states:type_name -> baton.v1.ActivityState
-	19, // 5: baton.v1.ListActivitiesRequest.attention:type_name -> baton.v1.Attention
-	17, // 6: baton.v1.ListActivitiesResponse.activities:type_name -> baton.v1.Activity
-	20, // 7: baton.v1.GetStoryResponse.entries:type_name -> baton.v1.ActivityEntry
-	17, // 8: baton.v1.AbortActivityResponse.activity:type_name -> baton.v1.Activity
-	17, // 9: baton.v1.AssignActivityResponse.activity:type_name -> baton.v1.Activity
-	17, // 10: baton.v1.ReleaseActivityResponse.activity:type_name -> baton.v1.Activity
-	0,  // 11: baton.v1.ActivityService.CreateActivity:input_type -> baton.v1.CreateActivityRequest
-	2,  // 12: baton.v1.ActivityService.GetActivity:input_type -> baton.v1.GetActivityRequest
-	4,  // 13: baton.v1.ActivityService.WatchActivity:input_type -> baton.v1.WatchActivityRequest
-	6,  // 14: baton.v1.ActivityService.ListActivities:input_type -> baton.v1.ListActivitiesRequest
-	8,  // 15: baton.v1.ActivityService.GetStory:input_type -> baton.v1.GetStoryRequest
-	10, // 16: baton.v1.ActivityService.AbortActivity:input_type -> baton.v1.AbortActivityRequest
-	12, // 17: baton.v1.ActivityService.AssignActivity:input_type -> baton.v1.AssignActivityRequest
-	14, // 18: baton.v1.ActivityService.ReleaseActivity:input_type -> baton.v1.ReleaseActivityRequest
-	1,  // 19: baton.v1.ActivityService.CreateActivity:output_type -> baton.v1.CreateActivityResponse
-	3,  // 20: baton.v1.ActivityService.GetActivity:output_type -> baton.v1.GetActivityResponse
-	5,  // 21: baton.v1.ActivityService.WatchActivity:output_type -> baton.v1.WatchActivityResponse
-	7,  // 22: baton.v1.ActivityService.ListActivities:output_type -> baton.v1.ListActivitiesResponse
-	9,  // 23: baton.v1.ActivityService.GetStory:output_type -> baton.v1.GetStoryResponse
-	11, // 24: baton.v1.ActivityService.AbortActivity:output_type -> baton.v1.AbortActivityResponse
-	13, // 25: baton.v1.ActivityService.AssignActivity:output_type -> baton.v1.AssignActivityResponse
-	15, // 26: baton.v1.ActivityService.ReleaseActivity:output_type -> baton.v1.ReleaseActivityResponse
-	19, // [19:27] is the sub-list for method output_type
-	11, // [11:19] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	17, // 0: baton.v1.CreateActivityRequest.context:type_name -> baton.v1.ActivityContext
+	18, // 1: baton.v1.CreateActivityResponse.activity:type_name -> baton.v1.Activity
+	18, // 2: baton.v1.GetActivityResponse.activity:type_name -> baton.v1.Activity
+	18, // 3: baton.v1.WatchActivityResponse.activity:type_name -> baton.v1.Activity
+	19, // 4: baton.v1.ListActivitiesRequest.states:type_name -> baton.v1.ActivityState
+	20, // 5: baton.v1.ListActivitiesRequest.attention:type_name -> baton.v1.Attention
+	21, // 6: baton.v1.ListActivitiesRequest.within:type_name -> baton.v1.Bounds
+	18, // 7: baton.v1.ListActivitiesResponse.activities:type_name -> baton.v1.Activity
+	22, // 8: baton.v1.GetStoryResponse.entries:type_name -> baton.v1.ActivityEntry
+	10, // 9: baton.v1.GetStoryResponse.tellings:type_name -> baton.v1.Telling
+	18, // 10: baton.v1.AbortActivityResponse.activity:type_name -> baton.v1.Activity
+	18, // 11: baton.v1.AssignActivityResponse.activity:type_name -> baton.v1.Activity
+	18, // 12: baton.v1.ReleaseActivityResponse.activity:type_name -> baton.v1.Activity
+	0,  // 13: baton.v1.ActivityService.CreateActivity:input_type -> baton.v1.CreateActivityRequest
+	2,  // 14: baton.v1.ActivityService.GetActivity:input_type -> baton.v1.GetActivityRequest
+	4,  // 15: baton.v1.ActivityService.WatchActivity:input_type -> baton.v1.WatchActivityRequest
+	6,  // 16: baton.v1.ActivityService.ListActivities:input_type -> baton.v1.ListActivitiesRequest
+	8,  // 17: baton.v1.ActivityService.GetStory:input_type -> baton.v1.GetStoryRequest
+	11, // 18: baton.v1.ActivityService.AbortActivity:input_type -> baton.v1.AbortActivityRequest
+	13, // 19: baton.v1.ActivityService.AssignActivity:input_type -> baton.v1.AssignActivityRequest
+	15, // 20: baton.v1.ActivityService.ReleaseActivity:input_type -> baton.v1.ReleaseActivityRequest
+	1,  // 21: baton.v1.ActivityService.CreateActivity:output_type -> baton.v1.CreateActivityResponse
+	3,  // 22: baton.v1.ActivityService.GetActivity:output_type -> baton.v1.GetActivityResponse
+	5,  // 23: baton.v1.ActivityService.WatchActivity:output_type -> baton.v1.WatchActivityResponse
+	7,  // 24: baton.v1.ActivityService.ListActivities:output_type -> baton.v1.ListActivitiesResponse
+	9,  // 25: baton.v1.ActivityService.GetStory:output_type -> baton.v1.GetStoryResponse
+	12, // 26: baton.v1.ActivityService.AbortActivity:output_type -> baton.v1.AbortActivityResponse
+	14, // 27: baton.v1.ActivityService.AssignActivity:output_type -> baton.v1.AssignActivityResponse
+	16, // 28: baton.v1.ActivityService.ReleaseActivity:output_type -> baton.v1.ReleaseActivityResponse
+	21, // [21:29] is the sub-list for method output_type
+	13, // [13:21] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_activity_service_proto_init() }
@@ -1074,7 +1155,7 @@ func file_baton_v1_activity_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_activity_service_proto_rawDesc), len(file_baton_v1_activity_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

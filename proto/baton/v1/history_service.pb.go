@@ -138,6 +138,113 @@ func (x *ListHistoryResponse) GetNext() string {
 	return ""
 }
 
+type ListBouncesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `next` of the page before.
+	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
+	// 100 if 0, and at most 1,000.
+	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBouncesRequest) Reset() {
+	*x = ListBouncesRequest{}
+	mi := &file_baton_v1_history_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBouncesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBouncesRequest) ProtoMessage() {}
+
+func (x *ListBouncesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_history_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBouncesRequest.ProtoReflect.Descriptor instead.
+func (*ListBouncesRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ListBouncesRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *ListBouncesRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListBouncesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Lines []*HistoryLine         `protobuf:"bytes,1,rep,name=lines,proto3" json:"lines,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBouncesResponse) Reset() {
+	*x = ListBouncesResponse{}
+	mi := &file_baton_v1_history_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBouncesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBouncesResponse) ProtoMessage() {}
+
+func (x *ListBouncesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_history_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBouncesResponse.ProtoReflect.Descriptor instead.
+func (*ListBouncesResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ListBouncesResponse) GetLines() []*HistoryLine {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *ListBouncesResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
 type HistoryLine struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its event has no data.
@@ -151,7 +258,7 @@ type HistoryLine struct {
 
 func (x *HistoryLine) Reset() {
 	*x = HistoryLine{}
-	mi := &file_baton_v1_history_service_proto_msgTypes[2]
+	mi := &file_baton_v1_history_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -163,7 +270,7 @@ func (x *HistoryLine) String() string {
 func (*HistoryLine) ProtoMessage() {}
 
 func (x *HistoryLine) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_history_service_proto_msgTypes[2]
+	mi := &file_baton_v1_history_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -176,7 +283,7 @@ func (x *HistoryLine) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryLine.ProtoReflect.Descriptor instead.
 func (*HistoryLine) Descriptor() ([]byte, []int) {
-	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{2}
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *HistoryLine) GetEntry() *InstanceEntry {
@@ -211,13 +318,20 @@ const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\x05limit\x18\x03 \x01(\rR\x05limit\"V\n" +
 	"\x13ListHistoryResponse\x12+\n" +
 	"\x05lines\x18\x01 \x03(\v2\x15.baton.v1.HistoryLineR\x05lines\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"@\n" +
+	"\x12ListBouncesRequest\x12\x14\n" +
+	"\x05after\x18\x01 \x01(\tR\x05after\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\"V\n" +
+	"\x13ListBouncesResponse\x12+\n" +
+	"\x05lines\x18\x01 \x03(\v2\x15.baton.v1.HistoryLineR\x05lines\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\tR\x04next\"b\n" +
 	"\vHistoryLine\x12-\n" +
 	"\x05entry\x18\x01 \x01(\v2\x17.baton.v1.InstanceEntryR\x05entry\x12\x10\n" +
 	"\x03ref\x18\x02 \x01(\tR\x03ref\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\tR\x04data2a\n" +
+	"\x04data\x18\x03 \x01(\tR\x04data2\xb2\x01\n" +
 	"\x0eHistoryService\x12O\n" +
-	"\vListHistory\x12\x1c.baton.v1.ListHistoryRequest\x1a\x1d.baton.v1.ListHistoryResponse\"\x03\x90\x02\x01B\x9b\x01\n" +
+	"\vListHistory\x12\x1c.baton.v1.ListHistoryRequest\x1a\x1d.baton.v1.ListHistoryResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\vListBounces\x12\x1c.baton.v1.ListBouncesRequest\x1a\x1d.baton.v1.ListBouncesResponse\"\x03\x90\x02\x01B\x9b\x01\n" +
 	"\fcom.baton.v1B\x13HistoryServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -232,23 +346,28 @@ func file_baton_v1_history_service_proto_rawDescGZIP() []byte {
 	return file_baton_v1_history_service_proto_rawDescData
 }
 
-var file_baton_v1_history_service_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_baton_v1_history_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_baton_v1_history_service_proto_goTypes = []any{
 	(*ListHistoryRequest)(nil),  // 0: baton.v1.ListHistoryRequest
 	(*ListHistoryResponse)(nil), // 1: baton.v1.ListHistoryResponse
-	(*HistoryLine)(nil),         // 2: baton.v1.HistoryLine
-	(*InstanceEntry)(nil),       // 3: baton.v1.InstanceEntry
+	(*ListBouncesRequest)(nil),  // 2: baton.v1.ListBouncesRequest
+	(*ListBouncesResponse)(nil), // 3: baton.v1.ListBouncesResponse
+	(*HistoryLine)(nil),         // 4: baton.v1.HistoryLine
+	(*InstanceEntry)(nil),       // 5: baton.v1.InstanceEntry
 }
 var file_baton_v1_history_service_proto_depIdxs = []int32{
-	2, // 0: baton.v1.ListHistoryResponse.lines:type_name -> baton.v1.HistoryLine
-	3, // 1: baton.v1.HistoryLine.entry:type_name -> baton.v1.InstanceEntry
-	0, // 2: baton.v1.HistoryService.ListHistory:input_type -> baton.v1.ListHistoryRequest
-	1, // 3: baton.v1.HistoryService.ListHistory:output_type -> baton.v1.ListHistoryResponse
-	3, // [3:4] is the sub-list for method output_type
-	2, // [2:3] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 0: baton.v1.ListHistoryResponse.lines:type_name -> baton.v1.HistoryLine
+	4, // 1: baton.v1.ListBouncesResponse.lines:type_name -> baton.v1.HistoryLine
+	5, // 2: baton.v1.HistoryLine.entry:type_name -> baton.v1.InstanceEntry
+	0, // 3: baton.v1.HistoryService.ListHistory:input_type -> baton.v1.ListHistoryRequest
+	2, // 4: baton.v1.HistoryService.ListBounces:input_type -> baton.v1.ListBouncesRequest
+	1, // 5: baton.v1.HistoryService.ListHistory:output_type -> baton.v1.ListHistoryResponse
+	3, // 6: baton.v1.HistoryService.ListBounces:output_type -> baton.v1.ListBouncesResponse
+	5, // [5:7] is the sub-list for method output_type
+	3, // [3:5] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_history_service_proto_init() }
@@ -263,7 +382,7 @@ func file_baton_v1_history_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_history_service_proto_rawDesc), len(file_baton_v1_history_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

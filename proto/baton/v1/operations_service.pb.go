@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
+	sync "sync"
 	unsafe "unsafe"
 )
 
@@ -20,47 +21,480 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ListAcceptedEventsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Service       string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAcceptedEventsRequest) Reset() {
+	*x = ListAcceptedEventsRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAcceptedEventsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAcceptedEventsRequest) ProtoMessage() {}
+
+func (x *ListAcceptedEventsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAcceptedEventsRequest.ProtoReflect.Descriptor instead.
+func (*ListAcceptedEventsRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *ListAcceptedEventsRequest) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+type ListAcceptedEventsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Events        []*AcceptedEvent       `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAcceptedEventsResponse) Reset() {
+	*x = ListAcceptedEventsResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAcceptedEventsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAcceptedEventsResponse) ProtoMessage() {}
+
+func (x *ListAcceptedEventsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAcceptedEventsResponse.ProtoReflect.Descriptor instead.
+func (*ListAcceptedEventsResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ListAcceptedEventsResponse) GetEvents() []*AcceptedEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+// AcceptedEvent is a type of event that some registered partner may send to a service.
+type AcceptedEvent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With its package.
+	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	// A JSON Schema of its data.
+	Schema string `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
+	// The first 100 partners that may send it.
+	Senders []string `protobuf:"bytes,3,rep,name=senders,proto3" json:"senders,omitempty"`
+	// The field that is its correlation, if one is.
+	KeyField      string `protobuf:"bytes,4,opt,name=key_field,json=keyField,proto3" json:"key_field,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AcceptedEvent) Reset() {
+	*x = AcceptedEvent{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AcceptedEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AcceptedEvent) ProtoMessage() {}
+
+func (x *AcceptedEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AcceptedEvent.ProtoReflect.Descriptor instead.
+func (*AcceptedEvent) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AcceptedEvent) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *AcceptedEvent) GetSchema() string {
+	if x != nil {
+		return x.Schema
+	}
+	return ""
+}
+
+func (x *AcceptedEvent) GetSenders() []string {
+	if x != nil {
+		return x.Senders
+	}
+	return nil
+}
+
+func (x *AcceptedEvent) GetKeyField() string {
+	if x != nil {
+		return x.KeyField
+	}
+	return ""
+}
+
+type PublishTestEventRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Sender   string                 `protobuf:"bytes,1,opt,name=sender,proto3" json:"sender,omitempty"`
+	Receiver string                 `protobuf:"bytes,2,opt,name=receiver,proto3" json:"receiver,omitempty"`
+	Type     string                 `protobuf:"bytes,3,opt,name=type,proto3" json:"type,omitempty"`
+	// Required. The event's id is "test-" and then this, so that it does not use up an id of the partner's.
+	Id          string `protobuf:"bytes,4,opt,name=id,proto3" json:"id,omitempty"`
+	Correlation string `protobuf:"bytes,5,opt,name=correlation,proto3" json:"correlation,omitempty"`
+	// A JSON object.
+	Data          string `protobuf:"bytes,6,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PublishTestEventRequest) Reset() {
+	*x = PublishTestEventRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PublishTestEventRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PublishTestEventRequest) ProtoMessage() {}
+
+func (x *PublishTestEventRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PublishTestEventRequest.ProtoReflect.Descriptor instead.
+func (*PublishTestEventRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *PublishTestEventRequest) GetSender() string {
+	if x != nil {
+		return x.Sender
+	}
+	return ""
+}
+
+func (x *PublishTestEventRequest) GetReceiver() string {
+	if x != nil {
+		return x.Receiver
+	}
+	return ""
+}
+
+func (x *PublishTestEventRequest) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *PublishTestEventRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *PublishTestEventRequest) GetCorrelation() string {
+	if x != nil {
+		return x.Correlation
+	}
+	return ""
+}
+
+func (x *PublishTestEventRequest) GetData() string {
+	if x != nil {
+		return x.Data
+	}
+	return ""
+}
+
+type PublishTestEventResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ref           string                 `protobuf:"bytes,1,opt,name=ref,proto3" json:"ref,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PublishTestEventResponse) Reset() {
+	*x = PublishTestEventResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PublishTestEventResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PublishTestEventResponse) ProtoMessage() {}
+
+func (x *PublishTestEventResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PublishTestEventResponse.ProtoReflect.Descriptor instead.
+func (*PublishTestEventResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *PublishTestEventResponse) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
+type GetMapTilesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMapTilesRequest) Reset() {
+	*x = GetMapTilesRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMapTilesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMapTilesRequest) ProtoMessage() {}
+
+func (x *GetMapTilesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMapTilesRequest.ProtoReflect.Descriptor instead.
+func (*GetMapTilesRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{5}
+}
+
+type GetMapTilesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// With {z}, {x} and {y} in it. Empty if there are no tiles.
+	Url string `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// Plain text.
+	Credit        string `protobuf:"bytes,2,opt,name=credit,proto3" json:"credit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetMapTilesResponse) Reset() {
+	*x = GetMapTilesResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetMapTilesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetMapTilesResponse) ProtoMessage() {}
+
+func (x *GetMapTilesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetMapTilesResponse.ProtoReflect.Descriptor instead.
+func (*GetMapTilesResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetMapTilesResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *GetMapTilesResponse) GetCredit() string {
+	if x != nil {
+		return x.Credit
+	}
+	return ""
+}
+
 var File_baton_v1_operations_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\n" +
-	"!baton/v1/operations_service.proto\x12\bbaton.v1\x1a\x1abaton/v1/rule_broker.proto2\xc4\x03\n" +
+	"!baton/v1/operations_service.proto\x12\bbaton.v1\x1a\x1abaton/v1/rule_broker.proto\"5\n" +
+	"\x19ListAcceptedEventsRequest\x12\x18\n" +
+	"\aservice\x18\x01 \x01(\tR\aservice\"M\n" +
+	"\x1aListAcceptedEventsResponse\x12/\n" +
+	"\x06events\x18\x01 \x03(\v2\x17.baton.v1.AcceptedEventR\x06events\"r\n" +
+	"\rAcceptedEvent\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
+	"\x06schema\x18\x02 \x01(\tR\x06schema\x12\x18\n" +
+	"\asenders\x18\x03 \x03(\tR\asenders\x12\x1b\n" +
+	"\tkey_field\x18\x04 \x01(\tR\bkeyField\"\xac\x01\n" +
+	"\x17PublishTestEventRequest\x12\x16\n" +
+	"\x06sender\x18\x01 \x01(\tR\x06sender\x12\x1a\n" +
+	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x12\n" +
+	"\x04type\x18\x03 \x01(\tR\x04type\x12\x0e\n" +
+	"\x02id\x18\x04 \x01(\tR\x02id\x12 \n" +
+	"\vcorrelation\x18\x05 \x01(\tR\vcorrelation\x12\x17\n" +
+	"\x04data\x18\x06 \x01(\tB\x03\x80\x01\x01R\x04data\",\n" +
+	"\x18PublishTestEventResponse\x12\x10\n" +
+	"\x03ref\x18\x01 \x01(\tR\x03ref\"\x14\n" +
+	"\x12GetMapTilesRequest\"?\n" +
+	"\x13GetMapTilesResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06credit\x18\x02 \x01(\tR\x06credit2\xdb\x05\n" +
 	"\x11OperationsService\x12U\n" +
 	"\rListInstances\x12\x1e.baton.v1.ListInstancesRequest\x1a\x1f.baton.v1.ListInstancesResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\vGetInstance\x12\x1c.baton.v1.GetInstanceRequest\x1a\x1d.baton.v1.GetInstanceResponse\"\x03\x90\x02\x01\x12X\n" +
 	"\x0eCountInstances\x12\x1f.baton.v1.CountInstancesRequest\x1a .baton.v1.CountInstancesResponse\"\x03\x90\x02\x01\x12U\n" +
 	"\rListIncidents\x12\x1e.baton.v1.ListIncidentsRequest\x1a\x1f.baton.v1.ListIncidentsResponse\"\x03\x90\x02\x01\x12V\n" +
-	"\x0fResolveIncident\x12 .baton.v1.ResolveIncidentRequest\x1a!.baton.v1.ResolveIncidentResponseB\x9e\x01\n" +
+	"\x0fResolveIncident\x12 .baton.v1.ResolveIncidentRequest\x1a!.baton.v1.ResolveIncidentResponse\x12d\n" +
+	"\x12ListAcceptedEvents\x12#.baton.v1.ListAcceptedEventsRequest\x1a$.baton.v1.ListAcceptedEventsResponse\"\x03\x90\x02\x01\x12^\n" +
+	"\x10PublishTestEvent\x12!.baton.v1.PublishTestEventRequest\x1a\".baton.v1.PublishTestEventResponse\"\x03\x90\x02\x02\x12O\n" +
+	"\vGetMapTiles\x12\x1c.baton.v1.GetMapTilesRequest\x1a\x1d.baton.v1.GetMapTilesResponse\"\x03\x90\x02\x01B\x9e\x01\n" +
 	"\fcom.baton.v1B\x16OperationsServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
+var (
+	file_baton_v1_operations_service_proto_rawDescOnce sync.Once
+	file_baton_v1_operations_service_proto_rawDescData []byte
+)
+
+func file_baton_v1_operations_service_proto_rawDescGZIP() []byte {
+	file_baton_v1_operations_service_proto_rawDescOnce.Do(func() {
+		file_baton_v1_operations_service_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_baton_v1_operations_service_proto_rawDesc), len(file_baton_v1_operations_service_proto_rawDesc)))
+	})
+	return file_baton_v1_operations_service_proto_rawDescData
+}
+
+var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_baton_v1_operations_service_proto_goTypes = []any{
-	(*ListInstancesRequest)(nil),    // 0: baton.v1.ListInstancesRequest
-	(*GetInstanceRequest)(nil),      // 1: baton.v1.GetInstanceRequest
-	(*CountInstancesRequest)(nil),   // 2: baton.v1.CountInstancesRequest
-	(*ListIncidentsRequest)(nil),    // 3: baton.v1.ListIncidentsRequest
-	(*ResolveIncidentRequest)(nil),  // 4: baton.v1.ResolveIncidentRequest
-	(*ListInstancesResponse)(nil),   // 5: baton.v1.ListInstancesResponse
-	(*GetInstanceResponse)(nil),     // 6: baton.v1.GetInstanceResponse
-	(*CountInstancesResponse)(nil),  // 7: baton.v1.CountInstancesResponse
-	(*ListIncidentsResponse)(nil),   // 8: baton.v1.ListIncidentsResponse
-	(*ResolveIncidentResponse)(nil), // 9: baton.v1.ResolveIncidentResponse
+	(*ListAcceptedEventsRequest)(nil),  // 0: baton.v1.ListAcceptedEventsRequest
+	(*ListAcceptedEventsResponse)(nil), // 1: baton.v1.ListAcceptedEventsResponse
+	(*AcceptedEvent)(nil),              // 2: baton.v1.AcceptedEvent
+	(*PublishTestEventRequest)(nil),    // 3: baton.v1.PublishTestEventRequest
+	(*PublishTestEventResponse)(nil),   // 4: baton.v1.PublishTestEventResponse
+	(*GetMapTilesRequest)(nil),         // 5: baton.v1.GetMapTilesRequest
+	(*GetMapTilesResponse)(nil),        // 6: baton.v1.GetMapTilesResponse
+	(*ListInstancesRequest)(nil),       // 7: baton.v1.ListInstancesRequest
+	(*GetInstanceRequest)(nil),         // 8: baton.v1.GetInstanceRequest
+	(*CountInstancesRequest)(nil),      // 9: baton.v1.CountInstancesRequest
+	(*ListIncidentsRequest)(nil),       // 10: baton.v1.ListIncidentsRequest
+	(*ResolveIncidentRequest)(nil),     // 11: baton.v1.ResolveIncidentRequest
+	(*ListInstancesResponse)(nil),      // 12: baton.v1.ListInstancesResponse
+	(*GetInstanceResponse)(nil),        // 13: baton.v1.GetInstanceResponse
+	(*CountInstancesResponse)(nil),     // 14: baton.v1.CountInstancesResponse
+	(*ListIncidentsResponse)(nil),      // 15: baton.v1.ListIncidentsResponse
+	(*ResolveIncidentResponse)(nil),    // 16: baton.v1.ResolveIncidentResponse
 }
 var file_baton_v1_operations_service_proto_depIdxs = []int32{
-	0, // 0: baton.v1.OperationsService.ListInstances:input_type -> baton.v1.ListInstancesRequest
-	1, // 1: baton.v1.OperationsService.GetInstance:input_type -> baton.v1.GetInstanceRequest
-	2, // 2: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
-	3, // 3: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
-	4, // 4: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
-	5, // 5: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
-	6, // 6: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
-	7, // 7: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
-	8, // 8: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
-	9, // 9: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
-	5, // [5:10] is the sub-list for method output_type
-	0, // [0:5] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	2,  // 0: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
+	7,  // 1: baton.v1.OperationsService.ListInstances:input_type -> baton.v1.ListInstancesRequest
+	8,  // 2: baton.v1.OperationsService.GetInstance:input_type -> baton.v1.GetInstanceRequest
+	9,  // 3: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
+	10, // 4: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
+	11, // 5: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
+	0,  // 6: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
+	3,  // 7: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
+	5,  // 8: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
+	12, // 9: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
+	13, // 10: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
+	14, // 11: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
+	15, // 12: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
+	16, // 13: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
+	1,  // 14: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
+	4,  // 15: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
+	6,  // 16: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
+	9,  // [9:17] is the sub-list for method output_type
+	1,  // [1:9] is the sub-list for method input_type
+	1,  // [1:1] is the sub-list for extension type_name
+	1,  // [1:1] is the sub-list for extension extendee
+	0,  // [0:1] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_operations_service_proto_init() }
@@ -75,12 +509,13 @@ func file_baton_v1_operations_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_operations_service_proto_rawDesc), len(file_baton_v1_operations_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   0,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_baton_v1_operations_service_proto_goTypes,
 		DependencyIndexes: file_baton_v1_operations_service_proto_depIdxs,
+		MessageInfos:      file_baton_v1_operations_service_proto_msgTypes,
 	}.Build()
 	File_baton_v1_operations_service_proto = out.File
 	file_baton_v1_operations_service_proto_goTypes = nil

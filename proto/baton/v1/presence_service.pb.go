@@ -579,7 +579,9 @@ type ListPresenceRequest struct {
 	// Users come in the order of their names, from the first after this one.
 	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
 	// 100 if 0, and at most 1,000.
-	Limit         uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	// A filter: only users whose position is known, and is here.
+	Within        *Bounds `protobuf:"bytes,4,opt,name=within,proto3" json:"within,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -633,6 +635,13 @@ func (x *ListPresenceRequest) GetLimit() uint32 {
 		return x.Limit
 	}
 	return 0
+}
+
+func (x *ListPresenceRequest) GetWithin() *Bounds {
+	if x != nil {
+		return x.Within
+	}
+	return nil
 }
 
 type ListPresenceResponse struct {
@@ -829,11 +838,12 @@ const file_baton_v1_presence_service_proto_rawDesc = "" +
 	"\x12GetPresenceRequest\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\"E\n" +
 	"\x13GetPresenceResponse\x12.\n" +
-	"\bpresence\x18\x01 \x01(\v2\x12.baton.v1.PresenceR\bpresence\"U\n" +
+	"\bpresence\x18\x01 \x01(\v2\x12.baton.v1.PresenceR\bpresence\"\x7f\n" +
 	"\x13ListPresenceRequest\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x03 \x01(\rR\x05limit\"\\\n" +
+	"\x05limit\x18\x03 \x01(\rR\x05limit\x12(\n" +
+	"\x06within\x18\x04 \x01(\v2\x10.baton.v1.BoundsR\x06within\"\\\n" +
 	"\x14ListPresenceResponse\x120\n" +
 	"\tpresences\x18\x01 \x03(\v2\x12.baton.v1.PresenceR\tpresences\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\tR\x04next\"*\n" +
@@ -874,6 +884,7 @@ var file_baton_v1_presence_service_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
 	(*Names)(nil),                 // 12: baton.v1.Names
 	(*Point)(nil),                 // 13: baton.v1.Point
+	(*Bounds)(nil),                // 14: baton.v1.Bounds
 }
 var file_baton_v1_presence_service_proto_depIdxs = []int32{
 	11, // 0: baton.v1.Heartbeat.time:type_name -> google.protobuf.Timestamp
@@ -885,18 +896,19 @@ var file_baton_v1_presence_service_proto_depIdxs = []int32{
 	4,  // 6: baton.v1.Presence.counters:type_name -> baton.v1.Counters
 	11, // 7: baton.v1.Device.heard:type_name -> google.protobuf.Timestamp
 	2,  // 8: baton.v1.GetPresenceResponse.presence:type_name -> baton.v1.Presence
-	2,  // 9: baton.v1.ListPresenceResponse.presences:type_name -> baton.v1.Presence
-	5,  // 10: baton.v1.PresenceService.GetPresence:input_type -> baton.v1.GetPresenceRequest
-	7,  // 11: baton.v1.PresenceService.ListPresence:input_type -> baton.v1.ListPresenceRequest
-	9,  // 12: baton.v1.PresenceService.ErasePresence:input_type -> baton.v1.ErasePresenceRequest
-	6,  // 13: baton.v1.PresenceService.GetPresence:output_type -> baton.v1.GetPresenceResponse
-	8,  // 14: baton.v1.PresenceService.ListPresence:output_type -> baton.v1.ListPresenceResponse
-	10, // 15: baton.v1.PresenceService.ErasePresence:output_type -> baton.v1.ErasePresenceResponse
-	13, // [13:16] is the sub-list for method output_type
-	10, // [10:13] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	14, // 9: baton.v1.ListPresenceRequest.within:type_name -> baton.v1.Bounds
+	2,  // 10: baton.v1.ListPresenceResponse.presences:type_name -> baton.v1.Presence
+	5,  // 11: baton.v1.PresenceService.GetPresence:input_type -> baton.v1.GetPresenceRequest
+	7,  // 12: baton.v1.PresenceService.ListPresence:input_type -> baton.v1.ListPresenceRequest
+	9,  // 13: baton.v1.PresenceService.ErasePresence:input_type -> baton.v1.ErasePresenceRequest
+	6,  // 14: baton.v1.PresenceService.GetPresence:output_type -> baton.v1.GetPresenceResponse
+	8,  // 15: baton.v1.PresenceService.ListPresence:output_type -> baton.v1.ListPresenceResponse
+	10, // 16: baton.v1.PresenceService.ErasePresence:output_type -> baton.v1.ErasePresenceResponse
+	14, // [14:17] is the sub-list for method output_type
+	11, // [11:14] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_presence_service_proto_init() }

@@ -95,6 +95,8 @@ const (
 	InstanceEntry_KIND_DROPPED   InstanceEntry_Kind = 11
 	InstanceEntry_KIND_DUPLICATE InstanceEntry_Kind = 12
 	InstanceEntry_KIND_LOG       InstanceEntry_Kind = 13
+	// The operator named in the detail published the event, in its sender's name.
+	InstanceEntry_KIND_TEST InstanceEntry_Kind = 14
 )
 
 // Enum value maps for InstanceEntry_Kind.
@@ -114,6 +116,7 @@ var (
 		11: "KIND_DROPPED",
 		12: "KIND_DUPLICATE",
 		13: "KIND_LOG",
+		14: "KIND_TEST",
 	}
 	InstanceEntry_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED":      0,
@@ -130,6 +133,7 @@ var (
 		"KIND_DROPPED":          11,
 		"KIND_DUPLICATE":        12,
 		"KIND_LOG":              13,
+		"KIND_TEST":             14,
 	}
 )
 
@@ -321,9 +325,11 @@ func (*RuleBrokerInput_Resolve) isRuleBrokerInput_Input() {}
 func (*RuleBrokerInput_Undeliverable) isRuleBrokerInput_Input() {}
 
 type AddressedEvent struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Event         *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
-	Receiver      string                 `protobuf:"bytes,2,opt,name=receiver,proto3" json:"receiver,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Event    *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
+	Receiver string                 `protobuf:"bytes,2,opt,name=receiver,proto3" json:"receiver,omitempty"`
+	// Set if an operator published it as a test, in its sender's name.
+	Tester        string `protobuf:"bytes,3,opt,name=tester,proto3" json:"tester,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -368,6 +374,13 @@ func (x *AddressedEvent) GetEvent() *Event {
 func (x *AddressedEvent) GetReceiver() string {
 	if x != nil {
 		return x.Receiver
+	}
+	return ""
+}
+
+func (x *AddressedEvent) GetTester() string {
+	if x != nil {
+		return x.Tester
 	}
 	return ""
 }
@@ -888,7 +901,9 @@ type GetInstanceResponse struct {
 	Variables []*Variable    `protobuf:"bytes,2,rep,name=variables,proto3" json:"variables,omitempty"`
 	Waiting   []*WaitingRule `protobuf:"bytes,3,rep,name=waiting,proto3" json:"waiting,omitempty"`
 	// Ids of its open activities.
-	Activities    []string `protobuf:"bytes,4,rep,name=activities,proto3" json:"activities,omitempty"`
+	Activities []string `protobuf:"bytes,4,rep,name=activities,proto3" json:"activities,omitempty"`
+	// The open incident that holds it up, if any.
+	Incident      *Incident `protobuf:"bytes,5,opt,name=incident,proto3" json:"incident,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -947,6 +962,13 @@ func (x *GetInstanceResponse) GetWaiting() []*WaitingRule {
 func (x *GetInstanceResponse) GetActivities() []string {
 	if x != nil {
 		return x.Activities
+	}
+	return nil
+}
+
+func (x *GetInstanceResponse) GetIncident() *Incident {
+	if x != nil {
+		return x.Incident
 	}
 	return nil
 }
@@ -1104,7 +1126,9 @@ func (*CountInstancesRequest) Descriptor() ([]byte, []int) {
 type CountInstancesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Live process instances, by the name of the hosted service instance.
-	ByService     map[string]uint64 `protobuf:"bytes,1,rep,name=by_service,json=byService,proto3" json:"by_service,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	ByService map[string]uint64 `protobuf:"bytes,1,rep,name=by_service,json=byService,proto3" json:"by_service,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The same, by the version of the rules that they run.
+	ByVersion     map[uint32]uint64 `protobuf:"bytes,2,rep,name=by_version,json=byVersion,proto3" json:"by_version,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1142,6 +1166,13 @@ func (*CountInstancesResponse) Descriptor() ([]byte, []int) {
 func (x *CountInstancesResponse) GetByService() map[string]uint64 {
 	if x != nil {
 		return x.ByService
+	}
+	return nil
+}
+
+func (x *CountInstancesResponse) GetByVersion() map[uint32]uint64 {
+	if x != nil {
+		return x.ByVersion
 	}
 	return nil
 }
@@ -1561,7 +1592,11 @@ type InstanceEntry struct {
 	Event     *Event   `protobuf:"bytes,5,opt,name=event,proto3" json:"event,omitempty"`
 	Receivers []string `protobuf:"bytes,6,rep,name=receivers,proto3" json:"receivers,omitempty"`
 	// Why an event was bounced or dropped; an incident's message; an activity's id; a log line.
-	Detail        string `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
+	// The first few rules that listened for a bounced or dropped event, and turned it down.
+	Misses []*Miss `protobuf:"bytes,8,rep,name=misses,proto3" json:"misses,omitempty"`
+	// For KIND_ACTIVITY_STARTED, with its package.
+	ActivityType  string `protobuf:"bytes,9,opt,name=activity_type,json=activityType,proto3" json:"activity_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1645,6 +1680,82 @@ func (x *InstanceEntry) GetDetail() string {
 	return ""
 }
 
+func (x *InstanceEntry) GetMisses() []*Miss {
+	if x != nil {
+		return x.Misses
+	}
+	return nil
+}
+
+func (x *InstanceEntry) GetActivityType() string {
+	if x != nil {
+		return x.ActivityType
+	}
+	return ""
+}
+
+// Miss is a receive that turned an event down.
+type Miss struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Version  uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
+	Position *SourcePosition        `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	// It waits for another sender. Otherwise its `where` was false.
+	BySender      bool `protobuf:"varint,3,opt,name=by_sender,json=bySender,proto3" json:"by_sender,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Miss) Reset() {
+	*x = Miss{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Miss) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Miss) ProtoMessage() {}
+
+func (x *Miss) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Miss.ProtoReflect.Descriptor instead.
+func (*Miss) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Miss) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Miss) GetPosition() *SourcePosition {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Miss) GetBySender() bool {
+	if x != nil {
+		return x.BySender
+	}
+	return false
+}
+
 var File_baton_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_v1_rule_broker_proto_rawDesc = "" +
@@ -1658,10 +1769,11 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\aresolve\x18\x05 \x01(\v2 .baton.v1.ResolveIncidentRequestH\x00R\aresolve\x12?\n" +
 	"\rundeliverable\x18\x06 \x01(\v2\x17.baton.v1.UndeliverableH\x00R\rundeliverable\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
-	"\x05input\"S\n" +
+	"\x05input\"k\n" +
 	"\x0eAddressedEvent\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
-	"\breceiver\x18\x02 \x01(\tR\breceiver\"j\n" +
+	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x16\n" +
+	"\x06tester\x18\x03 \x01(\tR\x06tester\"j\n" +
 	"\rUndeliverable\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x16\n" +
@@ -1694,14 +1806,15 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\x15ListInstancesResponse\x120\n" +
 	"\tinstances\x18\x01 \x03(\v2\x12.baton.v1.InstanceR\tinstances\"$\n" +
 	"\x12GetInstanceRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\xc8\x01\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\xf8\x01\n" +
 	"\x13GetInstanceResponse\x12.\n" +
 	"\binstance\x18\x01 \x01(\v2\x12.baton.v1.InstanceR\binstance\x120\n" +
 	"\tvariables\x18\x02 \x03(\v2\x12.baton.v1.VariableR\tvariables\x12/\n" +
 	"\awaiting\x18\x03 \x03(\v2\x15.baton.v1.WaitingRuleR\awaiting\x12\x1e\n" +
 	"\n" +
 	"activities\x18\x04 \x03(\tR\n" +
-	"activities\"4\n" +
+	"activities\x12.\n" +
+	"\bincident\x18\x05 \x01(\v2\x12.baton.v1.IncidentR\bincident\"4\n" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\x9a\x01\n" +
@@ -1710,12 +1823,17 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\bmessages\x18\x02 \x03(\tR\bmessages\x129\n" +
 	"\n" +
 	"next_timer\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tnextTimer\"\x17\n" +
-	"\x15CountInstancesRequest\"\xa6\x01\n" +
+	"\x15CountInstancesRequest\"\xb4\x02\n" +
 	"\x16CountInstancesResponse\x12N\n" +
 	"\n" +
-	"by_service\x18\x01 \x03(\v2/.baton.v1.CountInstancesResponse.ByServiceEntryR\tbyService\x1a<\n" +
+	"by_service\x18\x01 \x03(\v2/.baton.v1.CountInstancesResponse.ByServiceEntryR\tbyService\x12N\n" +
+	"\n" +
+	"by_version\x18\x02 \x03(\v2/.baton.v1.CountInstancesResponse.ByVersionEntryR\tbyVersion\x1a<\n" +
 	"\x0eByServiceEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\x1a<\n" +
+	"\x0eByVersionEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x12\n" +
 	"\x10ListFilesRequest\"%\n" +
 	"\x11ListFilesResponse\x12\x10\n" +
@@ -1747,7 +1865,7 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\rACTION_CANCEL\x10\x03\"W\n" +
 	"\x17ResolveIncidentResponse\x12\x14\n" +
 	"\x05found\x18\x01 \x01(\bR\x05found\x12&\n" +
-	"\x04next\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\x04next\"\x8d\x04\n" +
+	"\x04next\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\x04next\"\xe9\x04\n" +
 	"\rInstanceEntry\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.baton.v1.InstanceEntry.KindR\x04kind\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
@@ -1755,7 +1873,9 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\binstance\x18\x04 \x01(\tR\binstance\x12%\n" +
 	"\x05event\x18\x05 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1c\n" +
 	"\treceivers\x18\x06 \x03(\tR\treceivers\x12\x16\n" +
-	"\x06detail\x18\a \x01(\tR\x06detail\"\x86\x02\n" +
+	"\x06detail\x18\a \x01(\tR\x06detail\x12&\n" +
+	"\x06misses\x18\b \x03(\v2\x0e.baton.v1.MissR\x06misses\x12#\n" +
+	"\ractivity_type\x18\t \x01(\tR\factivityType\"\x95\x02\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_STARTED\x10\x01\x12\x11\n" +
@@ -1773,7 +1893,12 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\x12\x10\n" +
 	"\fKIND_DROPPED\x10\v\x12\x12\n" +
 	"\x0eKIND_DUPLICATE\x10\f\x12\f\n" +
-	"\bKIND_LOG\x10\rB\x97\x01\n" +
+	"\bKIND_LOG\x10\r\x12\r\n" +
+	"\tKIND_TEST\x10\x0e\"s\n" +
+	"\x04Miss\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\rR\aversion\x124\n" +
+	"\bposition\x18\x02 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1b\n" +
+	"\tby_sender\x18\x03 \x01(\bR\bbySenderB\x97\x01\n" +
 	"\fcom.baton.v1B\x0fRuleBrokerProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -1789,7 +1914,7 @@ func file_baton_v1_rule_broker_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_rule_broker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(ResolveIncidentRequest_Action)(0), // 0: baton.v1.ResolveIncidentRequest.Action
 	(InstanceEntry_Kind)(0),            // 1: baton.v1.InstanceEntry.Kind
@@ -1815,48 +1940,54 @@ var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(*ResolveIncidentRequest)(nil),     // 21: baton.v1.ResolveIncidentRequest
 	(*ResolveIncidentResponse)(nil),    // 22: baton.v1.ResolveIncidentResponse
 	(*InstanceEntry)(nil),              // 23: baton.v1.InstanceEntry
-	nil,                                // 24: baton.v1.CountInstancesResponse.ByServiceEntry
-	(*Delivery)(nil),                   // 25: baton.v1.Delivery
-	(*ActivityEvent)(nil),              // 26: baton.v1.ActivityEvent
-	(*DirectoryEntry)(nil),             // 27: baton.v1.DirectoryEntry
-	(*Event)(nil),                      // 28: baton.v1.Event
-	(*timestamppb.Timestamp)(nil),      // 29: google.protobuf.Timestamp
+	(*Miss)(nil),                       // 24: baton.v1.Miss
+	nil,                                // 25: baton.v1.CountInstancesResponse.ByServiceEntry
+	nil,                                // 26: baton.v1.CountInstancesResponse.ByVersionEntry
+	(*Delivery)(nil),                   // 27: baton.v1.Delivery
+	(*ActivityEvent)(nil),              // 28: baton.v1.ActivityEvent
+	(*DirectoryEntry)(nil),             // 29: baton.v1.DirectoryEntry
+	(*Event)(nil),                      // 30: baton.v1.Event
+	(*timestamppb.Timestamp)(nil),      // 31: google.protobuf.Timestamp
 }
 var file_baton_v1_rule_broker_proto_depIdxs = []int32{
 	3,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
-	25, // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.Delivery
-	26, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
-	27, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
+	27, // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.Delivery
+	28, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
+	29, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
 	21, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
 	4,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
-	28, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	28, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
+	30, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	30, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
 	8,  // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
 	10, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
 	19, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
 	14, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
 	16, // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
-	29, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	31, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
 	7,  // 14: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
 	7,  // 15: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
 	12, // 16: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
 	13, // 17: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
-	6,  // 18: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	29, // 19: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
-	24, // 20: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	29, // 21: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
-	6,  // 22: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
-	18, // 23: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
-	0,  // 24: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
-	18, // 25: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
-	1,  // 26: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
-	29, // 27: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
-	28, // 28: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	18, // 18: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
+	6,  // 19: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
+	31, // 20: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	25, // 21: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
+	26, // 22: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
+	31, // 23: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	6,  // 24: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
+	18, // 25: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
+	0,  // 26: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
+	18, // 27: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
+	1,  // 28: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
+	31, // 29: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
+	30, // 30: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
+	24, // 31: baton.v1.InstanceEntry.misses:type_name -> baton.v1.Miss
+	6,  // 32: baton.v1.Miss.position:type_name -> baton.v1.SourcePosition
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_rule_broker_proto_init() }
@@ -1888,7 +2019,7 @@ func file_baton_v1_rule_broker_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_rule_broker_proto_rawDesc), len(file_baton_v1_rule_broker_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -20,7 +20,10 @@ func (l *Log) Change(ctx context.Context, c directory.Change, dryRun bool) (dire
 	conditions := directory.Conditions{
 		Limits:     l.limits,
 		Partitions: l.store.Partitions(),
-		Instances:  func() (map[string]uint64, error) { return CountInstances(ctx, l.store) },
+		Instances: func() (map[string]uint64, error) {
+			counts, err := CountInstances(ctx, l.store)
+			return counts.GetByService(), err
+		},
 	}
 	if slices.ContainsFunc(c.Services, func(s *batonv1.ServiceInstance) bool { return s.GetDeliver().GetWebhook() != "" }) {
 		var err error
@@ -47,15 +50,16 @@ func (l *Log) Change(ctx context.Context, c directory.Change, dryRun bool) (dire
 }
 
 // CountInstances returns the number of live process instances of each hosted service that has any.
-func CountInstances(ctx context.Context, s *store.Store) (map[string]uint64, error) {
+func CountInstances(ctx context.Context, s *store.Store) (*batonv1.CountInstancesResponse, error) {
 	query := &batonv1.RuleBrokerQuery_CountInstances{CountInstances: &batonv1.CountInstancesRequest{}}
 	parts, err := store.AskAll[batonv1.CountInstancesResponse](ctx, s, machine.RuleBroker, &batonv1.RuleBrokerQuery{Query: query})
-	counts := map[string]uint64{}
+	counts := &batonv1.CountInstancesResponse{ByService: map[string]uint64{}, ByVersion: map[uint32]uint64{}}
 	for _, part := range parts {
 		for service, n := range part.GetByService() {
-			if n > 0 {
-				counts[service] += n
-			}
+			counts.ByService[service] += n
+		}
+		for version, n := range part.GetByVersion() {
+			counts.ByVersion[version] += n
 		}
 	}
 	return counts, err

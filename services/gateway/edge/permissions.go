@@ -84,6 +84,11 @@ var permissions = map[string]Permission{
 	rpc.DeliveryServiceResendParkedProcedure:  {Callers: Operator},
 	rpc.DeliveryServiceDiscardParkedProcedure: {Callers: Operator},
 
+	rpc.HistoryServiceListBouncesProcedure:           {Callers: Operator},
+	rpc.OperationsServiceListAcceptedEventsProcedure: {Callers: Operator},
+	rpc.OperationsServicePublishTestEventProcedure:   {Callers: Operator},
+	rpc.OperationsServiceGetMapTilesProcedure:        {Callers: Operator},
+
 	rpc.DirectoryServiceListDirectoryProcedure:    {Callers: Operator},
 	rpc.DirectoryServiceChangeDirectoryProcedure:  {Callers: Operator},
 	rpc.DirectoryServiceIssueTokenProcedure:       {Callers: Operator},

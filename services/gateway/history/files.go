@@ -60,7 +60,7 @@ func (x *Index) Unmentioned(ctx context.Context, files []string) ([]string, erro
 }
 
 func (s *stream) mentions(ctx context.Context, file string, counts func(item) bool) (bool, error) {
-	for found, err := range s.find(ctx, hashOf(fileKey, []byte(file)), cursor{}) {
+	for found, err := range s.find(ctx, hashOf(fileKey, []byte(file)), cursor{}, oldestFirst) {
 		if err != nil || counts(found) {
 			return err == nil, err
 		}

@@ -5,10 +5,12 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // Index answers from all that was in the streams when it was asked.
@@ -118,8 +121,16 @@ type item struct {
 	data   []byte
 }
 
-// find yields the items after a cursor that have a key with this hash, as far as the stream is indexed.
-func (s *stream) find(ctx context.Context, hash uint64, after cursor) iter.Seq2[item, error] {
+// order is the direction in which a stream is read.
+type order bool
+
+const (
+	oldestFirst order = false
+	newestFirst order = true
+)
+
+// find yields the items beyond a cursor that have a key with this hash, as far as the stream is indexed.
+func (s *stream) find(ctx context.Context, hash uint64, after cursor, in order) iter.Seq2[item, error] {
 	return func(yield func(item, error) bool) {
 		sequences, err := s.postings.find(hash)
 		if err != nil {
@@ -127,8 +138,14 @@ func (s *stream) find(ctx context.Context, hash uint64, after cursor) iter.Seq2[
 			return
 		}
 		from, _ := slices.BinarySearch(sequences, after.sequence)
+		batches, items, beyond := slices.All(sequences[from:]), slices.All[[]*batonv1.StreamItem], after.precedes
+		if in == newestFirst {
+			after = cmp.Or(after, cursor{sequence: math.MaxInt64})
+			upTo, _ := slices.BinarySearch(sequences, after.sequence+1)
+			batches, items, beyond = slices.Backward(sequences[:upTo]), slices.Backward, after.follows
+		}
 		var hashes []uint64
-		for _, sequence := range sequences[from:] {
+		for _, sequence := range batches {
 			batch, err := s.sink.Get(ctx, sequence)
 			if errors.Is(err, store.ErrNotFound) {
 				continue // Retention has taken it.
@@ -137,10 +154,10 @@ func (s *stream) find(ctx context.Context, hash uint64, after cursor) iter.Seq2[
 				yield(item{}, err)
 				return
 			}
-			for i, stored := range batch.Items {
+			for i, stored := range items(batch.Items) {
 				found := item{cursor{sequence, i}, batch.Source.Service, stored.Data}
 				hashes = s.keys(hashes[:0], found.source, found.data)
-				if found.follows(after) && slices.Contains(hashes, hash) && !yield(found, nil) {
+				if beyond(found.cursor) && slices.Contains(hashes, hash) && !yield(found, nil) {
 					return
 				}
 			}

@@ -17,6 +17,7 @@ var (
 	activityKey = []byte("a")
 	processKey  = []byte("p") // An instance's id, a ref or a correlation.
 	fileKey     = []byte("f")
+	bounceKey   = []byte("b") // The one key of every bounce.
 )
 
 func hashOf(parts ...[]byte) uint64 {
@@ -30,6 +31,7 @@ func hashOf(parts ...[]byte) uint64 {
 // Every entry passes through the index, so its keys are picked out of its bytes and nothing is decoded.
 var (
 	entryActivity    = fieldNumber(&batonv1.ActivityEntry{}, "activity")
+	entryKind        = fieldNumber(&batonv1.InstanceEntry{}, "kind")
 	entryInstance    = fieldNumber(&batonv1.InstanceEntry{}, "instance")
 	entryEvent       = fieldNumber(&batonv1.InstanceEntry{}, "event")
 	eventSender      = fieldNumber(&batonv1.Event{}, "sender")
@@ -44,6 +46,9 @@ func historyKeys(hashes []uint64, source machine.Service, entry []byte) []uint64
 	case machine.Worklist:
 		hashes = append(hashes, hashOf(activityKey, field(entry, entryActivity)))
 	case machine.RuleBroker:
+		if kind, _ := protowire.ConsumeVarint(field(entry, entryKind)); kind == uint64(batonv1.InstanceEntry_KIND_BOUNCED) {
+			hashes = append(hashes, hashOf(bounceKey))
+		}
 		event := field(entry, entryEvent)
 		for _, key := range [...][]byte{field(entry, entryInstance), field(event, eventCorrelation)} {
 			if len(key) > 0 {
@@ -72,15 +77,18 @@ func fieldNumber(message proto.Message, name protoreflect.Name) protowire.Number
 	return message.ProtoReflect().Descriptor().Fields().ByName(name).Number()
 }
 
-// field returns a string or an embedded message from a message's bytes, or nil.
+// field returns a string, an embedded message or a number's encoding from a message's bytes, or nil.
 func field(message []byte, wanted protowire.Number) []byte {
 	for len(message) > 0 {
 		number, kind, length := protowire.ConsumeField(message)
 		if length < 0 {
 			return nil
 		}
-		if number == wanted && kind == protowire.BytesType {
-			value, _ := protowire.ConsumeBytes(message[protowire.SizeTag(number):])
+		if number == wanted {
+			value := message[protowire.SizeTag(number):length]
+			if kind == protowire.BytesType {
+				value, _ = protowire.ConsumeBytes(value)
+			}
 			return value
 		}
 		message = message[length:]

@@ -13,15 +13,22 @@ import (
 
 // Story returns a page of an activity's entries, oldest first, and where the next page starts, if there is one.
 func (x *Index) Story(ctx context.Context, activity, after string, limit int) (entries []*batonv1.ActivityEntry, next string, err error) {
-	return page(ctx, x.history, hashOf(activityKey, []byte(activity)), after, limit, func(e *batonv1.ActivityEntry) bool {
+	return page(ctx, x.history, hashOf(activityKey, []byte(activity)), after, limit, oldestFirst, func(e *batonv1.ActivityEntry) bool {
 		return e.Activity == activity
 	})
 }
 
 // Exchange is Story for the rule broker's entries about a process instance, a ref or a correlation.
 func (x *Index) Exchange(ctx context.Context, key, after string, limit int) (entries []*batonv1.InstanceEntry, next string, err error) {
-	return page(ctx, x.history, hashOf(processKey, []byte(key)), after, limit, func(e *batonv1.InstanceEntry) bool {
+	return page(ctx, x.history, hashOf(processKey, []byte(key)), after, limit, oldestFirst, func(e *batonv1.InstanceEntry) bool {
 		return e.Instance == key || e.Event != nil && (e.Event.Correlation == key || directory.Ref(e.Event) == key)
+	})
+}
+
+// Bounces returns a page of the entries of bounced events, newest first.
+func (x *Index) Bounces(ctx context.Context, after string, limit int) (entries []*batonv1.InstanceEntry, next string, err error) {
+	return page(ctx, x.history, hashOf(bounceKey), after, limit, newestFirst, func(e *batonv1.InstanceEntry) bool {
+		return e.Kind == batonv1.InstanceEntry_KIND_BOUNCED
 	})
 }
 
@@ -32,7 +39,7 @@ const pageBytes = 2 << 20
 func page[T any, P interface {
 	*T
 	proto.Message
-}](ctx context.Context, s *stream, hash uint64, after string, limit int, belongs func(P) bool) (entries []P, next string, err error) {
+}](ctx context.Context, s *stream, hash uint64, after string, limit int, in order, belongs func(P) bool) (entries []P, next string, err error) {
 	last, err := parseCursor(after)
 	if err == nil {
 		err = s.catchUp(ctx)
@@ -41,7 +48,7 @@ func page[T any, P interface {
 		return nil, "", err
 	}
 	size := 0
-	for found, err := range s.find(ctx, hash, last) {
+	for found, err := range s.find(ctx, hash, last, in) {
 		entry := P(new(T))
 		if err == nil {
 			err = proto.Unmarshal(found.data, entry)
@@ -70,6 +77,8 @@ func (c cursor) String() string { return fmt.Sprintf("%d.%d", c.sequence, c.inde
 func (c cursor) follows(other cursor) bool {
 	return c.sequence > other.sequence || c.sequence == other.sequence && c.index > other.index
 }
+
+func (c cursor) precedes(other cursor) bool { return other.follows(c) }
 
 func parseCursor(text string) (c cursor, err error) {
 	if text == "" {

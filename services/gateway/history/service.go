@@ -16,17 +16,24 @@ type Service struct {
 	Directory *directory.View
 }
 
-// ListHistory gives each event's data as JSON, so that a reader needs no types.
+// ListHistory serves the RPC.
 func (s Service) ListHistory(ctx context.Context, request *batonv1.ListHistoryRequest) (*batonv1.ListHistoryResponse, error) {
 	if request.Key == "" {
 		return nil, refusal.At(refusal.Invalid, "key", "give a process instance's id, a ref or a correlation")
 	}
 	entries, next, err := s.Index.Exchange(ctx, request.Key, request.After, people.PageSize(request.Limit))
-	if err != nil {
-		return nil, err
-	}
+	return &batonv1.ListHistoryResponse{Lines: s.lines(entries), Next: next}, err
+}
+
+// ListBounces serves the RPC.
+func (s Service) ListBounces(ctx context.Context, request *batonv1.ListBouncesRequest) (*batonv1.ListBouncesResponse, error) {
+	entries, next, err := s.Index.Bounces(ctx, request.After, people.PageSize(request.Limit))
+	return &batonv1.ListBouncesResponse{Lines: s.lines(entries), Next: next}, err
+}
+
+// lines gives each event's data as JSON, so that a reader needs no types.
+func (s Service) lines(entries []*batonv1.InstanceEntry) (lines []*batonv1.HistoryLine) {
 	catalog := s.Directory.Catalog()
-	response := &batonv1.ListHistoryResponse{Next: next}
 	for _, entry := range entries {
 		line := &batonv1.HistoryLine{Entry: entry}
 		if event := entry.Event; event != nil {
@@ -35,7 +42,7 @@ func (s Service) ListHistory(ctx context.Context, request *batonv1.ListHistoryRe
 			}
 			line.Ref, event.Data = directory.Ref(event), nil
 		}
-		response.Lines = append(response.Lines, line)
+		lines = append(lines, line)
 	}
-	return response, nil
+	return lines
 }

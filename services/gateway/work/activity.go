@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
+	"github.com/baton/baton/internal/story"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/edge"
@@ -92,6 +93,9 @@ func (s activityService) ListActivities(ctx context.Context, request *batonv1.Li
 	if caller.Kind != edge.Operator {
 		request.Creator = caller.Name
 	}
+	if err := people.CheckBounds(request.Within); err != nil {
+		return nil, err
+	}
 	parts, err := store.AskAll[batonv1.ListActivitiesResponse](ctx, s.Store, machine.Worklist, &batonv1.WorklistQuery{
 		Query: &batonv1.WorklistQuery_ListActivities{ListActivities: request},
 	})
@@ -122,7 +126,12 @@ func (s activityService) GetStory(ctx context.Context, request *batonv1.GetStory
 	if caller.Kind != edge.Operator { // As in shownTo.
 		entries = slices.DeleteFunc(entries, func(e *batonv1.ActivityEntry) bool { return len(e.Ranks)+len(e.PassedOver) > 0 })
 	}
-	return &batonv1.GetStoryResponse{Entries: entries, Next: next}, err
+	page := &batonv1.GetStoryResponse{Entries: entries, Next: next}
+	for _, entry := range entries {
+		sentence, _ := story.Tell(entry)
+		page.Tellings = append(page.Tellings, &batonv1.Telling{Sentence: sentence, Notes: story.Notes(entry)})
+	}
+	return page, err
 }
 
 // maySee lets an engine see what it created through the API, and an operator everything.

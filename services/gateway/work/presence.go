@@ -22,6 +22,9 @@ func (s presenceService) GetPresence(ctx context.Context, request *batonv1.GetPr
 }
 
 func (s presenceService) ListPresence(ctx context.Context, request *batonv1.ListPresenceRequest) (*batonv1.ListPresenceResponse, error) {
+	if err := people.CheckBounds(request.Within); err != nil {
+		return nil, err
+	}
 	parts, err := store.AskAll[batonv1.ListPresenceResponse](ctx, s.Store, machine.ContextCollector, &batonv1.ContextCollectorQuery{
 		Query: &batonv1.ContextCollectorQuery_ListPresence{ListPresence: request},
 	})

@@ -26,6 +26,8 @@ const (
 const (
 	// HistoryServiceListHistoryProcedure is the procedure name of the HistoryService's ListHistory RPC.
 	HistoryServiceListHistoryProcedure = "/baton.v1.HistoryService/ListHistory"
+	// HistoryServiceListBouncesProcedure is the procedure name of the HistoryService's ListBounces RPC.
+	HistoryServiceListBouncesProcedure = "/baton.v1.HistoryService/ListBounces"
 )
 
 var (
@@ -37,11 +39,21 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	historyServiceListBouncesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_history_service_proto.Services().ByName("HistoryService").Methods().ByName("ListBounces"),
+			Procedure:        HistoryServiceListBouncesProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 )
 
 // HistoryServiceClient is a client for the baton.v1.HistoryService service.
 type HistoryServiceClient interface {
 	ListHistory(context.Context, *v1.ListHistoryRequest) (*v1.ListHistoryResponse, error)
+	// ListBounces gives the events that were bounced, newest first.
+	ListBounces(context.Context, *v1.ListBouncesRequest) (*v1.ListBouncesResponse, error)
 }
 
 // NewHistoryServiceClient constructs a client for the baton.v1.HistoryService service. Multiple
@@ -53,6 +65,8 @@ func NewHistoryServiceClient(client *connect.Client) HistoryServiceClient {
 // HistoryServiceHandler is an implementation of the baton.v1.HistoryService service.
 type HistoryServiceHandler interface {
 	ListHistory(context.Context, *v1.ListHistoryRequest) (*v1.ListHistoryResponse, error)
+	// ListBounces gives the events that were bounced, newest first.
+	ListBounces(context.Context, *v1.ListBouncesRequest) (*v1.ListBouncesResponse, error)
 }
 
 // RegisterHistoryServiceHandler registers svc as the baton.v1.HistoryService implementation on
@@ -61,6 +75,7 @@ func RegisterHistoryServiceHandler(server *connect.Server, svc HistoryServiceHan
 	adapter := historyServiceHandler{svc: svc}
 	server.Register(
 		connect.Method{Spec: historyServiceListHistorySpec(), Handler: adapter.listHistory},
+		connect.Method{Spec: historyServiceListBouncesSpec(), Handler: adapter.listBounces},
 	)
 }
 
@@ -69,6 +84,10 @@ type UnimplementedHistoryServiceHandler struct{}
 
 func (UnimplementedHistoryServiceHandler) ListHistory(context.Context, *v1.ListHistoryRequest) (*v1.ListHistoryResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.HistoryService.ListHistory is not implemented")
+}
+
+func (UnimplementedHistoryServiceHandler) ListBounces(context.Context, *v1.ListBouncesRequest) (*v1.ListBouncesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.HistoryService.ListBounces is not implemented")
 }
 
 type historyServiceClient struct {
@@ -83,6 +102,14 @@ func (c *historyServiceClient) ListHistory(ctx context.Context, req *v1.ListHist
 	return &res, nil
 }
 
+func (c *historyServiceClient) ListBounces(ctx context.Context, req *v1.ListBouncesRequest) (*v1.ListBouncesResponse, error) {
+	var res v1.ListBouncesResponse
+	if err := c.client.CallUnary(ctx, historyServiceListBouncesSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
 type historyServiceHandler struct{ svc HistoryServiceHandler }
 
 func (h historyServiceHandler) listHistory(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
@@ -91,6 +118,18 @@ func (h historyServiceHandler) listHistory(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListHistory(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h historyServiceHandler) listBounces(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListBouncesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListBounces(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,15 @@ const (
 	// OperationsServiceResolveIncidentProcedure is the procedure name of the OperationsService's
 	// ResolveIncident RPC.
 	OperationsServiceResolveIncidentProcedure = "/baton.v1.OperationsService/ResolveIncident"
+	// OperationsServiceListAcceptedEventsProcedure is the procedure name of the OperationsService's
+	// ListAcceptedEvents RPC.
+	OperationsServiceListAcceptedEventsProcedure = "/baton.v1.OperationsService/ListAcceptedEvents"
+	// OperationsServicePublishTestEventProcedure is the procedure name of the OperationsService's
+	// PublishTestEvent RPC.
+	OperationsServicePublishTestEventProcedure = "/baton.v1.OperationsService/PublishTestEvent"
+	// OperationsServiceGetMapTilesProcedure is the procedure name of the OperationsService's
+	// GetMapTiles RPC.
+	OperationsServiceGetMapTilesProcedure = "/baton.v1.OperationsService/GetMapTiles"
 )
 
 var (
@@ -81,6 +90,30 @@ var (
 			Procedure:  OperationsServiceResolveIncidentProcedure,
 		}
 	})
+	operationsServiceListAcceptedEventsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("ListAcceptedEvents"),
+			Procedure:        OperationsServiceListAcceptedEventsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	operationsServicePublishTestEventSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("PublishTestEvent"),
+			Procedure:        OperationsServicePublishTestEventProcedure,
+			IdempotencyLevel: connect.IdempotencyIdempotent,
+		}
+	})
+	operationsServiceGetMapTilesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("GetMapTiles"),
+			Procedure:        OperationsServiceGetMapTilesProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 )
 
 // OperationsServiceClient is a client for the baton.v1.OperationsService service.
@@ -90,6 +123,12 @@ type OperationsServiceClient interface {
 	CountInstances(context.Context, *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error)
 	ListIncidents(context.Context, *v1.ListIncidentsRequest) (*v1.ListIncidentsResponse, error)
 	ResolveIncident(context.Context, *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error)
+	// ListAcceptedEvents tells what partners may send to a service.
+	ListAcceptedEvents(context.Context, *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error)
+	// PublishTestEvent publishes in a partner's name. The event has its full effect, and history says who sent it.
+	PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error)
+	// GetMapTiles tells where the console's map gets its background, if it has one.
+	GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error)
 }
 
 // NewOperationsServiceClient constructs a client for the baton.v1.OperationsService service.
@@ -105,6 +144,12 @@ type OperationsServiceHandler interface {
 	CountInstances(context.Context, *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error)
 	ListIncidents(context.Context, *v1.ListIncidentsRequest) (*v1.ListIncidentsResponse, error)
 	ResolveIncident(context.Context, *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error)
+	// ListAcceptedEvents tells what partners may send to a service.
+	ListAcceptedEvents(context.Context, *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error)
+	// PublishTestEvent publishes in a partner's name. The event has its full effect, and history says who sent it.
+	PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error)
+	// GetMapTiles tells where the console's map gets its background, if it has one.
+	GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error)
 }
 
 // RegisterOperationsServiceHandler registers svc as the baton.v1.OperationsService implementation
@@ -117,6 +162,9 @@ func RegisterOperationsServiceHandler(server *connect.Server, svc OperationsServ
 		connect.Method{Spec: operationsServiceCountInstancesSpec(), Handler: adapter.countInstances},
 		connect.Method{Spec: operationsServiceListIncidentsSpec(), Handler: adapter.listIncidents},
 		connect.Method{Spec: operationsServiceResolveIncidentSpec(), Handler: adapter.resolveIncident},
+		connect.Method{Spec: operationsServiceListAcceptedEventsSpec(), Handler: adapter.listAcceptedEvents},
+		connect.Method{Spec: operationsServicePublishTestEventSpec(), Handler: adapter.publishTestEvent},
+		connect.Method{Spec: operationsServiceGetMapTilesSpec(), Handler: adapter.getMapTiles},
 	)
 }
 
@@ -141,6 +189,18 @@ func (UnimplementedOperationsServiceHandler) ListIncidents(context.Context, *v1.
 
 func (UnimplementedOperationsServiceHandler) ResolveIncident(context.Context, *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.ResolveIncident is not implemented")
+}
+
+func (UnimplementedOperationsServiceHandler) ListAcceptedEvents(context.Context, *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.ListAcceptedEvents is not implemented")
+}
+
+func (UnimplementedOperationsServiceHandler) PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.PublishTestEvent is not implemented")
+}
+
+func (UnimplementedOperationsServiceHandler) GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.GetMapTiles is not implemented")
 }
 
 type operationsServiceClient struct {
@@ -182,6 +242,30 @@ func (c *operationsServiceClient) ListIncidents(ctx context.Context, req *v1.Lis
 func (c *operationsServiceClient) ResolveIncident(ctx context.Context, req *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error) {
 	var res v1.ResolveIncidentResponse
 	if err := c.client.CallUnary(ctx, operationsServiceResolveIncidentSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *operationsServiceClient) ListAcceptedEvents(ctx context.Context, req *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error) {
+	var res v1.ListAcceptedEventsResponse
+	if err := c.client.CallUnary(ctx, operationsServiceListAcceptedEventsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *operationsServiceClient) PublishTestEvent(ctx context.Context, req *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error) {
+	var res v1.PublishTestEventResponse
+	if err := c.client.CallUnary(ctx, operationsServicePublishTestEventSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *operationsServiceClient) GetMapTiles(ctx context.Context, req *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error) {
+	var res v1.GetMapTilesResponse
+	if err := c.client.CallUnary(ctx, operationsServiceGetMapTilesSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -243,6 +327,42 @@ func (h operationsServiceHandler) resolveIncident(ctx context.Context, _ connect
 		return err
 	}
 	res, err := h.svc.ResolveIncident(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h operationsServiceHandler) listAcceptedEvents(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListAcceptedEventsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListAcceptedEvents(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h operationsServiceHandler) publishTestEvent(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.PublishTestEventRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.PublishTestEvent(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h operationsServiceHandler) getMapTiles(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetMapTilesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetMapTiles(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,87 @@
+package worklist
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tidwall/btree"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// index finds the open activities that are in a state or need attention, without a pass over the others.
+type index struct {
+	shelves map[shelf]*btree.Set[string]
+	// deadlines has those that are not yet overdue. Nothing happens at a due time, so a query moves them on.
+	deadlines *btree.BTreeG[*activity]
+}
+
+// shelf is a batonv1.ActivityState or a batonv1.Attention.
+type shelf any
+
+// filing is where the index has an activity.
+type filing struct {
+	shelves []shelf
+	due     time.Time
+}
+
+func newIndex() index {
+	sooner := func(a, b *activity) bool {
+		return cmp.Or(a.filed.due.Compare(b.filed.due), cmp.Compare(a.id, b.id)) < 0
+	}
+	return index{map[shelf]*btree.Set[string]{}, btree.NewBTreeGOptions(sooner, btree.Options{NoLocks: true})}
+}
+
+// file brings the index up to date with an activity.
+func (t *step) file(a *activity) {
+	var now filing
+	if !people.Ended(a.State) {
+		now.shelves = []shelf{a.State}
+		for _, reason := range t.attention(a) {
+			now.shelves = append(now.shelves, reason)
+		}
+		if due := a.context.Due; due != nil && !due.AsTime().Before(t.Now) {
+			now.due = due.AsTime()
+		}
+	}
+	if now.due.Equal(a.filed.due) && slices.Equal(now.shelves, a.filed.shelves) {
+		return
+	}
+	for _, s := range a.filed.shelves {
+		t.index.shelves[s].Delete(a.id)
+	}
+	t.index.deadlines.Delete(a)
+	a.filed = now
+	for _, s := range now.shelves {
+		if t.index.shelves[s] == nil {
+			t.index.shelves[s] = &btree.Set[string]{}
+		}
+		t.index.shelves[s].Insert(a.id)
+	}
+	if !now.due.IsZero() {
+		t.index.deadlines.Set(a)
+	}
+}
+
+// shelvesFor returns sets that between them hold every open activity that can pass a filter, if it narrows them down.
+func (t *step) shelvesFor(filter *batonv1.ListActivitiesRequest) (sets []*btree.Set[string], narrowed bool) {
+	for a, ok := t.index.deadlines.Min(); ok && a.filed.due.Before(t.Now); a, ok = t.index.deadlines.Min() {
+		t.file(a)
+	}
+	byAttention := filter.NeedsAttention || len(filter.Attention) > 0
+	for s, set := range t.index.shelves {
+		switch s := s.(type) {
+		case batonv1.Attention:
+			if byAttention && (len(filter.Attention) == 0 || slices.Contains(filter.Attention, s)) {
+				sets = append(sets, set)
+			}
+		case batonv1.ActivityState:
+			if !byAttention && slices.Contains(filter.States, s) {
+				sets = append(sets, set)
+			}
+		}
+	}
+	return sets, byAttention || len(filter.States) > 0
+}
