@@ -49,7 +49,7 @@ func TestFiltersFollowTheWork(t *testing.T) {
 
 		r.Once(`user:"ana"`)
 		r.Pass(2 * time.Second)
-		r.Do("ana", kept, "CLAIM")
+		r.Do("ana", kept, "CLAIM", "START")
 		r.Do("ana", due, "CLAIM", "START", "COMPLETE data:'{}'")
 		want("needs_attention:true")
 		want("states:[ACTIVITY_STATE_SELECTED,ACTIVITY_STATE_COMMITTED,ACTIVITY_STATE_COMPLETED]", kept, due)

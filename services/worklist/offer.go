@@ -54,6 +54,7 @@ func (t *step) offers(p *batonv1.OfferProposal) {
 	// People walk into range all day, so a new offer is appended, where any other change rewrites the record.
 	a.Searched, a.Offered, a.listed = true, append(a.Offered, added.Offered...), append(a.listed, added.Offered...)
 	t.State.Append(a.key(openKind), people.Pack(added))
+	t.file(a)
 	t.notify(a, added.Offered)
 }
 
