@@ -1,13 +1,15 @@
 import { render } from "preact";
 import "../shared/base.css";
-import { Button } from "../shared/components";
 import { SignedIn } from "../shared/sign-in";
 import { applyTheme } from "../shared/theme";
+import { Frame } from "./frame/frame";
+import "./frame/frame.css";
+import "./parts/parts.css";
 
 applyTheme();
 render(
   <SignedIn kind="operator" storage={sessionStorage} title="Baton console" hint="Open your sign-in link, or paste it here.">
-    {(session) => <Button onClick={session.signOut}>Sign out {session.me.name}</Button>}
+    {(session) => <Frame key={session.api.token} session={session} />}
   </SignedIn>,
   document.getElementById("root") ?? document.body,
 );

@@ -1,0 +1,51 @@
+import { type ComponentChildren, createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { AccessService } from "../../gen/baton/v1/access_service_pb";
+import { ActivityService } from "../../gen/baton/v1/activity_service_pb";
+import { DeliveryService } from "../../gen/baton/v1/delivery_service_pb";
+import { DeploymentService, DirectoryService } from "../../gen/baton/v1/directory_service_pb";
+import { HistoryService } from "../../gen/baton/v1/history_service_pb";
+import { OperationsService } from "../../gen/baton/v1/operations_service_pb";
+import { PresenceService } from "../../gen/baton/v1/presence_service_pb";
+import { type Api, refusalOf } from "../../shared/api";
+import type { Tone } from "../../shared/components";
+import type { Files } from "../../shared/form/field";
+
+export function clientsOf(api: Api) {
+  const files: Files = {
+    load: async (id) => (await api.http(`v1/files/${id}`)).blob(),
+    keep: async (file) => {
+      const response = await api.http(`v1/files?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+      return ((await response.json()) as { id: string }).id;
+    },
+  };
+  return {
+    access: api.rpc(AccessService),
+    activities: api.rpc(ActivityService),
+    deliveries: api.rpc(DeliveryService),
+    deployments: api.rpc(DeploymentService),
+    directory: api.rpc(DirectoryService),
+    history: api.rpc(HistoryService),
+    operations: api.rpc(OperationsService),
+    presence: api.rpc(PresenceService),
+    files,
+  };
+}
+
+export type Clients = ReturnType<typeof clientsOf>;
+
+/** Desk is what every screen has at hand. */
+export interface Desk extends Clients {
+  /** say tells how an action went. */
+  say: (tone: Tone, text: string) => void;
+  /** show opens a dialog, or closes it. The frame holds it, since the row that opened it may go at any moment. */
+  show: (dialog?: ComponentChildren) => void;
+}
+
+export const DeskContext = createContext<Desk>(undefined as never);
+export const useDesk = () => useContext(DeskContext);
+
+/** ifFound turns "not found" into nothing. */
+export function ifFound<T>(call: Promise<T>): Promise<T | undefined> {
+  return call.catch((error: unknown) => (refusalOf(error).code === "not_found" ? undefined : Promise.reject(refusalOf(error))));
+}

@@ -1,0 +1,53 @@
+import { useState } from "preact/hooks";
+import { Badge, Button } from "../../shared/components";
+import { Icon } from "../../shared/icon";
+import type { Session } from "../../shared/session";
+import { applyTheme, savedTheme, themes } from "../../shared/theme";
+import { capital } from "../../shared/words";
+import { useAttentionCount } from "../pages/attention";
+import { Select } from "../parts/layout";
+import { useDesk } from "./desk";
+import { href, useRoute } from "./route";
+import { screens } from "./screens";
+
+export function Navigation({ session }: { session: Session }) {
+  const { show } = useDesk();
+  const { page } = useRoute();
+  const count = useAttentionCount().data;
+  const [theme, setTheme] = useState(savedTheme);
+  const link = screens.get(page)?.link;
+  const current = link && "under" in link ? link.under : page;
+  const links = [...screens].flatMap(([to, { link }]) => ("label" in link ? [{ to, ...link }] : []));
+
+  function chooseTheme(name: string) {
+    const chosen = themes.find((theme) => theme === name) ?? "auto";
+    applyTheme(chosen);
+    setTheme(chosen);
+  }
+  return (
+    <>
+      <nav aria-label="Pages">
+        {[...Map.groupBy(links, ({ group }) => group)].map(([group, links]) => (
+          <ul key={group} aria-label={group}>
+            {links.map(({ to, label, icon }) => (
+              <li key={to}>
+                <a href={href(to)} aria-current={to === current ? "page" : undefined} onClick={() => show(undefined)}>
+                  <Icon name={icon} />
+                  {label}
+                  {to === "" && !!count && <Badge tone="bad">{count > 99 ? "99+" : count}</Badge>}
+                </a>
+              </li>
+            ))}
+          </ul>
+        ))}
+      </nav>
+      <div class="account">
+        <Select label="Theme" value={theme} options={themes.map((name) => [name, capital(name)])} onChange={chooseTheme} />
+        <div class="row">
+          <span class="muted small">{session.me.person ?? session.me.name}</span>
+          <Button kind="quiet" onClick={session.signOut}>Sign out</Button>
+        </div>
+      </div>
+    </>
+  );
+}

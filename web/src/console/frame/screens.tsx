@@ -1,0 +1,58 @@
+import type { ComponentType } from "preact";
+import { Empty } from "../../shared/components";
+import type { IconName } from "../../shared/icon";
+import { MapPage } from "../map/page";
+import { ActivitiesPage } from "../pages/activities";
+import { ActivityPage } from "../pages/activity";
+import { AttentionPage } from "../pages/attention";
+import { AuditPage } from "../pages/audit";
+import { BouncesPage } from "../pages/bounces";
+import { DeploymentsPage } from "../pages/deployments";
+import { FindPage } from "../pages/find";
+import { InstancePage } from "../pages/instance";
+import { InstancesPage } from "../pages/instances";
+import { ParkedPage } from "../pages/parked";
+import { PublishPage } from "../pages/publish";
+import { ServicesPage } from "../pages/services";
+import { UserPage } from "../pages/user";
+import { UsersPage } from "../pages/users";
+import { Heading } from "../parts/layout";
+import type { Route } from "./route";
+
+/** Params gives a parameter of the address, or "". */
+export type Params = (name: string) => string;
+
+interface Entry {
+  View: ComponentType<{ param: Params }>;
+  /** Its place in the navigation: a link of its own, or the page that it lies under. */
+  link: { label: string; icon: IconName; group: string } | { under: string };
+}
+
+export const screens = new Map<string, Entry>([
+  ["", { View: AttentionPage, link: { label: "Attention", icon: "bell", group: "Now" } }],
+  ["map", { View: MapPage, link: { label: "Map", icon: "pin", group: "Now" } }],
+  ["instances", { View: InstancesPage, link: { label: "Instances", icon: "flow", group: "Now" } }],
+  ["activities", { View: ActivitiesPage, link: { label: "Activities", icon: "case", group: "Now" } }],
+  ["bounces", { View: BouncesPage, link: { label: "Bounces", icon: "bounce", group: "Now" } }],
+  ["services", { View: ServicesPage, link: { label: "Services", icon: "handOver", group: "Set-up" } }],
+  ["users", { View: UsersPage, link: { label: "Users", icon: "user", group: "Set-up" } }],
+  ["deployments", { View: DeploymentsPage, link: { label: "Deployments", icon: "file", group: "Set-up" } }],
+  ["publish", { View: PublishPage, link: { label: "Test event", icon: "bolt", group: "Set-up" } }],
+  ["audit", { View: AuditPage, link: { label: "Audit trail", icon: "clock", group: "Set-up" } }],
+  ["find", { View: FindPage, link: { under: "find" } }],
+  ["instance", { View: InstancePage, link: { under: "instances" } }],
+  ["activity", { View: ActivityPage, link: { under: "activities" } }],
+  ["user", { View: UserPage, link: { under: "users" } }],
+  ["parked", { View: ParkedPage, link: { under: "services" } }],
+]);
+
+export function Screen({ route }: { route: Route }) {
+  const View = screens.get(route.page)?.View;
+  if (View) return <View param={(name) => route.query.get(name) ?? ""} />;
+  return (
+    <>
+      <Heading title="Not found" />
+      <Empty icon="search" title="There is no such page">Choose one from the menu, or search for what you need.</Empty>
+    </>
+  );
+}

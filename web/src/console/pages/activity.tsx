@@ -1,0 +1,82 @@
+import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
+import type { Activity } from "../../gen/baton/v1/work_pb";
+import { Empty } from "../../shared/components";
+import { span, title } from "../../shared/words";
+import { ifFound } from "../frame/desk";
+import { useLoad, usePages } from "../frame/load";
+import { href } from "../frame/route";
+import type { Params } from "../frame/screens";
+import { Data, hasData } from "../parts/data";
+import { Await, Heading, Section, Terms } from "../parts/layout";
+import { Steer } from "../parts/steer";
+import { Pager } from "../parts/table";
+import { Timeline } from "../parts/timeline";
+import { Ago, degrees, InstanceLink, KeyLink, length, UserLink } from "../parts/words";
+import { isOpen, StateBadges, Who } from "../parts/work";
+
+export function ActivityPage({ param }: { param: Params }) {
+  const id = param("id");
+  const state = useLoad(async ({ activities }) => ({ activity: (await ifFound(activities.getActivity({ id })))?.activity }), [id]);
+  const pages = usePages(async ({ activities }, after) => {
+    const { entries = [], tellings = [], next = "" } = (await ifFound(activities.getStory({ id, after }))) ?? {};
+    return { items: entries.map((entry, i) => ({ entry, telling: tellings[i] })), next };
+  }, [id]);
+  const activity = state.data?.activity;
+  const type = activity?.type ?? pages.data?.items[0]?.entry.type;
+  return (
+    <>
+      <Heading
+        title={type ? title(type) : "Activity"}
+        above={<a href={href("activities")}>Activities</a>}
+        below={<>{activity && <><StateBadges activity={activity} /> <Who activity={activity} /></>} <span class="id">{id}</span></>}
+      >
+        {activity && <Steer activity={activity} />}
+      </Heading>
+      <div class="split">
+        <Section title="Timeline">
+          <Await loaded={pages}>
+            {({ items }) => (
+              <div class="sheet">
+                {items.length > 0 ? <Timeline items={items} /> : <Empty icon="clock" title="History has nothing on it">Check the id. A story is kept for as long as history is.</Empty>}
+                <Pager pages={pages} of="the timeline" />
+              </div>
+            )}
+          </Await>
+        </Section>
+        <div class="column"><Await loaded={state}>{() => activity && <Particulars activity={activity} />}</Await></div>
+      </div>
+    </>
+  );
+}
+
+const lasting = (duration?: Duration) => duration && span(durationMs(duration));
+
+function Particulars({ activity }: { activity: Activity }) {
+  const { context, cached, draft, draftAuthor, inputs, result, state } = activity;
+  const at = context?.at;
+  const data = [["Result", result], [`Draft by ${draftAuthor}`, isOpen(state) ? draft : ""], ["Inputs", inputs]] as const;
+  return (
+    <>
+      <Section title="Details">
+        <div class="sheet padded">
+          <Terms
+            of={[
+              ["Role", activity.role],
+              ["Started by", activity.creator],
+              ["Instance", activity.instance && <InstanceLink id={activity.instance} />],
+              ["Correlation", activity.correlation && <KeyLink to={activity.correlation} />],
+              ["Due", context?.due && <Ago at={context.due} />],
+              ["Where", at && (isOpen(state) ? <a href={href("map", { activity: activity.id })}>{degrees(at)}</a> : degrees(at))],
+              ["Range", at && context.range !== undefined && length(context.range)],
+              ["Silence allowed", lasting(activity.silenceLimit)],
+              ["Answer due", activity.answerBy && <Ago at={activity.answerBy} />],
+              ["Cached data", cached.length > 0 && cached.map(({ author, time }) => <p key={author}><UserLink name={author} />, <Ago at={time} /></p>)],
+              ["Reason", activity.reason],
+            ]}
+          />
+        </div>
+      </Section>
+      {data.map(([name, json]) => hasData(json) && <Section key={name} title={name}><div class="sheet padded"><Data json={json} /></div></Section>)}
+    </>
+  );
+}

@@ -1,0 +1,120 @@
+import { Attention } from "../../gen/baton/v1/work_pb";
+import { Empty } from "../../shared/components";
+import { capital } from "../../shared/words";
+import { cut, useLoad, usePages } from "../frame/load";
+import { href } from "../frame/route";
+import { Resolve } from "../parts/incident";
+import { Await, Heading, Section } from "../parts/layout";
+import { Steer } from "../parts/steer";
+import { PagedTable, Table } from "../parts/table";
+import { allWebhooks, Health, isTroubled, Unpark } from "../parts/webhook";
+import { Ago, count, local, place } from "../parts/words";
+import { activityColumns } from "../parts/work";
+
+/** useAttentionCount is exact up to 100. */
+export function useAttentionCount() {
+  return useLoad(async (baton) => {
+    const [{ incidents }, { activities }, webhooks] = await Promise.all([
+      baton.operations.listIncidents({ limit: 100 }),
+      baton.activities.listActivities({ needsAttention: true, limit: 100 }),
+      allWebhooks(baton),
+    ]);
+    return incidents.length + activities.length + webhooks.filter(isTroubled).length;
+  }, []);
+}
+
+/** A long list of one kind must not push the other kinds out of sight. */
+const few = 5;
+
+export function AttentionPage() {
+  const troubles = useAttentionCount();
+  const running = useLoad(async ({ operations }) => Object.values((await operations.countInstances({})).byService).reduce((a, b) => a + b, 0n), []).data;
+  return (
+    <>
+      <Heading title="Needs attention" below={running === undefined ? "\u00a0" : <a href={href("instances")}>{count(running, "instance")} running</a>} />
+      <Await loaded={troubles}>
+        {(total) =>
+          total === 0 && (
+            <div class="sheet clear">
+              <Empty icon="done" title="All is well">Incidents, stuck work and parked deliveries show here, each with what you can do about it.</Empty>
+            </div>
+          )
+        }
+      </Await>
+      <Incidents />
+      <Stuck reason={Attention.NOBODY_QUALIFIES} title="Nobody can take it" hint="It is offered as soon as someone with the role is on duty and reachable." />
+      <Stuck reason={Attention.BACKED_UP} title="Backed up" hint="Nobody in the field took it over, so it waits for someone at a desk." />
+      <Stuck reason={Attention.SILENT_HOLDER} title="Silent holders" hint="Their devices have stopped reporting, and the work stays with them." />
+      <Stuck reason={Attention.OVERDUE} title="Overdue" hint="It is past its due time." />
+      <Deliveries />
+    </>
+  );
+}
+
+function Incidents() {
+  const pages = usePages(async ({ operations }, after) => cut((await operations.listIncidents({ after, limit: few + 1 })).incidents, few, ({ id }) => id), []);
+  if (!pages.data?.items.length) return null;
+  return (
+    <Section title="Incidents" hint="A rule failed. Nothing is lost: the event waits, with all that came after it.">
+      <PagedTable
+        label="Incidents"
+        pages={pages}
+        rowKey={({ id }) => id}
+        columns={[
+          {
+            name: "Error",
+            cell: ({ message, position, instance, version, service }) => (
+              <>
+                <a href={instance ? href("instance", { id: instance }) : href("deployments", { version, file: position?.path, line: position?.line })}>{capital(message)}</a>
+                <span class="sub">{service}, {place(position)}</span>
+              </>
+            ),
+          },
+          { name: "While handling", cell: ({ trigger, queued }) => <span>{local(trigger)}{queued > 0 && <span class="sub">{queued.toLocaleString()} more behind it</span>}</span> },
+          { name: "Opened", cell: ({ opened }) => <Ago at={opened} /> },
+          { name: "Actions", kind: "actions", cell: (incident) => <Resolve incident={incident} /> },
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Stuck({ reason, title, hint }: { reason: Attention; title: string; hint: string }) {
+  const pages = usePages(async ({ activities }, after) => {
+    const page = await activities.listActivities({ attention: [reason], after, limit: few });
+    return { items: page.activities, next: page.next };
+  }, []);
+  if (!pages.data?.items.length) return null;
+  return (
+    <Section title={title} hint={hint}>
+      <PagedTable
+        label={title}
+        pages={pages}
+        rowKey={({ id }) => id}
+        columns={[...activityColumns.filter(({ name }) => name !== "State"), { name: "Actions", kind: "actions", cell: (activity) => <Steer activity={activity} /> }]}
+      />
+    </Section>
+  );
+}
+
+function Deliveries() {
+  const troubled = useLoad(allWebhooks, []).data?.filter(isTroubled);
+  if (!troubled?.length) return null;
+  return (
+    <Section title="Deliveries" hint="A failing webhook is tried again and again. What is given up on is parked until you resend it.">
+      <div class="sheet">
+        <Table
+          label="Deliveries"
+          rows={troubled}
+          rowKey={({ service }) => service}
+          columns={[
+            { name: "Partner", cell: ({ service, origin }) => <><a href={href("parked", { name: service })}>{service}</a><span class="sub">{origin}</span></> },
+            { name: "Webhook", cell: (webhook) => <span><Health webhook={webhook} /><span class="sub">{webhook.failure}</span></span> },
+            { name: "Last delivery", cell: ({ lastSuccess }) => (lastSuccess ? <Ago at={lastSuccess} /> : "never") },
+            { name: "Actions", kind: "actions", cell: ({ service, parked }) => parked > 0n && <Unpark service={service} /> },
+          ]}
+        />
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,109 @@
+import type { HistoryLine } from "../../gen/baton/v1/history_service_pb";
+import { type GetInstanceResponse, InstanceEntry_Kind as Kind, type WaitingRule } from "../../gen/baton/v1/rule_broker_pb";
+import { Empty, Notice } from "../../shared/components";
+import { capital } from "../../shared/words";
+import { type Clients, ifFound } from "../frame/desk";
+import { useLoad, usePages } from "../frame/load";
+import { href } from "../frame/route";
+import type { Params } from "../frame/screens";
+import { Resolve } from "../parts/incident";
+import { Await, Heading, Section, Terms } from "../parts/layout";
+import { Sequence } from "../parts/sequence";
+import { type Mark, Marked } from "../parts/source";
+import { Pager, Table } from "../parts/table";
+import { Ago, count, local, millis } from "../parts/words";
+import { activityColumns } from "../parts/work";
+import { InstanceBadge } from "./instances";
+
+export function InstancePage({ param }: { param: Params }) {
+  const id = param("id");
+  const state = useLoad(async ({ operations }) => ({ live: await ifFound(operations.getInstance({ id })) }), [id]);
+  const pages = usePages((baton, after) => exchangeOf(baton, id, after), [id]);
+  const live = state.data?.live;
+  const instance = live?.instance;
+  const first = pages.data?.items.find(({ entry }) => entry?.instance === id);
+  const began = first?.entry?.kind === Kind.STARTED ? first : undefined;
+  const about = instance ?? { ref: began?.ref, service: first?.entry?.service, started: began?.entry?.time };
+  return (
+    <>
+      <Heading
+        title={about.ref ? about.ref : id}
+        above={<a href={href("instances")}>Instances</a>}
+        below={state.data && about.service && <><InstanceBadge instance={instance} /> <span>at {about.service}{about.started && <>, started <Ago at={about.started} /></>}</span> <span class="id">{id}</span></>}
+      />
+      {live?.incident && (
+        <Notice tone="bad" title={capital(live.incident.message)}>
+          <p>A rule failed while handling {local(live.incident.trigger)}. The instance waits for you.</p>
+          <Resolve incident={live.incident} />
+        </Notice>
+      )}
+      <Section title="Exchange">
+        <Await loaded={pages}>
+          {({ items }) => (
+            <div class="sheet">
+              {items.length > 0 ? <Sequence lines={items} /> : <Empty icon="clock" title="History has nothing on it">{live ? "Its exchange is older than history is kept." : "Check the id. An instance that has ended is known for as long as history is kept."}</Empty>}
+              <Pager pages={pages} of="the exchange" />
+            </div>
+          )}
+        </Await>
+      </Section>
+      <Await loaded={state}>{() => live && <Running live={live} />}</Await>
+    </>
+  );
+}
+
+/** exchangeOf adds to an instance's history what else came under its correlations meanwhile, such as a late answer. */
+async function exchangeOf({ history }: Clients, id: string, after: string) {
+  const { lines, next } = await history.listHistory({ key: id, after });
+  const time = (line?: HistoryLine) => millis(line?.entry?.time);
+  const [first] = lines;
+  const keys = new Set([first?.ref, ...lines.map(({ entry }) => entry?.event?.correlation)].filter(Boolean));
+  const around = await Promise.all([...keys].slice(0, 3).map((key) => history.listHistory({ key })));
+  const strays = new Map(
+    around
+      .flatMap((page) => page.lines)
+      .filter((line) => !line.entry?.instance && line.entry?.service === first?.entry?.service && line.entry?.kind !== Kind.RECEIVED)
+      .filter((line) => time(line) >= time(first) && (!next || time(line) <= time(lines.at(-1))))
+      .map((line) => [[line.ref, line.entry?.kind, time(line)].join(), line]),
+  );
+  return { items: [...lines, ...strays.values()].sort((a, b) => time(a) - time(b)), next };
+}
+
+function Waiting({ rule: { messages, nextTimer } }: { rule: WaitingRule }) {
+  return (
+    <>
+      Waiting for {[...new Set(messages.map(local))].join(", ")}
+      {nextTimer && <>{messages.length > 0 && " and "}a timer, due <Ago at={nextTimer} /></>}
+    </>
+  );
+}
+
+const mostActivities = 10;
+const mostVariables = 200;
+
+function Running({ live: { instance, waiting, variables, incident, activities: ids } }: { live: GetInstanceResponse }) {
+  const shown = ids.slice(0, mostActivities);
+  const work = useLoad(({ activities }) => Promise.all(shown.map((id) => ifFound(activities.getActivity({ id })))), shown, { keep: true });
+  const open = work.data?.flatMap((found) => found?.activity ?? []) ?? [];
+  const marks: Mark[] = waiting.map((rule) => ({ position: rule.position, tone: "info", note: <Waiting rule={rule} /> }));
+  if (incident) marks.unshift({ position: incident.position, tone: "bad", note: `Failed here: ${incident.message}` });
+  return (
+    <>
+      {open.length > 0 && (
+        <Section title="Open activities" hint={ids.length > shown.length ? `The first ${shown.length} of ${ids.length}. The exchange has them all.` : undefined}>
+          <div class="sheet"><Table label="Open activities" rows={open} columns={activityColumns} /></div>
+        </Section>
+      )}
+      <div class="split">
+        <Section title="Rules" hint={`${count(waiting.length, "rule is", "rules are")} waiting.`}>
+          {instance && <Marked version={instance.version} marks={marks} around={10} />}
+        </Section>
+        <Section title="Variables" hint={variables.length > mostVariables ? `The first ${mostVariables} of ${variables.length}.` : "What the waiting rules can see."}>
+          <div class="sheet padded variables">
+            {variables.length === 0 ? <p class="muted">None.</p> : <Terms of={variables.slice(0, mostVariables).map(({ name, value }) => [name, <code key={name}>{value || '""'}</code>])} />}
+          </div>
+        </Section>
+      </div>
+    </>
+  );
+}

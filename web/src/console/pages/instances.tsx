@@ -1,0 +1,44 @@
+import type { Instance } from "../../gen/baton/v1/rule_broker_pb";
+import { Badge, Empty } from "../../shared/components";
+import { cut, pageSize, useLoad, usePages } from "../frame/load";
+import { go, href } from "../frame/route";
+import type { Params } from "../frame/screens";
+import { Heading, Select } from "../parts/layout";
+import { PagedTable } from "../parts/table";
+import { Ago, count } from "../parts/words";
+
+export function InstanceBadge({ instance }: { instance?: Instance }) {
+  if (!instance) return <Badge>Ended</Badge>;
+  return instance.incident ? <Badge tone="bad">Incident</Badge> : <Badge tone="info">Running</Badge>;
+}
+
+export function InstancesPage({ param }: { param: Params }) {
+  const service = param("service");
+  const counts = useLoad(async ({ operations }) => new Map(Object.entries((await operations.countInstances({})).byService)), []).data;
+  const pages = usePages(
+    async ({ operations }, after) => cut((await operations.listInstances({ service, after, limit: pageSize + 1 })).instances, pageSize, ({ id }) => id),
+    [service],
+  );
+  const total = service ? (counts?.get(service) ?? 0n) : [...(counts?.values() ?? [])].reduce((a, b) => a + b, 0n);
+  const services = [...new Set([service, ...(counts?.keys() ?? [])])].filter(Boolean).sort();
+  return (
+    <>
+      <Heading title="Instances" below={counts ? `${count(total, "instance")} running. Search finds those that have ended, too.` : "\u00a0"}>
+        <Select label="Service" value={service} options={[["", "All"], ...services.map((name): [string, string] => [name, name])]} onChange={(service) => go("instances", { service })} />
+      </Heading>
+      <PagedTable
+        label="Instances"
+        pages={pages}
+        rowKey={({ id }) => id}
+        empty={<Empty icon="flow" title="No instance is running">One starts when an event matches a rule. Try <a href={href("publish")}>a test event</a>.</Empty>}
+        columns={[
+          { name: "Started by", cell: ({ id, ref }) => <><a href={href("instance", { id })}>{ref || "The rules"}</a><span class="sub id">{id}</span></> },
+          { name: "State", cell: (instance) => <InstanceBadge instance={instance} /> },
+          { name: "Service", cell: ({ service, version }) => <span>{service} <span class="muted">v{version}</span></span> },
+          { name: "Waits under", cell: ({ correlations: all }) => all.slice(0, 3).join(", ") + (all.length > 3 ? ` and ${all.length - 3} more` : "") },
+          { name: "Started", cell: ({ started }) => <Ago at={started} /> },
+        ]}
+      />
+    </>
+  );
+}

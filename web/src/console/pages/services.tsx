@@ -1,0 +1,54 @@
+import { DirectoryKind, type ListedService } from "../../gen/baton/v1/directory_service_pb";
+import { Badge, Empty } from "../../shared/components";
+import { parseObject, textOf } from "../../shared/json";
+import { cut, pageSize, useLoad, usePages } from "../frame/load";
+import { href } from "../frame/route";
+import { Heading, Section } from "../parts/layout";
+import { PagedTable } from "../parts/table";
+import { allWebhooks, Health } from "../parts/webhook";
+import { count, local } from "../parts/words";
+
+const nameOf = ({ service }: ListedService) => service?.name ?? "";
+
+export function ServicesPage() {
+  const pages = usePages(
+    async ({ directory }, after) => cut((await directory.listDirectory({ kind: DirectoryKind.SERVICE, after, limit: pageSize + 1 })).services, pageSize, nameOf),
+    [],
+  );
+  const gateways = usePages(
+    async ({ directory }, after) => cut((await directory.listDirectory({ kind: DirectoryKind.GATEWAY, after, limit: pageSize + 1 })).gateways, pageSize, String),
+    [],
+  );
+  const counts = useLoad(async ({ operations }) => new Map(Object.entries((await operations.countInstances({})).byService)), []).data;
+  const webhooks = useLoad(allWebhooks, []).data;
+
+  function traffic(listed: ListedService) {
+    const name = nameOf(listed);
+    if (listed.hosted) return counts && <a href={href("instances", { service: name })}>{count(counts.get(name) ?? 0, "instance")}</a>;
+    const webhook = webhooks?.find(({ service }) => service === name);
+    if (webhook) return <span class="row"><a href={href("parked", { name })}>Webhook</a><Health webhook={webhook} /></span>;
+    return listed.service?.deliver?.nats ? "NATS" : "Inbox";
+  }
+  return (
+    <>
+      <Heading title="Services" below="Those whose rules Baton runs, and the partners that they talk to." />
+      <PagedTable
+        label="Services"
+        pages={pages}
+        rowKey={nameOf}
+        empty={<Empty icon="handOver" title="No service is registered">List them in baton.yaml, and run baton apply.</Empty>}
+        columns={[
+          { name: "Service", cell: (listed) => <>{nameOf(listed)}<span class="sub">{local(listed.service?.type ?? "")}</span></> },
+          { name: "Kind", cell: ({ hosted }) => <Badge tone={hosted ? "info" : "neutral"}>{hosted ? "Hosted" : "Partner"}</Badge> },
+          { name: "Events go to", cell: traffic },
+          { name: "Attributes", cell: ({ service }) => Object.entries(parseObject(service?.attributes ?? "")).map(([name, value]) => `${name}: ${textOf(value)}`).join(", ") },
+        ]}
+      />
+      {!!gateways.data?.items.length && (
+        <Section title="Device gateways" hint="They may report for any device.">
+          <PagedTable label="Device gateways" pages={gateways} columns={[{ name: "Gateway", cell: String }]} />
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import type { Presence } from "../../gen/baton/v1/presence_service_pb";
+import { gateway } from "../../shared/api";
+import { Button, Dialog } from "../../shared/components";
+import { ifFound, useDesk } from "../frame/desk";
+import { useLoad } from "../frame/load";
+import { href } from "../frame/route";
+import type { Params } from "../frame/screens";
+import { Ask } from "../parts/confirm";
+import { Await, Heading, Section, Terms } from "../parts/layout";
+import { battery, Heard, load } from "../parts/person";
+import { Table } from "../parts/table";
+import { Ago, degrees } from "../parts/words";
+import { activityColumns } from "../parts/work";
+
+export function UserPage({ param }: { param: Params }) {
+  const { presence, access, show } = useDesk();
+  const user = param("name");
+  const loaded = useLoad(async (baton) => (await baton.presence.getPresence({ user })).presence, [user]);
+  const erase = async () => (await presence.erasePresence({ user }), `The position and counters of ${user} are erased`);
+  const revoke = async () => (await access.revokeTokens({ which: { case: "name", value: user } }), `${user} is signed out everywhere`);
+  return (
+    <>
+      <Heading title={user} above={<a href={href("users")}>Users</a>} below={loaded.data && <Heard person={loaded.data} />}>
+        {loaded.data && (
+          <>
+            <Button onClick={() => show(<SignInLink user={user} />)}>Make a sign-in link</Button>
+            <Ask label="Sign out everywhere" title={`Sign ${user} out everywhere?`} verb="Sign out" danger deed={revoke}>
+              <p>Every link and token given to {user} so far stops working. Do this when a phone is lost.</p>
+            </Ask>
+            <Ask label="Erase" title={`Erase what is known of ${user}?`} verb="Erase" danger deed={erase}>
+              <p>Baton forgets their position, reported places and counters. They stay registered, and keep their work.</p>
+            </Ask>
+          </>
+        )}
+      </Heading>
+      <Await loaded={loaded}>{(person) => person && <Particulars person={person} />}</Await>
+    </>
+  );
+}
+
+function SignInLink({ user }: { user: string }) {
+  const { show } = useDesk();
+  const issued = useLoad(({ directory }) => directory.issueToken({ name: user }), [user], { once: true });
+  return (
+    <Dialog title={`Sign-in link for ${user}`} onClose={() => show(undefined)}>
+      <Await loaded={issued}>
+        {({ token, expires }) => (
+          <>
+            <input class="input" readOnly aria-label="Link" value={`${gateway}app/#token=${token}`} onFocus={(event) => event.currentTarget.select()} />
+            <p class="muted">Whoever has it can act as {user}. It expires <Ago at={expires} />.</p>
+          </>
+        )}
+      </Await>
+    </Dialog>
+  );
+}
+
+function Particulars({ person }: { person: Presence }) {
+  const { position, counters, devices, holding, user } = person;
+  const shown = holding.slice(0, 20);
+  const held = useLoad(({ activities }) => Promise.all(shown.map((id) => ifFound(activities.getActivity({ id })))), shown, { keep: true });
+  const work = held.data?.flatMap((found) => found?.activity ?? []) ?? [];
+  return (
+    <div class="split">
+      <div class="column">
+        <Section title="Work in hand" hint={holding.length > shown.length ? `The first ${shown.length} of ${holding.length}.` : undefined}>
+          <div class="sheet">{work.length > 0 ? <Table label="Work in hand" rows={work} columns={activityColumns} /> : <p class="padded muted">None.</p>}</div>
+        </Section>
+        <Section title="Devices">
+          <div class="sheet">
+            {devices.length === 0 ? <p class="padded muted">None has reported.</p> : (
+              <Table
+                label="Devices"
+                rows={devices}
+                columns={[
+                  { name: "Device", cell: ({ name, formFactor }) => <>{name || "Unnamed"}<span class="sub">{formFactor}</span></> },
+                  { name: "Heard", cell: ({ heard, signedOff }) => <span><Ago at={heard} />{signedOff && <span class="sub">signed off</span>}</span> },
+                  { name: "Network", cell: ({ network }) => network },
+                  { name: "Battery", kind: "number", cell: (device) => battery({ devices: [device] }) },
+                ]}
+              />
+            )}
+          </div>
+        </Section>
+      </div>
+      <div class="column">
+        <Section title="Details">
+          <div class="sheet padded">
+            <Terms
+              of={[
+                ["Roles", person.roles.join(", ")],
+                ["Places", person.places.join(", ")],
+                ["Holds", load(person)],
+                ["Position", position ? <span><a href={href("map", { user })}>{degrees(position)}</a>, <Ago at={person.positionTime} /></span> : "unknown"],
+              ]}
+            />
+          </div>
+        </Section>
+        <Section title="The last 30 days" hint="These count towards a rank.">
+          <div class="sheet padded">
+            <Terms
+              of={[
+                ["Claims", counters?.claims],
+                ["Taken over", counters?.takenOver],
+                ["Lost connections", counters?.connectionLosses],
+                ["Low-battery claims", counters?.lowBatteryClaims],
+                ["Instant shutdowns", counters?.instantShutdowns],
+              ]}
+            />
+          </div>
+        </Section>
+      </div>
+    </div>
+  );
+}

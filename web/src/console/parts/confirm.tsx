@@ -1,0 +1,76 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { refusalOf } from "../../shared/api";
+import { Button, Dialog, Notice } from "../../shared/components";
+import { capital } from "../../shared/words";
+import { useDesk } from "../frame/desk";
+import { refresh } from "../frame/load";
+
+/** Deed does something, and says what it did. */
+type Deed = () => Promise<string>;
+
+function useDeed(deed: Deed, onProblem: (problem: string) => void, onDone?: () => void) {
+  const { say } = useDesk();
+  const [busy, setBusy] = useState(false);
+  async function run() {
+    setBusy(true);
+    try {
+      say("good", await deed());
+      onDone?.();
+    } catch (error) {
+      const { message, temporary } = refusalOf(error);
+      onProblem(capital(message) + (temporary ? ". It may have taken effect; look before you try again." : ""));
+    }
+    setBusy(false);
+    refresh();
+  }
+  return { busy, run: () => void (busy || run()) };
+}
+
+/** Do is a button for what needs no second thought. */
+export function Do({ deed, children }: { deed: Deed; children: ComponentChildren }) {
+  const { say } = useDesk();
+  const { busy, run } = useDeed(deed, (problem) => say("bad", problem));
+  return <Button aria-disabled={busy} onClick={run}>{children}</Button>;
+}
+
+interface Props {
+  title: string;
+  /** What its button says. */
+  verb: string;
+  danger?: boolean;
+  deed: Deed;
+  children: ComponentChildren;
+}
+
+/** Confirm says what an action will do before it is done, and stays open if Baton refuses. */
+export function Confirm({ title, verb, danger, deed, children }: Props) {
+  const { show } = useDesk();
+  const close = () => show(undefined);
+  const [problem, setProblem] = useState("");
+  const { busy, run } = useDeed(deed, setProblem, close);
+  return (
+    <Dialog title={title} onClose={close}>
+      <form
+        class="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          run();
+        }}
+      >
+        {children}
+        {problem && <Notice tone="bad" title={problem} />}
+        <div class="row end">
+          <Button onClick={close}>Go back</Button>
+          <Button type="submit" kind={danger ? "danger" : "primary"} aria-disabled={busy}>{verb}</Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}
+
+/** Ask is a button that opens a Confirm. */
+export function Ask({ label, ...confirm }: Props & { label: string }) {
+  const { show } = useDesk();
+  return <Button onClick={() => show(<Confirm {...confirm} />)}>{label}</Button>;
+}

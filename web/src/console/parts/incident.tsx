@@ -1,0 +1,32 @@
+import { type Incident, ResolveIncidentRequest_Action as Action } from "../../gen/baton/v1/rule_broker_pb";
+import { Refusal } from "../../shared/api";
+import { useDesk } from "../frame/desk";
+import { Ask, Do } from "./confirm";
+import { local } from "./words";
+
+/** Resolve has what an operator can do about an incident. */
+export function Resolve({ incident: { id, instance, trigger } }: { incident: Pick<Incident, "id" | "instance" | "trigger"> }) {
+  const { operations } = useDesk();
+  async function retry() {
+    const { next } = await operations.resolveIncident({ id, action: Action.RETRY });
+    if (next) throw new Refusal("failed", `Retried, and a rule failed again: ${next.message}`);
+    return "The retry worked";
+  }
+  const settle = (action: Action, done: string) => async () => {
+    const { next } = await operations.resolveIncident({ id, action });
+    return next ? `${done}. What waited behind it failed too, and is a new incident` : done;
+  };
+  return (
+    <span class="row buttons">
+      <Do deed={retry}>Retry</Do>
+      <Ask label="Skip" title="Skip what failed?" verb="Skip" deed={settle(Action.SKIP, "Skipped")}>
+        <p>The rules go on without {local(trigger)}, and take up whatever waits behind it.</p>
+      </Ask>
+      {instance && (
+        <Ask label="Cancel" title="Cancel the instance?" verb="Cancel the instance" danger deed={settle(Action.CANCEL, "The instance is cancelled")}>
+          <p>It ends now, and its activities are aborted. This cannot be undone.</p>
+        </Ask>
+      )}
+    </span>
+  );
+}

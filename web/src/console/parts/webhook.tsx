@@ -1,0 +1,42 @@
+import type { WebhookStatus } from "../../gen/baton/v1/delivery_service_pb";
+import { Badge } from "../../shared/components";
+import { type Clients, useDesk } from "../frame/desk";
+import { Ask, Do } from "./confirm";
+import { count } from "./words";
+
+/** allWebhooks reads every page, since the few that are in trouble may be on any. */
+export async function allWebhooks({ deliveries }: Clients): Promise<WebhookStatus[]> {
+  const all: WebhookStatus[] = [];
+  for (const limit = 1000; ; ) {
+    const { webhooks } = await deliveries.listWebhooks({ after: all.at(-1)?.service, limit });
+    all.push(...webhooks);
+    if (webhooks.length < limit) return all;
+  }
+}
+
+export const isTroubled = ({ parked, failingSince, gone }: WebhookStatus) => parked > 0n || !!failingSince || gone;
+
+export function Health({ webhook: { parked, failingSince, gone, lastSuccess } }: { webhook: WebhookStatus }) {
+  return (
+    <span class="row badges">
+      {parked > 0n && <Badge tone="bad">{parked.toLocaleString()} parked</Badge>}
+      {gone ? <Badge tone="bad">Gone</Badge> : failingSince ? <Badge tone="warn">Failing</Badge> : lastSuccess && <Badge tone="good">Delivering</Badge>}
+    </span>
+  );
+}
+
+/** Unpark resends or discards one parked event of a service or, with no id, all of them. */
+export function Unpark({ service, id }: { service: string; id?: string }) {
+  const { deliveries } = useDesk();
+  const which = id ? { service, ids: [id] } : { service, all: true };
+  const resend = async () => `Sending ${count((await deliveries.resendParked(which)).count, "event")} to ${service} again`;
+  const discard = async () => `Discarded ${count((await deliveries.discardParked(which)).count, "event")}`;
+  return (
+    <span class="row buttons">
+      <Do deed={resend}>{id ? "Resend" : "Resend all"}</Do>
+      <Ask label={id ? "Discard" : "Discard all"} title={id ? "Discard this event?" : "Discard every parked event?"} verb="Discard" danger deed={discard}>
+        <p>The webhook of {service} will never get {id ? "it" : "them"}. This cannot be undone.</p>
+      </Ask>
+    </span>
+  );
+}
