@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test bench test-web lint lint-web generate bundle
+.PHONY: build run test bench test-partners test-web lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -20,6 +20,10 @@ test:
 # BENCH names what to measure, after any flags: see docs/performance.md.
 bench:
 	go run ./bench $(BENCH)
+
+# These follow the manual with curl, and with the CloudEvents SDK for JavaScript.
+test-partners:
+	go test -count=1 -tags partners -run 'TestManualsTender' ./e2e
 
 # These drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
 test-web: bundle
