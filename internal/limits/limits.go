@@ -56,3 +56,7 @@ func (l Limits) Correlation() int { return 2*l.Name + 1 }
 
 // StoredData returns the most bytes in an event's data as Baton encodes it, with its defaults filled in.
 func (l Limits) StoredData() int { return 2 * l.Data }
+
+// Values returns the most values in a partner's document or a tracker's body. Once read, each takes far more memory
+// than the few bytes in which it can be written.
+func (l Limits) Values() int { return l.Request / 16 }

@@ -56,15 +56,12 @@ type builder struct {
 	limit limits.Limits
 }
 
-// bytesForNode bounds the nodes of a document by the limit on a request. A node takes far more memory than <a/>.
-const bytesForNode = 16
-
 func newBuilder(l limits.Limits) *builder { return &builder{open: []*node{{kind: element}}, limit: l} }
 
 func (b *builder) current() *node { return b.open[len(b.open)-1] }
 
 func (b *builder) add(n *node) error {
-	if b.nodes++; b.nodes > b.limit.Request/bytesForNode {
+	if b.nodes++; b.nodes > b.limit.Values() {
 		return refusal.New(refusal.TooLarge, "a document may have at most %d values, elements and attributes", b.nodes-1)
 	}
 	b.current().add(n)

@@ -1,11 +1,14 @@
 package devices
 
 import (
+	"bytes"
 	"net/url"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/tracker"
@@ -21,6 +24,20 @@ func checkStorable(t *testing.T, b batch) {
 		if _, err := proto.Marshal(h); err != nil {
 			t.Errorf("read %v: %v", h, err)
 		}
+	}
+}
+
+func TestFloodOfEmptyReportsIsRefusedUnread(t *testing.T) {
+	l := limits.Default()
+	wire, list := bytes.Repeat([]byte{0x0a, 0}, l.Request/2), []byte("["+strings.Repeat("{},", l.Request/4)+"{}]")
+	allocations := testing.AllocsPerRun(1, func() {
+		_, asProtobuf := readProtobuf(wire, l.BatchEvents)
+		if _, asJSON := ownTracks.readWithin(l, nil, list); asProtobuf == nil || asJSON == nil {
+			t.Errorf("got %v and %v", asProtobuf, asJSON)
+		}
+	})
+	if allocations > 20 {
+		t.Errorf("refusing takes %v allocations", allocations)
 	}
 }
 

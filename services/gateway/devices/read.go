@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -129,13 +130,21 @@ func malformed(err error) error {
 
 // readProtobuf reads a Heartbeats message.
 func readProtobuf(body []byte, limit int) (batch, error) {
+	// They are counted first, since two bytes can become a heartbeat of two hundred.
+	for rest, count := body, 0; len(rest) > 0; count++ {
+		_, _, size := protowire.ConsumeField(rest)
+		if size < 0 {
+			break
+		} else if count == limit {
+			return batch{}, tooMany(limit)
+		}
+		rest = rest[size:]
+	}
 	var message batonv1.Heartbeats
 	if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(body, &message); err != nil {
 		return batch{}, refusal.New(refusal.Invalid, "the body is not a baton.v1.Heartbeats message: %v", err)
 	}
 	switch {
-	case len(message.Heartbeats) > limit:
-		return batch{}, tooMany(limit)
 	case len(message.Heartbeats) == 0 && len(body) > 0:
 		return batch{}, refusal.New(refusal.Invalid, "the body holds no heartbeat; send a baton.v1.Heartbeats message, even for one")
 	case len(body) == 0:

@@ -1,13 +1,16 @@
 package devices
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/limits"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/tracker"
@@ -32,6 +35,14 @@ func fromBody(read func([]byte) ([]tracker.Report, error)) func(url.Values, []by
 	return func(_ url.Values, body []byte) ([]tracker.Report, error) { return read(body) }
 }
 
+// readWithin bounds a body's values by its commas before reading it, since "{}," becomes a report of far more bytes.
+func (a app) readWithin(l limits.Limits, query url.Values, body []byte) ([]tracker.Report, error) {
+	if bytes.Count(body, []byte(",")) >= l.Values() {
+		return nil, fmt.Errorf("the body has more than %d values", l.Values())
+	}
+	return a.read(query, body)
+}
+
 // serveTracker acknowledges whatever an authenticated tracker sends, unless Baton itself has failed. These apps resend
 // a refused report for ever, and hold back every later one.
 func (d *Devices) serveTracker(a app) edge.Handler {
@@ -40,7 +51,7 @@ func (d *Devices) serveTracker(a app) edge.Handler {
 		var reports []tracker.Report
 		body, err := edge.ReadBody(w, r, d.limits.Request)
 		if err == nil {
-			reports, err = a.read(query, body)
+			reports, err = a.readWithin(d.limits, query, body)
 		}
 		if err != nil {
 			d.countUnusable(r.Context(), caller, a.name, "unreadable", err.Error())
