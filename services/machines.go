@@ -2,6 +2,8 @@
 package services
 
 import (
+	"time"
+
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/limits"
@@ -19,6 +21,8 @@ type Options struct {
 	Compiler directory.Compiler
 	Limits   limits.Limits
 	Ranking  ranking.Options
+	// ActivityRetention is how long ended activities are kept; a day if zero.
+	ActivityRetention time.Duration
 	// Fired, if set, is told of each rule that fires.
 	Fired func(program.Position)
 }
@@ -28,7 +32,7 @@ type Options struct {
 func Machines(o Options) map[machine.Service]machine.Factory {
 	return map[machine.Service]machine.Factory{
 		machine.RuleBroker:       rulebroker.New(rulebroker.Options{Compiler: o.Compiler, Limits: o.Limits, Fired: o.Fired}),
-		machine.Worklist:         worklist.New(worklist.Options{Compiler: o.Compiler, Limits: o.Limits}),
+		machine.Worklist:         worklist.New(worklist.Options{Compiler: o.Compiler, Limits: o.Limits, Retention: o.ActivityRetention}),
 		machine.Delegation:       delegation.New(),
 		machine.Ranking:          ranking.New(o.Ranking),
 		machine.ContextCollector: contextcollector.New(),

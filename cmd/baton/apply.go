@@ -4,21 +4,26 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"time"
 
 	"connectrpc.com/connect/v2"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/node"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
+	"github.com/baton/baton/services/gateway/edge"
 )
 
 type applyCommand struct {
 	Dir    string `arg:"" optional:"" default:"." help:"The project."`
 	DryRun bool   `help:"Check, and print what would change, but change nothing."`
 	Prune  bool   `help:"Deregister the names that the project does not list."`
+	natsFlags
 	clientFlags
 }
 
@@ -27,6 +32,13 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	p, err := project.Load(c.Dir, limits.Limits{Source: math.MaxInt32, Request: math.MaxInt32})
 	if err != nil {
 		return err
+	}
+	if c.Token == "" && c.NATS != "" {
+		// So a job in the cluster needs no token that someone must renew.
+		grant := edge.Grant{Name: directory.Operator, Expires: time.Now().Add(10 * time.Minute)}
+		if c.Token, err = node.TokenFromStore(ctx, c.store(), grant); err != nil {
+			return err
+		}
 	}
 	request := &batonv1.ApplyRequest{Files: p.Files, Services: p.Services, Users: p.Users, Gateways: p.Gateways, Prune: c.Prune, DryRun: c.DryRun}
 	return c.withRPC(func(rpc *connect.Client) error {

@@ -30,10 +30,11 @@ type serverFlags struct {
 	LogFormat      string     `env:"BATON_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 	LocationValues []float64  `env:"BATON_LOCATION_VALUES" default:"0,10,20" placeholder:"N" help:"What being near, in the same place, and elsewhere adds to a rank. The lowest rank is asked first."`
 
-	Partitions       int           `group:"Storage" env:"BATON_PARTITIONS" placeholder:"N" help:"For a new store: 1, or 4 on a cluster."`
-	InboxRetention   time.Duration `group:"Storage" env:"BATON_INBOX_RETENTION" placeholder:"168h" help:"How long partners' events are kept. The store remembers it."`
-	HistoryRetention time.Duration `group:"Storage" env:"BATON_HISTORY_RETENTION" placeholder:"720h" help:"How long history is kept. The store remembers it."`
-	MaxDisk          size          `group:"Storage" env:"BATON_MAX_DISK" placeholder:"SIZE" help:"New work is refused at 80% of this, or of what the disk has."`
+	Partitions        int           `group:"Storage" env:"BATON_PARTITIONS" placeholder:"N" help:"For a new store: 1, or 4 on a cluster."`
+	InboxRetention    time.Duration `group:"Storage" env:"BATON_INBOX_RETENTION" placeholder:"168h" help:"How long partners' events are kept. The store remembers it."`
+	HistoryRetention  time.Duration `group:"Storage" env:"BATON_HISTORY_RETENTION" placeholder:"720h" help:"How long history is kept. The store remembers it."`
+	ActivityRetention time.Duration `group:"Storage" env:"BATON_ACTIVITY_RETENTION" default:"24h" help:"How long the worklist keeps an activity that has ended."`
+	MaxDisk           size          `group:"Storage" env:"BATON_MAX_DISK" placeholder:"SIZE" help:"New work is refused at 80% of this, or of what the disk has."`
 
 	Limits limitFlags `embed:"" group:"Limits"`
 }
@@ -100,6 +101,8 @@ func (f serverFlags) options(where store.Options) (node.Options, error) {
 		return node.Options{}, errors.New("to rank with no regard to location, give --location-values 1,1,1")
 	case f.Limits.MaxIDAge <= 0 || f.MaxBacklogAge <= 0:
 		return node.Options{}, errors.New("--max-id-age and --max-backlog-age must be above 0")
+	case f.ActivityRetention < time.Second:
+		return node.Options{}, errors.New("--activity-retention must be at least 1s")
 	}
 	where.Partitions, where.DiskLimit = f.Partitions, int64(f.MaxDisk)
 	where.Retention = store.Retention{Deliveries: f.InboxRetention, History: f.HistoryRetention}
@@ -108,7 +111,7 @@ func (f serverFlags) options(where store.Options) (node.Options, error) {
 	gateway, err := f.config(log)
 	return node.Options{
 		Store: where, Limits: f.Limits.limits(), Ranking: ranking.Options{LocationValues: values},
-		Log: log, Listen: f.Listen, Gateway: gateway,
+		Log: log, ActivityRetention: f.ActivityRetention, Listen: f.Listen, Gateway: gateway,
 	}, err
 }
 
@@ -123,7 +126,7 @@ func (f serverFlags) logger() *slog.Logger {
 // natsFlags say how to reach a cluster.
 type natsFlags struct {
 	NATS            string `name:"nats" env:"BATON_NATS" placeholder:"URL" help:"The NATS servers, with commas between them."`
-	NATSCredentials string `name:"nats-credentials" env:"BATON_NATS_CREDENTIALS" placeholder:"FILE" help:"A NATS credentials file."`
+	NATSCredentials string `name:"nats-credentials" env:"BATON_NATS_CREDENTIALS" placeholder:"FILE" help:"A NATS credentials file, or a key from baton credentials."`
 	NATSCA          string `name:"nats-ca" env:"BATON_NATS_CA" placeholder:"FILE" help:"Reach NATS over TLS, and trust the authorities in this PEM file."`
 	NATSCert        string `name:"nats-cert" env:"BATON_NATS_CERT" placeholder:"FILE" and:"nats-identity" help:"A client certificate, if NATS asks for one."`
 	NATSKey         string `name:"nats-key" env:"BATON_NATS_KEY" placeholder:"FILE" and:"nats-identity" help:"Its private key."`

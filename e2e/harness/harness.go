@@ -40,9 +40,23 @@ func build(dir string) error {
 		return err
 	}
 	root, binary = strings.TrimSpace(string(found)), filepath.Join(dir, "baton")
-	compile := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "./cmd/baton")
-	compile.Dir, compile.Stderr = root, os.Stderr
-	return compile.Run()
+	return compile("./cmd/baton", binary)
+}
+
+func compile(pkg, program string) error {
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg)
+	cmd.Dir, cmd.Stderr = root, os.Stderr
+	return cmd.Run()
+}
+
+// Build compiles another program at the version that Baton's module names, and returns its path.
+func Build(t testing.TB, name, pkg string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), name)
+	if err := compile(pkg, program); err != nil {
+		t.Fatalf("building %s: %v", pkg, err)
+	}
+	return program
 }
 
 // Binary returns the path of the program under test.
@@ -64,8 +78,10 @@ func Project(t testing.TB, files map[string]string) string {
 }
 
 // Command prepares a run of the binary that no BATON_ or OTEL_ variable of the developer's shell can reach.
-func Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(binary, args...)
+func Command(args ...string) *exec.Cmd { return command(binary, args) }
+
+func command(program string, args []string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "BATON_") && !strings.HasPrefix(variable, "OTEL_") {
 			cmd.Env = append(cmd.Env, variable)

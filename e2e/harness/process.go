@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -16,11 +17,14 @@ import (
 
 // Process is a server that can be ended and started again. Its output is shown if its test fails.
 type Process struct {
-	t      testing.TB
-	args   []string
-	cmd    *exec.Cmd
-	ended  chan struct{}
-	output transcript
+	t testing.TB
+	// name is the start of the command line, for messages.
+	name    string
+	program string
+	args    []string
+	cmd     *exec.Cmd
+	ended   chan struct{}
+	output  transcript
 	// since is where the output of the latest start begins.
 	since int
 	host  atomic.Value
@@ -29,11 +33,17 @@ type Process struct {
 // Launch starts the binary with any arguments, and does not wait for it to be ready.
 func Launch(t testing.TB, args ...string) *Process {
 	t.Helper()
-	p := &Process{t: t, args: args}
+	return LaunchProgram(t, binary, args...)
+}
+
+// LaunchProgram is Launch for another program than baton.
+func LaunchProgram(t testing.TB, program string, args ...string) *Process {
+	t.Helper()
+	p := &Process{t: t, name: filepath.Base(program) + " " + strings.Join(args[:min(len(args), 2)], " "), program: program, args: args}
 	p.Launch()
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() {
-			t.Logf("baton %s\n%s", strings.Join(args, " "), p.output.String())
+			t.Logf("%s %s\n%s", filepath.Base(program), strings.Join(args, " "), p.output.String())
 		}
 	})
 	return p
@@ -42,7 +52,7 @@ func Launch(t testing.TB, args ...string) *Process {
 // Launch starts a process that has ended, and does not wait for it to be ready.
 func (p *Process) Launch() {
 	p.t.Helper()
-	cmd, ended := Command(p.args...), make(chan struct{})
+	cmd, ended := command(p.program, p.args), make(chan struct{})
 	cmd.Stdout, cmd.Stderr, p.since = &p.output, &p.output, len(p.output.String())
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
@@ -74,18 +84,19 @@ func (p *Process) Await(pattern string) string {
 	var groups []string
 	compiled := regexp.MustCompile(pattern)
 	Eventually(p.t, func() error {
-		running := p.running()
+		running := p.Running()
 		if groups = compiled.FindStringSubmatch(p.Output()); groups != nil {
 			return nil
 		} else if !running {
-			p.t.Fatalf("baton %s ended (%v) without printing %q", p.args[0], p.cmd.ProcessState, pattern)
+			p.t.Fatalf("%s ended (%v) without printing %q", p.name, p.cmd.ProcessState, pattern)
 		}
-		return fmt.Errorf("baton %s has not printed %q", p.args[0], pattern)
+		return fmt.Errorf("%s has not printed %q", p.name, pattern)
 	})
 	return groups[len(groups)-1]
 }
 
-func (p *Process) running() bool {
+// Running reports whether the process has not ended.
+func (p *Process) Running() bool {
 	select {
 	case <-p.ended:
 		return false
@@ -108,13 +119,13 @@ func (p *Process) Stop() {
 	p.t.Helper()
 	p.signal(syscall.SIGTERM)
 	Eventually(p.t, func() error {
-		if p.running() {
-			return fmt.Errorf("baton %s has not stopped", p.args[0])
+		if p.Running() {
+			return fmt.Errorf("%s has not stopped", p.name)
 		}
 		return nil
 	})
 	if !p.cmd.ProcessState.Success() {
-		p.t.Fatalf("baton %s stopped with %v", p.args[0], p.cmd.ProcessState)
+		p.t.Fatalf("%s stopped with %v", p.name, p.cmd.ProcessState)
 	}
 }
 
@@ -126,7 +137,7 @@ func (p *Process) Thaw() { p.signal(syscall.SIGCONT) }
 
 func (p *Process) signal(s syscall.Signal) {
 	if err := p.cmd.Process.Signal(s); err != nil {
-		p.t.Fatalf("baton %s: %v", p.args[0], err)
+		p.t.Fatalf("%s: %v", p.name, err)
 	}
 }
 

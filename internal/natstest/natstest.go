@@ -23,7 +23,7 @@ type Cluster struct {
 func New(t testing.TB, size int, adjust ...func(*server.Options)) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, servers: make([]*server.Server, size)}
-	ports := freePorts(t, 2*size)
+	ports := FreePorts(t, 2*size)
 	var routes []*url.URL
 	for _, port := range ports[size:] {
 		routes = append(routes, &url.URL{Scheme: "nats", Host: fmt.Sprint("127.0.0.1:", port)})
@@ -59,8 +59,8 @@ func Start(t testing.TB, size int, adjust ...func(*server.Options)) *Cluster {
 	return c
 }
 
-// freePorts keeps below the ports that the system hands out, so that no connection takes one while its server is down.
-func freePorts(t testing.TB, count int) (ports []int) {
+// FreePorts keeps below the ports that the system hands out, so that no connection takes one while its server is down.
+func FreePorts(t testing.TB, count int) (ports []int) {
 	const lowest, span = 12000, 18000
 	for n := time.Now().Nanosecond(); len(ports) < count; n++ {
 		port := lowest + n%span

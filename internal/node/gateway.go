@@ -113,6 +113,7 @@ func (n *Node) keepKeyring(ctx context.Context, o Options) error {
 func TokenFromStore(ctx context.Context, options store.Options, grant edge.Grant) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
+	options.Existing = true // A store made here would lack the gateway's settings.
 	s, err := store.Open(ctx, options)
 	if err != nil {
 		return "", err

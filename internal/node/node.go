@@ -47,6 +47,8 @@ type Options struct {
 	Natives map[string]any
 	Ranking ranking.Options
 	Log     *slog.Logger
+	// ActivityRetention is how long ended activities are kept; a day if zero.
+	ActivityRetention time.Duration
 	// Sharing says how this replica shares partitions with others. Its logger is Log.
 	Sharing partition.Options
 
@@ -91,6 +93,9 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 
 func (n *Node) start(ctx context.Context, o Options) error {
 	o.Store.Logger, o.Sharing.Logger = o.Log, o.Log
+	if o.Only != Gateway {
+		o.Store.Machine = machine.Service(o.Only)
+	}
 	s, err := store.Open(ctx, o.Store)
 	if err != nil {
 		return err
@@ -99,7 +104,7 @@ func (n *Node) start(ctx context.Context, o Options) error {
 	n.onClose(func() error { s.Close(); return nil })
 
 	compiler := directory.NewCompiler(o.Natives, o.Limits)
-	factories := services.Machines(services.Options{Compiler: compiler, Limits: o.Limits, Ranking: o.Ranking})
+	factories := services.Machines(services.Options{Compiler: compiler, Limits: o.Limits, Ranking: o.Ranking, ActivityRetention: o.ActivityRetention})
 	for _, name := range machine.Services() {
 		if o.Only == "" || o.Only == string(name) {
 			n.machines = append(n.machines, n.startMachine(s, name, factories[name], o.Sharing))

@@ -47,7 +47,7 @@ func (l *loop) commit() {
 	}
 	effects, answers := l.core.TakeEffects(), l.answers
 	l.answers = nil
-	if !l.core.Changed() && !j.urgent {
+	if !l.core.Changed() && !j.urgent && !l.snapshotOverdue() {
 		// All that these steps saw is committed, and after a crash they would do the same again.
 		l.world.emit(effects, answers)
 		if effects, answers = (machine.Effects{}), nil; !l.cursorsDue() {
@@ -66,7 +66,7 @@ func (l *loop) commit() {
 		j.inFlight, l.claimed = false, true
 		j.last, j.relayed, j.snapshot = w.sequence, commit.Relayed, commit.Snapshot
 		j.cursor, j.cursorStored = commit.Cursor, cursorStored
-		l.snapshots.committed(w.sequence, len(w.data), cut)
+		l.snapshots.committed(w.sequence, len(w.data), cut, l.world.now())
 		l.enqueue(w.sequence, commit.Previous, commit.Outputs)
 		// Reply after the commit: a crash before it must look like no answer.
 		l.world.emit(effects, answers)

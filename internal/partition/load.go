@@ -1,9 +1,11 @@
 package partition
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/store"
@@ -16,6 +18,7 @@ type recovered struct {
 	last, relayed, snapshot uint64
 	manifest                *batonv1.SnapshotManifest // nil without a snapshot
 	journalBytes            int                       // after the snapshot
+	oldest                  time.Time                 // when the first commit after the snapshot was stored
 	unrelayed               []unrelayed
 }
 
@@ -52,6 +55,7 @@ func (r *recovered) take(c store.Commit) error {
 	}
 	if c.Sequence != 0 {
 		r.journalBytes += c.Bytes + commitOverhead
+		r.oldest = cmp.Or(r.oldest, c.Stored)
 	}
 	if err := r.core.Apply(c.JournalCommit); err != nil {
 		return fatal{err}

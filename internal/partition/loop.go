@@ -39,6 +39,7 @@ type pacing struct {
 	commitBytes   int           // a commit's soft bound
 	chunkBytes    int           // of a snapshot
 	snapshotAfter int           // journal bytes, however small the last snapshot
+	snapshotEvery time.Duration // or this long, which bounds how long a journal keeps what was deleted; 0 for never
 	trimAfter     int           // input bytes
 	trimEvery     time.Duration // or this long
 	lazyCommit    time.Duration // how long cursors may go uncommitted
@@ -48,7 +49,7 @@ type pacing struct {
 
 func defaultPacing(maxBytes int) pacing {
 	return pacing{
-		commitBytes: maxBytes * 3 / 4, chunkBytes: maxBytes * 3 / 4, snapshotAfter: 16 << 20,
+		commitBytes: maxBytes * 3 / 4, chunkBytes: maxBytes * 3 / 4, snapshotAfter: 16 << 20, snapshotEvery: 24 * time.Hour,
 		trimAfter: 16 << 20, trimEvery: time.Minute, lazyCommit: 5 * time.Second,
 		historyLinger: 25 * time.Millisecond, retry: 100 * time.Millisecond,
 	}

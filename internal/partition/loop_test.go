@@ -251,3 +251,32 @@ func (s *site) awaitFailure(service *Service) error {
 	}
 	return service.Err()
 }
+
+func TestQuietJournalIsTrimmedInTime(t *testing.T) {
+	s := openSite(t, store.Options{Dir: t.TempDir()})
+	p := hurried()
+	p.snapshotAfter = 1 << 30
+	s.startLedgers(Options{pacing: p})
+	all := entries(0, 3)
+	s.submit(all...)
+	s.expect(all)
+	s.stop()
+	journal := store.JournalStream(s.Log(), firstFront)
+	before := s.streamState(journal)
+	if before.FirstSeq != 1 {
+		t.Fatalf("the journal starts at %d with no snapshot due", before.FirstSeq)
+	}
+
+	later := *p
+	later.snapshotEvery = 100 * time.Millisecond
+	s.startLedgers(Options{pacing: &later})
+	eventually(t, func() error {
+		if first := s.streamState(journal).FirstSeq; first <= before.LastSeq {
+			return fmt.Errorf("the journal still has commit %d", first)
+		}
+		return nil
+	})
+	s.crash()
+	s.startLedgers(Options{pacing: p})
+	s.expect(all)
+}

@@ -1,7 +1,9 @@
 package partition
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -20,6 +22,7 @@ type snapshots struct {
 	bytes    int
 	// sinceCut is the size of the journal after the last snapshot begun.
 	sinceCut int
+	oldest   time.Time // of that part of the journal, or zero while it is empty
 
 	taking  *machine.Snapshot
 	draft   *batonv1.SnapshotManifest // set once the commit that it follows is acknowledged
@@ -31,24 +34,30 @@ type snapshots struct {
 
 func (s *snapshots) resume(found *recovered) {
 	s.manifest, s.commit, s.bytes = found.snapshot, found.manifest.GetCommit(), int(found.manifest.GetBytes())
-	s.sinceCut = found.journalBytes
+	s.sinceCut, s.oldest = found.journalBytes, found.oldest
 }
 
 // cutSnapshot begins a snapshot at the commit just built, if the journal has outgrown the last.
 // That keeps both the writing and a replay within a constant factor of the work they stand for.
 func (l *loop) cutSnapshot() bool {
 	s := &l.snapshots
-	if s.taking != nil || l.stopping || s.sinceCut < max(s.bytes, l.pacing.snapshotAfter) {
+	if s.taking != nil || l.stopping || s.sinceCut < max(s.bytes, l.pacing.snapshotAfter) && !l.snapshotOverdue() {
 		return false
 	}
 	s.taking = l.core.Snapshot()
 	return true
 }
 
-func (s *snapshots) committed(sequence uint64, bytes int, cut bool) {
-	s.sinceCut += bytes + commitOverhead
+// snapshotOverdue gives even a quiet partition a snapshot, so that erased data does not stay in its journal.
+func (l *loop) snapshotOverdue() bool {
+	s, every := &l.snapshots, l.pacing.snapshotEvery
+	return s.taking == nil && !l.stopping && every > 0 && !s.oldest.IsZero() && l.reached(s.oldest.Add(every))
+}
+
+func (s *snapshots) committed(sequence uint64, bytes int, cut bool, now time.Time) {
+	s.sinceCut, s.oldest = s.sinceCut+bytes+commitOverhead, cmp.Or(s.oldest, now)
 	if cut {
-		s.draft, s.sinceCut = &batonv1.SnapshotManifest{Format: machine.Format, Commit: sequence}, 0
+		s.draft, s.sinceCut, s.oldest = &batonv1.SnapshotManifest{Format: machine.Format, Commit: sequence}, 0, time.Time{}
 	}
 }
 

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,6 +20,7 @@ import (
 func (s *Store) connect(context.Context) (err error) {
 	options := []nats.Option{
 		nats.Name("baton"),
+		nats.CustomInboxPrefix(inboxPrefix(s.options.Machine)),
 		nats.MaxReconnects(-1),
 		nats.ReconnectWait(250 * time.Millisecond),
 		nats.IgnoreAuthErrorAbort(),
@@ -34,7 +37,11 @@ func (s *Store) connect(context.Context) (err error) {
 		options = append(options, nats.PingInterval(3*time.Second)) // to leave a frozen server
 	}
 	if s.options.Credentials != "" {
-		options = append(options, nats.UserCredentials(s.options.Credentials))
+		signIn, err := signInWith(s.options.Credentials)
+		if err != nil {
+			return hopeless{fmt.Errorf("reading the NATS credentials: %w", err)}
+		}
+		options = append(options, signIn)
 	}
 	if s.conn, err = nats.Connect(s.options.URL, append(options, s.options.Connect...)...); err != nil {
 		if bad, ok := errors.AsType[*url.Error](err); ok {
@@ -43,6 +50,18 @@ func (s *Store) connect(context.Context) (err error) {
 		return fmt.Errorf("connecting to NATS: %w", err)
 	}
 	return nil
+}
+
+// signInWith takes either kind of file that NATS has: a user's JWT with its seed, or the seed alone.
+func signInWith(path string) (nats.Option, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(text, []byte("NATS USER JWT")) {
+		return nats.UserCredentials(path), nil
+	}
+	return nats.NkeyOptionFromSeed(path)
 }
 
 // hopeless marks an error that waiting will not cure.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -12,6 +13,7 @@ type Commit struct {
 	*batonv1.JournalCommit
 	Sequence uint64 // 0 for a chunk
 	Bytes    int
+	Stored   time.Time
 	// InSnapshot means that the snapshot has its changes, and it is read only for its outputs.
 	InSnapshot bool
 }
@@ -42,7 +44,7 @@ func (s Stream) NextCommit(ctx context.Context, previous uint64) (Commit, error)
 }
 
 func (s Stream) commit(ctx context.Context, m Message) (c Commit, err error) {
-	c = Commit{JournalCommit: new(batonv1.JournalCommit), Sequence: m.Sequence}
+	c = Commit{JournalCommit: new(batonv1.JournalCommit), Sequence: m.Sequence, Stored: m.Time}
 	if m, err = s.Join(ctx, m); err != nil {
 		return c, err
 	}

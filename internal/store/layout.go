@@ -70,7 +70,11 @@ func (s *Store) layOut(ctx context.Context) (err error) {
 	ensure(s.Deliveries().stream, DefaultDeliveriesRetention, s.options.Retention.Deliveries)
 	ensure(s.History().stream, DefaultHistoryRetention, s.options.Retention.History)
 	ensure(holds(s.log), holdLasts, 0)
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err = s.Leases(ctx) // last, for join
+	return err
 }
 
 func (s *Store) readMetadata(ctx context.Context, partitions int) error {
@@ -83,8 +87,12 @@ func (s *Store) readMetadata(ctx context.Context, partitions int) error {
 	if err != nil {
 		return err
 	}
+	return s.adoptMetadata(data)
+}
+
+func (s *Store) adoptMetadata(data []byte) error {
 	s.metadata = new(batonv1.StoreMetadata)
-	err = proto.Unmarshal(data, s.metadata)
+	err := proto.Unmarshal(data, s.metadata)
 	if err := machine.CheckFormat("this store", s.metadata.Format); err != nil {
 		return err
 	}
@@ -109,7 +117,7 @@ func (s *Store) ensureStream(ctx context.Context, stream Stream, info *jetstream
 	switch {
 	case info == nil:
 		_, err = s.log.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: stream.Name, Subjects: []string{stream.Subject, stream.Subject + ".>"},
+			Name: stream.Name, Subjects: andBelow(stream.Subject),
 			Storage: jetstream.FileStorage, Replicas: s.replicas, MaxAge: cmp.Or(wanted, maxAge), DenyDelete: true,
 			FirstSeq: s.origin.first(stream),
 		})

@@ -52,11 +52,8 @@ func (s *Store) backlog(ctx context.Context, address machine.Address, info *jets
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	backlog := Backlog{Address: address}
-	var cursor uint64
-	if m, err := s.conn.RequestWithContext(ctx, cursorSubject(address), nil); err == nil {
-		cursor, err = strconv.ParseUint(string(m.Data), 10, 64)
-		backlog.Owned = err == nil
-	}
+	cursor, err := s.cursor(ctx, address)
+	backlog.Owned = err == nil
 	if info == nil || info.State.Msgs == 0 || cursor >= info.State.LastSeq {
 		return backlog
 	}
@@ -72,6 +69,21 @@ func (s *Store) backlog(ctx context.Context, address machine.Address, info *jets
 	backlog.Bytes = state.Bytes / state.Msgs * backlog.Messages
 	backlog.Age = max(info.TimeStamp.Sub(oldest), 0)
 	return backlog
+}
+
+// cursor asks a partition's owner how far it has come. A machine may not write to this connection's own inbox.
+func (s *Store) cursor(ctx context.Context, address machine.Address) (uint64, error) {
+	replyTo, answered := s.replies.expect()
+	defer s.replies.forget(replyTo)
+	if err := s.conn.PublishRequest(cursorSubject(address), replyTo, nil); err != nil {
+		return 0, err
+	}
+	select {
+	case r := <-answered:
+		return strconv.ParseUint(string(r.data), 10, 64) // With no owner, it is empty.
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
 }
 
 // diskLimit is the least of the limits that can be known.

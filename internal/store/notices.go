@@ -8,6 +8,8 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
+const noticePrefix = "baton.notice."
+
 // Subscribe calls receive with each encoded notice on a topic, in order, from a goroutine of its
 // own. Notices are not stored: those sent before the call, or during an outage, are missed.
 func (s *Store) Subscribe(topic string, receive func(notice []byte)) (stop func(), err error) {
@@ -28,5 +30,5 @@ func (s *Store) Notify(topic string, notice []byte) {
 // noticeSubject hashes the topic, which is users' text: dots, spaces and wildcards would misroute.
 func noticeSubject(topic string) string {
 	sum := sha256.Sum256([]byte(topic))
-	return "baton.notice." + hex.EncodeToString(sum[:16])
+	return noticePrefix + hex.EncodeToString(sum[:16])
 }

@@ -76,7 +76,7 @@ func (s *Store) checkOccupant(ctx context.Context) error {
 	var occupant batonv1.StoreMetadata
 	switch absent := errors.Is(err, jetstream.ErrBucketNotFound) || errors.Is(err, jetstream.ErrKeyNotFound); {
 	case absent && s.options.Existing:
-		return hopeless{errors.New("this NATS account holds no Baton store")}
+		return hopeless{errors.New("this NATS account holds no Baton store; the first gateway to start creates it")}
 	case absent:
 		return nil
 	case err != nil || s.origin == nil:

@@ -32,11 +32,14 @@ type Options struct {
 
 	// URL names the servers of a cluster, with commas between them.
 	URL string
-	// Credentials is the path of a NATS credentials file.
+	// Credentials is the path of a NATS credentials file, or of a user's NKey seed.
 	Credentials string
 	// Connect adds to the options of the connection, for TLS and other ways to sign in.
 	Connect []nats.Option
 
+	// Machine is set by a process that runs only that service. It then waits for the store, creates nothing,
+	// and cannot Call, Ask or measure the Load.
+	Machine machine.Service
 	// Existing makes it an error if there is no store yet.
 	Existing bool
 	// Partitions is for a new store; an existing one must have that many. 0 takes what there is,
@@ -107,7 +110,11 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if s.log, err = newJetLog(s.conn); err != nil {
 		return err
 	}
-	if err := s.Await(ctx, s.layOut); err != nil {
+	enter := s.layOut
+	if s.options.Machine != "" {
+		enter = s.join
+	}
+	if err := s.Await(ctx, func(ctx context.Context) error { return s.explainRefusal(enter(ctx)) }); err != nil {
 		return err
 	}
 	s.inlets = map[machine.Address]*inlet{}
@@ -117,7 +124,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if s.server == nil {
 		go s.checkSync()
 	}
-	s.replies, err = listenForReplies(s.conn)
+	if s.options.Machine == "" {
+		s.replies, err = listenForReplies(s.conn)
+	}
 	return err
 }
 

@@ -51,7 +51,12 @@ func (s Stream) SnapshotSubject() string { return s.Subject + ".snapshot" }
 // SourceSubject is where a partition writes to a sink.
 func (s Stream) SourceSubject(source machine.Address) string { return s.Subject + "." + tokens(source) }
 
-func tokens(a machine.Address) string { return fmt.Sprintf("%s.%d", a.Service, a.Partition) }
+func tokens(a machine.Address) string {
+	if a.Partition == anyPartition {
+		return string(a.Service) + ".*"
+	}
+	return fmt.Sprintf("%s.%d", a.Service, a.Partition)
+}
 
 func streamName(kind string, a machine.Address) string {
 	return strings.ToUpper(strings.ReplaceAll(fmt.Sprintf("BATON_%s_%s_%d", kind, a.Service, a.Partition), "-", "_"))
