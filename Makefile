@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test bench test-partners test-web lint lint-web generate bundle
+.PHONY: build run test bench test-partners test-web test-deploy lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -31,6 +31,10 @@ test-web: bundle
 	cd web && rm -rf .build && npx esbuild test/$(ONLY)*.test.ts --bundle --packages=external --platform=node --format=esm \
 		--sourcemap=inline --outdir=.build --log-level=warning
 	cd web && node --enable-source-maps --test --test-reporter=spec .build/*.test.js
+
+# This needs etcd, kube-apiserver, kube-controller-manager, kubectl and docker-compose, and no container engine.
+test-deploy:
+	go test -count=1 -parallel=8 -tags deploy ./e2e/deploy
 
 lint-web: web/src/gen
 	cd web && npx tsc && npx tsc --project src/app/service-worker

@@ -102,7 +102,7 @@ func TestEachServiceRunsOnItsOwnCredential(t *testing.T) {
 
 	for _, p := range all {
 		p.Stop()
-		if output := p.Output(); strings.Contains(output, "Violation") || strings.Contains(output, "does not sync") {
+		if output := p.Output(); strings.Contains(output, "Violation") || strings.Contains(output, "sync_interval") {
 			t.Errorf("a service has complained:\n%s", output)
 		}
 	}

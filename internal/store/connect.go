@@ -127,7 +127,7 @@ func (s *Store) checkSync() {
 	}
 	defer sub.Unsubscribe() //nolint:errcheck // the connection may have closed
 	for answers := 0; ; answers++ {
-		m, err := sub.NextMsg(2 * time.Second)
+		m, err := sub.NextMsg(30 * time.Second) // Without the import, NATS says at once that no one listens.
 		if err != nil {
 			if answers == 0 && s.ctx.Err() == nil {
 				s.logger.Warn("cannot tell whether NATS syncs each write: "+advice, "import", serverSettings)

@@ -1,0 +1,20 @@
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -ldflags='-s -w' -o /out/usr/local/bin/baton ./cmd/baton
+RUN mkdir -p /out/tmp /out/data
+
+# The binary carries the web apps and the time zones. Webhooks and sign-in need the root certificates.
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/usr /usr
+COPY --from=build --chown=65532:65532 /out/tmp /tmp
+COPY --from=build --chown=65532:65532 /out/data /data
+ENV PATH=/usr/local/bin BATON_LISTEN=0.0.0.0:8080
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["baton"]
+CMD ["up", "--data", "/data"]

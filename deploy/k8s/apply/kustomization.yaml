@@ -1,0 +1,4 @@
+# Applies the ConfigMap "project", which an overlay supplies.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [job.yaml]

@@ -1,0 +1,148 @@
+# What sets each service apart. every-service.yaml has the rest.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: gateway}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: gateway}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: gateway}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, gateway]
+          resources:
+            requests: {cpu: 500m, memory: 512Mi}
+            limits: {memory: 2Gi}
+          ports:
+            - {name: http, containerPort: 8080}
+          env:
+            - {name: BATON_LISTEN, value: "0.0.0.0:8080"}
+            - {name: BATON_SCRATCH, value: /scratch}
+            - {name: TMPDIR, value: /scratch}
+          envFrom:
+            - configMapRef: {name: settings}
+            # Yours to make: the secrets of webhooks and of sign-in.
+            - secretRef: {name: gateway-secrets, optional: true}
+          lifecycle:
+            # Requests go on coming until every proxy has heard that the pod is leaving.
+            preStop:
+              sleep: {seconds: 5}
+          volumeMounts:
+            - {name: scratch, mountPath: /scratch}
+      volumes:
+        - name: scratch
+          emptyDir: {}
+        - name: key
+          secret: {secretName: gateway-key}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: rule-broker}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: rule-broker}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: rule-broker}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, rule-broker]
+          resources:
+            requests: {cpu: 500m, memory: 512Mi}
+            limits: {memory: 2Gi}
+          envFrom:
+            - configMapRef: {name: settings}
+      volumes:
+        - name: key
+          secret: {secretName: rule-broker-key}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: worklist}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: worklist}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: worklist}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, worklist]
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          envFrom:
+            - configMapRef: {name: settings}
+      volumes:
+        - name: key
+          secret: {secretName: worklist-key}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: delegation}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: delegation}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: delegation}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, delegation]
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+            limits: {memory: 512Mi}
+          envFrom:
+            - configMapRef: {name: settings}
+      volumes:
+        - name: key
+          secret: {secretName: delegation-key}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: ranking}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: ranking}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: ranking}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, ranking]
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          envFrom:
+            - configMapRef: {name: settings}
+      volumes:
+        - name: key
+          secret: {secretName: ranking-key}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: context-collector}
+spec:
+  selector:
+    matchLabels: {app.kubernetes.io/component: context-collector}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/component: context-collector}
+    spec:
+      containers:
+        - name: baton
+          args: [serve, context-collector]
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          envFrom:
+            - configMapRef: {name: settings}
+      volumes:
+        - name: key
+          secret: {secretName: context-collector-key}

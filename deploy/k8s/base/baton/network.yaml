@@ -1,0 +1,56 @@
+# Nothing comes in or goes out but names, and what the other policies allow.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: default}
+spec:
+  podSelector: {}
+  policyTypes: [Ingress, Egress]
+  egress:
+    - ports:
+        - {port: 53, protocol: UDP}
+        - {port: 53, protocol: TCP}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: to-nats}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: baton}
+  policyTypes: [Egress]
+  egress:
+    - to:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: nats}
+      ports: [{port: 4222}]
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: gateway}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: gateway}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports: [{port: 8080}]
+  egress:
+    # Webhooks, and the provider that people sign in with.
+    - ports: [{port: 443}]
+---
+# Scrapes from the namespace "monitoring", and OTLP to it.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: monitoring}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: baton}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: monitoring}
+      ports: [{port: 9464}]
+  egress:
+    - to:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: monitoring}
+      ports: [{port: 4317}, {port: 4318}]
