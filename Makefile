@@ -48,6 +48,7 @@ lint: lint-web $(BIN)/golangci-lint $(BIN)/buf
 generate: $(BIN)/buf
 	buf format --write
 	buf generate
+	buf build -o - | go run ./internal/apidoc > docs/api.md
 
 bundle: web/src/gen
 	cd web && node bundle.js

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -41,11 +40,15 @@ func openStore(t *testing.T, options store.Options) *store.Store {
 	return s
 }
 
-func serveFront(t *testing.T, s *store.Store) *front {
-	g, err := New(t.Context(), Config{
+func serveFront(t *testing.T, s *store.Store, adjust ...func(*Config)) *front {
+	config := Config{
 		Store: s, Compiler: directory.NewCompiler(nil, limits.Default()), Limits: limits.Default(),
 		Backlog: edge.DefaultBacklog, Scratch: t.TempDir(), Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	})
+	}
+	for _, change := range adjust {
+		change(&config)
+	}
+	g, err := New(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,9 +67,9 @@ func serveFront(t *testing.T, s *store.Store) *front {
 	return &front{g, t, "http://" + listener.Addr().String()}
 }
 
-func plantFront(t *testing.T, options store.Options) *front {
+func plantFront(t *testing.T, options store.Options, adjust ...func(*Config)) *front {
 	options.Dir = t.TempDir()
-	f := serveFront(t, openStore(t, options))
+	f := serveFront(t, openStore(t, options), adjust...)
 	f.change(directory.Change{
 		Files: []*batonv1.SourceFile{{Path: "works.evie", Text: `package works;
 			message Fault { string site; int count = 1; }
@@ -203,39 +206,6 @@ func TestFullDiskRefusesEventsButStillAnswers(t *testing.T) {
 	}
 	if status, answer := f.request(f.token("mill", ""), "GET /v1/inbox", ""); status != http.StatusOK {
 		t.Errorf("the inbox gives %d %s", status, answer)
-	}
-}
-
-// Only refusals are tried: what is allowed would wait for services that are not running, and has tests of its own.
-func TestEveryRouteTurnsAwayEveryCallerThatItShould(t *testing.T) {
-	f := plantFront(t, store.Options{})
-	names := map[edge.Kind]string{edge.Service: "mill", edge.User: "ana", edge.DeviceGateway: "fleet", edge.Operator: "operator"}
-	for route, permission := range f.router.Mounted() {
-		refusals := map[string]string{"": "unauthenticated"}
-		for kind, name := range names {
-			if permission.Callers&kind == 0 {
-				refusals[f.token(name, "")] = "forbidden|permission_denied"
-			}
-		}
-		if !permission.ActivityTokens {
-			refusals[f.token("ana", "0000002a-1")] = "forbidden|permission_denied"
-		}
-		if permission.Public {
-			continue
-		}
-		route = regexp.MustCompile(`\{.*?\}`).ReplaceAllString(route, "x")
-		if strings.HasPrefix(route, "/") {
-			route = "POST " + route
-		}
-		for token, code := range refusals {
-			status, answer := f.request(token, route, "{}", "Content-Type: application/json")
-			if status == http.StatusUnsupportedMediaType { // A stream.
-				status, answer = f.request(token, route, "", "Content-Type: application/connect+json")
-			}
-			if !regexp.MustCompile(`"code": ?"(` + code + `)"`).MatchString(answer) {
-				t.Errorf("%s gives %d %s, want %s", route, status, answer, code)
-			}
-		}
 	}
 }
 

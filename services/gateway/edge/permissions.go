@@ -1,6 +1,8 @@
 package edge
 
 import (
+	"maps"
+
 	rpc "github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
 
@@ -18,6 +20,9 @@ type Permission struct {
 	// Recorded puts a GET in the audit trail. Whatever else an operator calls is there unasked.
 	Recorded bool
 }
+
+// Permissions returns the whole policy, by route pattern or procedure.
+func Permissions() map[string]Permission { return maps.Clone(permissions) }
 
 var (
 	trackers   = Permission{Callers: User | DeviceGateway, Trackers: true}

@@ -26,17 +26,15 @@ func ReadTokenID(text string) (string, error) {
 	return id, nil
 }
 
-// use is something that goes on for long after its token was verified.
-type use struct {
-	claims *claims
-	end    func(why error)
+// Recheck says why a verified caller's token is no longer good, if it is not.
+func (t *Tokens) Recheck(caller Caller) error {
+	return caller.claims.check(t.standing(caller.claims), time.Now())
 }
 
-// OnEnd calls end, which must not block, once a verified caller's token is no longer good, unless forget is called first.
-func (t *Tokens) OnEnd(caller Caller, end func(why error)) (forget func()) {
-	u := &use{caller.claims, end}
-	t.open.Store(u, nil)
-	return func() { t.open.Delete(u) }
+// use is a request that may go on for long after its token was verified.
+type use struct {
+	caller Caller
+	end    context.CancelCauseFunc
 }
 
 // Sweep ends the uses of tokens that have expired or been revoked, until ctx ends.
@@ -47,11 +45,9 @@ func (t *Tokens) Sweep(ctx context.Context) error {
 			return nil
 		case <-tick:
 		}
-		now := time.Now()
 		for key := range t.open.Range {
 			u := key.(*use)
-			if err := u.claims.check(t.standing(u.claims), now); err != nil {
-				t.open.Delete(u)
+			if err := t.Recheck(u.caller); err != nil {
 				u.end(err)
 			}
 		}
@@ -62,7 +58,9 @@ func (t *Tokens) Sweep(ctx context.Context) error {
 func (t *Tokens) while(ctx context.Context, caller Caller, serve func(context.Context) error) error {
 	good, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	defer t.OnEnd(caller, end)()
+	u := &use{caller, end}
+	t.open.Store(u, nil)
+	defer t.open.Delete(u)
 	err := serve(good)
 	if err != nil && good.Err() != nil && ctx.Err() == nil {
 		return context.Cause(good)

@@ -3,7 +3,6 @@ package edge
 import (
 	"fmt"
 	"log/slog"
-	"maps"
 	"net/http"
 	"strings"
 
@@ -60,9 +59,6 @@ func (r *Router) Finish() http.Handler {
 	r.mux.HandleFunc("/", r.refuseUnknown)
 	return telemetry.Requests(r.mux)
 }
-
-// Mounted returns every route and procedure, with its permission.
-func (r *Router) Mounted() map[string]Permission { return maps.Clone(r.mounted) }
 
 func (r *Router) mount(name string) Permission {
 	permission, declared := permissions[name]

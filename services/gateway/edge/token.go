@@ -79,7 +79,7 @@ type Tokens struct {
 	parser    *jwt.Parser
 	// signed remembers tokens whose signature was good: checking one costs more than the rest of a publish.
 	signed *lru.Cache[string, *claims]
-	// open has a *use for each poll, stream and connection.
+	// open has a *use for each poll and stream.
 	open sync.Map
 }
 

@@ -1,0 +1,177 @@
+package gateway
+
+import (
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/store"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+	"github.com/baton/baton/services/gateway/signin"
+)
+
+// portal is two gateways behind one public address. Every sign-in begins at one and ends at the other.
+type portal struct {
+	*front
+	first *front
+}
+
+const publicURL = "http://baton.example"
+
+func openPortal(t *testing.T, nameClaim string) portal {
+	issuer := startProvider(t).URL
+	configure := func(c *Config) {
+		c.SignIn = signin.Config{
+			Issuer: issuer, ClientID: "baton", ClientSecret: "secret", PublicURL: publicURL,
+			NameClaim: nameClaim, RolesClaim: "realm.roles", OperatorRole: "Admin", Lifetime: time.Hour,
+		}
+	}
+	first := plantFront(t, store.Options{Listen: "127.0.0.1:0"}, configure)
+	return portal{serveFront(t, openStore(t, store.Options{URL: first.store.URL()}), configure), first}
+}
+
+// browser takes one hop at a time, so that a test decides where each goes.
+type browser struct {
+	*testing.T
+	client *http.Client
+}
+
+func newBrowser(t *testing.T) browser {
+	jar, _ := cookiejar.New(nil)
+	return browser{t, &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+}
+
+func (b browser) hop(address string) string {
+	response, err := b.client.Get(address)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer response.Body.Close()
+	return response.Header.Get("Location")
+}
+
+// authorise returns the callback that the provider sends the browser to.
+func (p portal) authorise(b browser, to, claims string) string {
+	callback := b.hop(b.hop(p.first.url+"/v1/sign-in/start?to="+to) + "&claims=" + url.QueryEscape(claims))
+	return p.url + strings.TrimPrefix(callback, publicURL)
+}
+
+// signIn returns a token, or why there is none.
+func (p portal) signIn(to, claims string) (token, refused string) {
+	b := newBrowser(p.t)
+	fragment, ok := strings.CutPrefix(b.hop(p.authorise(b, to, claims)), "/"+to+"/#")
+	given, err := url.ParseQuery(fragment)
+	if !ok || err != nil {
+		p.t.Fatalf("signing in ends at %s", fragment)
+	}
+	return given.Get("token"), given.Get("error")
+}
+
+func (p portal) mustSignIn(to, claims string) string {
+	p.t.Helper()
+	token, refused := p.signIn(to, claims)
+	if token == "" {
+		p.t.Fatalf("%s is refused: %s", claims, refused)
+	}
+	return token
+}
+
+func TestSigningInGivesAUserWithTheClaimedRoles(t *testing.T) {
+	p := openPortal(t, "email")
+	p.expect("", "GET /v1/sign-in", "", http.StatusOK, `{"oidc":true}`)
+	p.change(directory.Change{Users: []*batonv1.User{{Name: "bo@x", Roles: []string{"Clerk"}, Capacity: 2}}})
+	for _, c := range []struct{ name, roles, want string }{
+		{"cy@x", `["Tech","Admin","Driver"]`, "Driver Tech"},
+		{"cy@x", `"Tech"`, "Tech"},
+		{"cy@x", `null`, ""},
+		{"bo@x", `null`, "Clerk"},
+		{"bo@x", `["Tech"]`, "Tech"},
+	} {
+		token := p.mustSignIn("app", `{"sub":"of `+c.name+`","email":"`+c.name+`","realm":{"roles":`+c.roles+`}}`)
+		caller, err := p.first.tokens.Verify(t.Context(), token)
+		if got := strings.Join(p.directory.User(c.name).GetRoles(), " "); err != nil || caller.Name != c.name || caller.Kind.String() != "user" || got != c.want {
+			t.Errorf("%v gives %v with the roles %q: %v", c, caller, got, err)
+		}
+	}
+	if bo := p.directory.User("bo@x"); bo.GetCapacity() != 2 {
+		t.Errorf("bo is now %v", bo)
+	}
+	p.change(directory.Change{Remove: []string{"bo@x"}})
+	plan, err := p.directory.Change(t.Context(), directory.Change{Prune: true, Services: []*batonv1.ServiceInstance{{Name: "desk", Type: "Desk"}}}, false)
+	if err != nil || plan.Unlisted != 0 || p.directory.User("cy@x") == nil || p.directory.User("ana") != nil {
+		t.Errorf("pruning should spare only cy, and gives %v, %v", plan, err)
+	}
+}
+
+func TestNoClaimMakesSomeoneElse(t *testing.T) {
+	p := openPortal(t, "name")
+	const roles = `"realm":{"roles":["Tech","Admin"]}`
+	p.mustSignIn("app", `{"sub":"1","name":"cy",`+roles+`}`)
+	p.mustSignIn("console", `{"sub":"1","name":"cy",`+roles+`}`)
+	for _, c := range []struct{ to, claims, want string }{
+		{"app", `"name":"mill",` + roles, "someone else"},
+		{"app", `"name":"fleet",` + roles, "someone else"},
+		{"app", `"name":"cy",` + roles, "someone else"},
+		{"app", `"name":"ana",` + roles, "nothing shows that it is you"},
+		{"app", `"name":"operator",` + roles, "cannot sign in"},
+		{"app", `"name":"operator/cy",` + roles, "cannot sign in"},
+		{"app", `"name":"cy ",` + roles, "cannot sign in"},
+		{"app", `"name":"dee"`, "no role"},
+		{"app", `"name":"dee","realm":{"roles":["Admin"]}`, "no role"},
+		{"app", `"name":"dee","realm":{"roles":[7]}`, "list of roles"},
+		{"app", roles, "no claim"},
+		{"console", `"name":"dee","realm":{"roles":["Tech","admin"]}`, "role of an operator"},
+		{"console", `"name":"cy",` + roles, "someone else"},
+		{"console", `"name":"dee","nonce":"another",` + roles, "failed"},
+		{"console", `"name":"dee","aud":"another",` + roles, "failed"},
+		{"console", `"name":"dee","iss":"another",` + roles, "failed"},
+		{"console", `"name":"dee","exp":1,` + roles, "failed"},
+		{"console", `"name":"dee","forged":true,` + roles, "failed"},
+	} {
+		if token, refused := p.signIn(c.to, `{"sub":"2",`+c.claims+`}`); token != "" || !strings.Contains(refused, c.want) {
+			t.Errorf("%v: got the token %q and the error %q", c, token, refused)
+		}
+	}
+}
+
+func TestSignInBelongsToTheBrowserThatBeganIt(t *testing.T) {
+	p, b := openPortal(t, "email"), newBrowser(t)
+	const cy = `{"sub":"1","email":"cy@x","realm":{"roles":["Tech"]}`
+	callback := p.authorise(b, "app", cy+"}")
+	for i, c := range []struct {
+		browser
+		want string
+	}{{newBrowser(t), "#error="}, {b, "#token="}, {b, "#error="}} {
+		if end := c.hop(callback); !strings.HasPrefix(end, "/app/"+c.want) {
+			t.Errorf("visit %d ends at %s", i, end)
+		}
+	}
+	if _, refused := p.signIn("app", cy+`,"email_verified":false}`); !strings.Contains(refused, "not verified") {
+		t.Errorf("an unverified address gives %q", refused)
+	}
+	p.expect("", "GET /v1/sign-in/start?to=//elsewhere.example", "", http.StatusBadRequest, "app or console")
+}
+
+func TestOperatorWhoSignedInIsNamedAndCanBeShutOut(t *testing.T) {
+	p := openPortal(t, "email")
+	cy := p.mustSignIn("console", `{"sub":"1","email":"cy@x","realm":{"roles":["Admin"]}}`)
+	dee := p.mustSignIn("console", `{"sub":"2","email":"dee@x","realm":{"roles":["Admin"]}}`)
+	minted := strings.Split(p.expect(cy, "DirectoryService/IssueToken", `{"name":"operator"}`, http.StatusOK, ""), `"`)[3]
+	p.expect(minted, "DirectoryService/ChangeDirectory", `{"remove":["ana"]}`, http.StatusOK, "")
+	p.expect(dee, "AccessService/RevokeTokens", `{"person":"sy@x"}`, http.StatusNotFound, "nobody")
+	p.expect(dee, "AccessService/RevokeTokens", `{"person":"cy@x"}`, http.StatusOK, "")
+	p.expect(cy, "GET /v1/me", "", http.StatusUnauthorized, "revoked")
+	p.expect(minted, "GET /v1/me", "", http.StatusUnauthorized, "revoked")
+	p.expect(dee, "GET /v1/me", "", http.StatusOK, `"person":"dee@x"`)
+	var who []string
+	for _, r := range p.audit(dee) {
+		who = append(who, r.GetPerson())
+	}
+	if got := strings.Join(who, " "); got != "dee@x dee@x cy@x cy@x dee@x cy@x" {
+		t.Errorf("the trail names %s", got)
+	}
+}
