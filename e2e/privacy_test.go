@@ -60,7 +60,7 @@ func TestUsersAndEnginesSeeNothingOfOthers(t *testing.T) {
 	c.act("ana", id, batonv1.Action_ACTION_SAVE, `{"note":"private","photo":"`+photo+`"}`)
 	c.awaitContext("ana", "52.0917")
 
-	for _, route := range []string{"GET /v1/me", "GET /v1/me?name=ana", "POST /baton.v1.WorklistService/GetLists", "POST /baton.v1.WorklistService/GetStanding"} {
+	for _, route := range []string{"GET /v1/me", "GET /v1/me?name=ana", "POST /baton.v1.WorklistService/GetLists"} {
 		if seen := c.expect(ben, route, "{}", http.StatusOK, ""); strings.Contains(seen, "52.09") || strings.Contains(seen, id) {
 			t.Errorf("%s shows ben %s", route, seen)
 		}
@@ -71,6 +71,7 @@ func TestUsersAndEnginesSeeNothingOfOthers(t *testing.T) {
 			t.Errorf("%v gives ben %v, %v", batonv1.Action(action), answer, err)
 		}
 	}
+	c.expect(ben, "POST /baton.v1.WorklistService/GetStanding", `{"activity":"`+id+`"}`, http.StatusNotFound, id)
 	c.expect(ben, "GET /v1/files/"+photo, "", http.StatusNotFound, "")
 	c.expect(ben, "POST /v1/heartbeats", `{"user":"ana","lat":1,"lon":1}`, http.StatusForbidden, "")
 	c.expect(ben, "POST /v1/heartbeats", `{"device":"van","lat":1,"lon":1}`, http.StatusForbidden, "")

@@ -14,16 +14,24 @@ type access struct {
 	revoked        map[string]bool
 	identities     map[string]*batonv1.Identity
 	selfRegistered int
+	// inboxAfter has where each service's own events begin.
+	inboxAfter map[string]uint64
 }
 
 func newAccess() access {
-	return access{cutOff: map[string]uint64{}, revoked: map[string]bool{}, identities: map[string]*batonv1.Identity{}}
+	return access{inboxAfter: map[string]uint64{}, cutOff: map[string]uint64{}, revoked: map[string]bool{}, identities: map[string]*batonv1.Identity{}}
 }
 
 func (a *access) apply(entry *batonv1.DirectoryEntry) {
 	for _, name := range entry.GetRemoved() {
 		a.forget(name)
 		delete(a.cutOff, name)
+		delete(a.inboxAfter, name)
+	}
+	for _, s := range entry.GetServices() {
+		if _, registered := a.inboxAfter[s.GetName()]; !registered {
+			a.inboxAfter[s.GetName()] = entry.GetDelivered()
+		}
 	}
 	if bearer := entry.GetRevocation().GetBearer(); bearer != "" {
 		a.cutOff[bearer] = entry.GetRevision()
@@ -47,6 +55,13 @@ func (a *access) forget(user string) {
 		a.selfRegistered--
 	}
 	delete(a.identities, user)
+}
+
+// InboxAfter returns the sequence of the deliveries stream up to which events to a name were for an earlier bearer.
+func (v *View) InboxAfter(name string) uint64 {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.access.inboxAfter[name]
 }
 
 // OperatorPerson is the bearer of the operator's tokens that one person holds. No name can be the same.

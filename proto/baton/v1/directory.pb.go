@@ -81,9 +81,12 @@ type DirectoryEntry struct {
 	Users    []*User            `protobuf:"bytes,5,rep,name=users,proto3" json:"users,omitempty"`
 	Gateways []string           `protobuf:"bytes,6,rep,name=gateways,proto3" json:"gateways,omitempty"`
 	// Names of services, users or gateways that are deregistered.
-	Removed       []string    `protobuf:"bytes,7,rep,name=removed,proto3" json:"removed,omitempty"`
-	Revocation    *Revocation `protobuf:"bytes,8,opt,name=revocation,proto3" json:"revocation,omitempty"`
-	Identity      *Identity   `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
+	Removed    []string    `protobuf:"bytes,7,rep,name=removed,proto3" json:"removed,omitempty"`
+	Revocation *Revocation `protobuf:"bytes,8,opt,name=revocation,proto3" json:"revocation,omitempty"`
+	Identity   *Identity   `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
+	// The last sequence of the deliveries stream. Up to there, events to a name that this entry registers as a service
+	// were for an earlier bearer.
+	Delivered     uint64 `protobuf:"varint,10,opt,name=delivered,proto3" json:"delivered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -179,6 +182,13 @@ func (x *DirectoryEntry) GetIdentity() *Identity {
 		return x.Identity
 	}
 	return nil
+}
+
+func (x *DirectoryEntry) GetDelivered() uint64 {
+	if x != nil {
+		return x.Delivered
+	}
+	return 0
 }
 
 // Revocation ends tokens.
@@ -695,7 +705,7 @@ var File_baton_v1_directory_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
-	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\xf3\x02\n" +
+	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\x91\x03\n" +
 	"\x0eDirectoryEntry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
@@ -709,7 +719,9 @@ const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
 	"revocation\x18\b \x01(\v2\x14.baton.v1.RevocationR\n" +
 	"revocation\x12.\n" +
-	"\bidentity\x18\t \x01(\v2\x12.baton.v1.IdentityR\bidentity\"?\n" +
+	"\bidentity\x18\t \x01(\v2\x12.baton.v1.IdentityR\bidentity\x12\x1c\n" +
+	"\tdelivered\x18\n" +
+	" \x01(\x04R\tdelivered\"?\n" +
 	"\n" +
 	"Revocation\x12\x16\n" +
 	"\x06bearer\x18\x01 \x01(\tR\x06bearer\x12\x19\n" +

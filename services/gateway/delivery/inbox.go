@@ -26,6 +26,7 @@ type Stream interface {
 type Directory interface {
 	Catalog() *types.Catalog
 	Service(name string) *directory.Service
+	InboxAfter(name string) uint64
 	// Settle waits for the changes that the gateway knows of, and Refresh for all.
 	Settle(ctx context.Context) error
 	Refresh(ctx context.Context) error

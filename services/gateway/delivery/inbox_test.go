@@ -46,6 +46,7 @@ func (p *post) Get(ctx context.Context, sequence uint64) (store.Batch, error) {
 
 func (p *post) Catalog() *types.Catalog           { return types.NewCatalog() }
 func (p *post) Service(string) *directory.Service { return nil }
+func (p *post) InboxAfter(string) uint64          { return 0 }
 func (p *post) Settle(context.Context) error      { return nil }
 func (p *post) Refresh(context.Context) error     { return nil }
 

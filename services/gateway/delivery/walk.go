@@ -13,7 +13,7 @@ func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take
 	if err := in.awaitIndex(ctx); err != nil {
 		return end, err
 	}
-	found := in.index.from(receiver, end.Sequence)
+	found := in.index.from(receiver, max(end.Sequence, in.directory.InboxAfter(receiver)+1))
 	if end.Sequence != 0 && end.Sequence < found.first {
 		return end, ErrExpired
 	}

@@ -41,6 +41,11 @@ func (l *Log) Change(ctx context.Context, c directory.Change, dryRun bool) (dire
 		if err != nil || dryRun || plan.Entry == nil {
 			return plan, err
 		}
+		if len(plan.Entry.GetServices()) > 0 {
+			if _, plan.Entry.Delivered, err = l.store.Deliveries().Bounds(ctx); err != nil {
+				return directory.Plan{}, err
+			}
+		}
 		if _, err = l.store.Directory().Append(ctx, guard, plan.Entry); err == nil {
 			return plan, l.reread(ctx)
 		} else if !errors.Is(err, store.ErrConflict) {

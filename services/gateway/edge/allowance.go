@@ -66,11 +66,11 @@ func (a *allowance) usage() (spent int, active time.Time) {
 	return spent, a.active
 }
 
-// cut lowers the rate, and takes away what was saved up at the higher one.
-func (a *allowance) cut(rate float64, room int) {
+// cut halves the rate, or what was used of it, and takes away what was saved up at the higher one.
+func (a *allowance) cut(used float64, room int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.rate, a.balance, a.room = min(a.rate, rate), min(a.balance, 0), room
+	a.rate, a.balance, a.room = max(min(a.rate, leastRate), min(a.rate, used)/2), min(a.balance, 0), room
 }
 
 func (a *allowance) ease(most float64, room int) {

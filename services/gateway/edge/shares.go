@@ -114,26 +114,25 @@ func (c Caller) Count(events int) {
 func (s *Shares) review(now time.Time, strain Strain) (busy bool) {
 	elapsed := now.Sub(s.reviewed).Seconds()
 	s.reviewed = now
-	rates, heaviest, lightest := map[*allowance]float64{}, 0.0, math.Inf(1)
+	heaviest, lightest := 0.0, math.Inf(1)
 	for _, found := range s.publishing.Range {
 		a := found.(*allowance)
 		spent, active := a.usage()
-		rates[a] = float64(spent) / elapsed
 		// A busy partner's pause must not pass for a modest partner's pace.
-		s.averages[a] = max(rates[a], s.averages[a]*math.Exp(-elapsed))
+		s.averages[a] = max(float64(spent)/elapsed, s.averages[a]*math.Exp(-elapsed))
 		if now.Sub(active) < lately {
 			heaviest, lightest = max(heaviest, s.averages[a]), min(lightest, s.averages[a])
 		}
 	}
-	for a, rate := range rates {
-		heavy := s.averages[a] > leastRate && s.averages[a] >= heaviest/2
-		crowds, room := s.averages[a] > max(leastRate, crowding*lightest), s.rate.InFlight
+	for a, average := range s.averages {
+		heavy := average > leastRate && average >= heaviest/2
+		crowds, room := average > max(leastRate, crowding*lightest), s.rate.InFlight
 		if crowds {
 			room = min(room, crowdedRoom)
 		}
 		switch {
 		case heavy && strain == FallingBehind, crowds && strain == Lagging:
-			a.cut(max(leastRate, s.averages[a]/4, rate/2), room)
+			a.cut(average, room)
 		default:
 			a.ease(float64(s.rate.PerSecond), room)
 		}

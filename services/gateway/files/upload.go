@@ -1,9 +1,9 @@
 package files
 
 import (
-	"crypto/rand"
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"mime"
