@@ -59,6 +59,11 @@ func ServeAll(t testing.TB, url string, flags ...string) *Baton {
 	return b
 }
 
+// Join calls a gateway that the test has started itself, on the NATS servers at url.
+func Join(t testing.TB, url string, gateway *Process) *Baton {
+	return &Baton{t: t, store: []string{"--nats", url}, Gateway: gateway}
+}
+
 // Serve adds a replica of a service to a cluster, and waits until it is ready.
 func (b *Baton) Serve(service string, flags ...string) *Process {
 	b.t.Helper()

@@ -1,0 +1,37 @@
+// Each of these runs fifteen processes for a minute or more, so `make chaos` runs them and `make test` does not.
+//go:build chaos
+
+package chaos
+
+import (
+	"flag"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/e2e/harness"
+)
+
+var (
+	faultCount = flag.Int("faults", 100, "how many faults to inject")
+	seed       = flag.Uint64("seed", 0, "chooses the faults and the load; 0 draws one")
+	lease      = flag.Duration("lease", 2*time.Second, "the services' --lease")
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	seed := *seed
+	if seed == 0 {
+		seed = 1 + rand.Uint64N(1e6)
+	}
+	t.Logf("this schedule again: make chaos FAULTS=%d SEED=%d LEASE=%v", *faultCount, seed, *lease)
+	run(t, seed, *lease, schedule(seed, *faultCount))
+}
+
+// No lease can run out within the test's patience, so a replica that fails to hand over fails the test.
+func TestRollingRestart(t *testing.T) {
+	t.Parallel()
+	run(t, 1, 5*time.Minute, rollingRestart())
+}
