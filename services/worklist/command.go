@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -43,11 +42,7 @@ func (t *step) answer(c *command) *answer {
 	t.command = c.CommandId
 	a := t.find(c.Activity)
 	if a == nil {
-		// A phone may come back after the activity was dropped. Its story is still there to take the data.
-		if _, isID := machine.HomeOfID(c.Activity); isID && c.data != "" && c.Assignment != 0 {
-			return t.cache(&activity{id: c.Activity}, c)
-		}
-		return refuseUnknown(c.Activity)
+		return t.answerDropped(c)
 	}
 	if first := t.repeated(a, c); first != nil {
 		return first
@@ -98,7 +93,7 @@ func (t *step) act(a *activity, c *command) *answer {
 			t.welcomeBack(a, cmp.Or(c.Device, a.Tenure.Device))
 		}
 		return t.actAsHolder(a, c)
-	case c.data != "" && slices.Contains(a.Holders, c.user) && (!current || a.Performer != c.user):
+	case a.isLate(c):
 		return t.cache(a, c)
 	case !current:
 		return refuse(staleAssignment, "the activity has changed hands since assignment %d: read the lists again", c.Assignment)

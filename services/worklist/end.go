@@ -86,11 +86,16 @@ func (t *step) empty(a *activity) {
 	for _, kind := range []byte{briefKind, draftKind, resultKind, ranksKind} {
 		t.State.Delete(a.key(kind))
 	}
-	t.forgetReceipts(a)
+	if !a.awaitsLateData() {
+		t.forgetReceipts(a)
+	}
 }
 
 func (t *step) drop(a *activity) {
 	t.empty(a)
 	t.State.Delete(a.key(endedKind))
 	t.ended.Delete(a.id)
+	if a.awaitsLateData() {
+		t.leaveTrace(a)
+	}
 }

@@ -51,6 +51,7 @@ func (t *step) brief(a *activity) *batonv1.BriefRecord {
 
 // create takes in a new activity, from rules or from another engine.
 func (t *step) create(a *activity, brief *batonv1.BriefRecord) {
+	t.forgetTrace(a.id)
 	last, serialKey := &batonv1.ActivityRecord{}, machine.SharedKey(serialKind, "")
 	people.Load(t.Step, serialKey, last)
 	last.Serial++

@@ -25,6 +25,7 @@ import (
 const (
 	openKind     = 'a'
 	endedKind    = 'e'
+	droppedKind  = 'x'
 	briefKind    = 'b'
 	draftKind    = 'd'
 	cachedKind   = 'c'
@@ -118,6 +119,8 @@ func (w *worklist) Handle(s *machine.Step, data []byte) error {
 func (w *worklist) Fire(s *machine.Step, timer machine.Key) {
 	t := &step{worklist: w, Step: s}
 	switch a := t.find(timer.Name()); {
+	case timer.Kind() == droppedKind:
+		t.forgetTrace(timer.Name())
 	case a == nil:
 	case a.State == notActivated:
 		t.activate(a)

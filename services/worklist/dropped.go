@@ -1,0 +1,60 @@
+package worklist
+
+import (
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/people"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// lateDataWithin is how long after an activity is dropped a former holder's data still reach its story.
+// By default the rest of the story has gone by then.
+const lateDataWithin = 30 * 24 * time.Hour
+
+// isLate reports whether a command brings data from someone who has lost the work.
+func (a *activity) isLate(c *command) bool {
+	stale := c.Assignment != 0 && c.Assignment != a.Assignment
+	return c.data != "" && slices.Contains(a.Holders, c.user) && (stale || a.Performer != c.user)
+}
+
+// awaitsLateData reports whether an ended activity has a former holder. Most have none, and leave nothing behind.
+func (a *activity) awaitsLateData() bool {
+	return a.Assignment > 1 || slices.ContainsFunc(a.Holders, func(user string) bool { return user != a.Performer })
+}
+
+// leaveTrace keeps enough of a dropped activity to tell a former holder from a stranger. Its receipts stay as long.
+func (t *step) leaveTrace(a *activity) {
+	people.Store(t.Step, a.key(droppedKind), &batonv1.ActivityRecord{
+		Type: a.Type, Creator: a.Creator, Instance: a.Instance, Correlation: a.Correlation,
+		State: a.State, Assignment: a.Assignment, Holders: a.Holders, Performer: a.Performer,
+	})
+	t.State.SetTimer(a.key(droppedKind), t.Now.Add(lateDataWithin))
+}
+
+// forgetTrace is also for an activity that is created under the id of one that was dropped.
+func (t *step) forgetTrace(id string) {
+	if a := (&activity{id: id}); t.State.Get(a.key(droppedKind)) != nil {
+		t.forgetReceipts(a)
+		t.State.Delete(a.key(droppedKind))
+		t.State.CancelTimer(a.key(droppedKind))
+	}
+}
+
+// answerDropped is for a phone that comes back after days. To anyone else, the activity might never have existed.
+func (t *step) answerDropped(c *command) *answer {
+	record := t.State.Get(recordKey(droppedKind, c.Activity))
+	if record == nil {
+		return refuseUnknown(c.Activity)
+	}
+	a := unpack(c.Activity, record)
+	if first := t.repeated(a, c); first != nil {
+		return first
+	}
+	if !a.isLate(c) {
+		return refuseUnknown(c.Activity)
+	}
+	given := t.cache(a, c)
+	t.keepReceipt(a, c, given)
+	return given
+}
