@@ -21,7 +21,7 @@ func dropped(t *testing.T) (r *peopletest.Rig, id string) {
 	r.Do("ben", id, "ACCEPT")
 	r.Want(r.Try("ana", id, `SAVE command_id:"early" assignment:1 data:'{"n":1}'`), "cached")
 	r.Do("ben", id, "COMPLETE")
-	r.Pass(day)
+	r.Must(r.System.Advance(day))
 	if _, err := r.Activity(id); err == nil {
 		t.Fatal("the activity has not been dropped")
 	}
@@ -45,7 +45,7 @@ func TestAFormerHoldersDataReachTheStoryOfADroppedActivityOnce(t *testing.T) {
 	}
 	r.Want(r.Try("ana", id, `SAVE data:'{"n":3}'`), "cached")
 	r.Want(written(r), `[Job ana {"n":2} Job ana {"n":3}]`)
-	r.Pass(30 * day)
+	r.Must(r.System.Advance(30 * day))
 	r.Want(r.Try("ana", id, `COMPLETE command_id:"late" assignment:1 data:'{"n":2}'`), "not_found")
 }
 
