@@ -47,7 +47,7 @@ func (v *verdict) repair(r repair) {
 // silences demands that only a silent device lost the work, and that a dead one's went to someone else.
 func (v *verdict) silences(r repair) {
 	var loser string
-	moved := false
+	moved, returns := false, 0
 	for _, d := range r.story {
 		switch d.kind {
 		case silenced:
@@ -55,10 +55,13 @@ func (v *verdict) silences(r repair) {
 				v.find(r.ref, "%s lost the work at %v, though the device was reporting", d.user, d.time)
 			}
 		case returned:
-			loser = ""
+			loser, returns = "", returns+1
 		case accepted:
 			moved = moved || loser != "" && d.user != loser && d.time.After(r.died)
 		}
+	}
+	if r.lapsed > returns {
+		v.find(r.ref, "%d requests to take over lapsed, and the holder came back %d times", r.lapsed, returns)
 	}
 	if !r.died.IsZero() && !moved {
 		v.find(r.ref, "its holder's device died at %v, and the work did not move", r.died)

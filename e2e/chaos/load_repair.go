@@ -81,8 +81,7 @@ func (l *load) repair(ctx context.Context, c *crew, p plan) error {
 	}
 	if p.handsOver || p.dies {
 		holder = second
-		in.await(second, (*batonv1.Lists).GetRequests)
-		in.act(second, batonv1.Action_ACTION_ACCEPT, accepted, "")
+		in.takeOver(second)
 	}
 	if p.dies {
 		in.await(second, (*batonv1.Lists).GetMine)
@@ -103,6 +102,17 @@ func (in *inspection) await(p *person, list func(*batonv1.Lists) []*batonv1.Acti
 	}
 }
 
+// takeOver waits for another request if one lapses: a dead device's last report may have been held up on its way.
+func (in *inspection) takeOver(p *person) {
+	for ; in.err == nil; in.err, in.repair.lapsed = nil, in.repair.lapsed+1 {
+		in.await(p, (*batonv1.Lists).GetRequests)
+		in.act(p, batonv1.Action_ACTION_ACCEPT, accepted, "")
+		if refused := baton.AsError(in.err); refused == nil || refused.Code != "not_asked" {
+			return
+		}
+	}
+}
+
 func (in *inspection) act(p *person, action batonv1.Action, kind, data string) {
 	if in.err != nil {
 		return
@@ -115,7 +125,9 @@ func (in *inspection) act(p *person, action batonv1.Action, kind, data string) {
 		}
 		return err
 	})
-	in.repair.did = append(in.repair.did, deed{kind: kind, user: p.name, data: data})
+	if in.err == nil {
+		in.repair.did = append(in.repair.did, deed{kind: kind, user: p.name, data: data})
+	}
 }
 
 // conclude waits for what the rules make of the result, and bids if they ask.

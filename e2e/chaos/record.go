@@ -62,6 +62,8 @@ type repair struct {
 	did []deed
 	// died is when the first holder's device stopped reporting, or zero.
 	died time.Time
+	// lapsed counts the requests to take over that were gone when they were accepted.
+	lapsed int
 	// drafts has what the first holder last saved, and what the second found.
 	drafts [2]string
 	// story is the activity's history. activities counts those that the fault started.
