@@ -27,7 +27,10 @@ func (s *Store) connect(context.Context) (err error) {
 		nats.NoCallbacksAfterClientClose(),
 		// A write held back through an outage would land long after its caller was told that it failed.
 		nats.ReconnectBufSize(-1),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { s.logger.Warn("lost NATS; reconnecting", "error", err) }),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			s.connection.lost()
+			s.logger.Warn("lost NATS; reconnecting", "error", err)
+		}),
 		nats.ReconnectHandler(func(c *nats.Conn) { s.logger.Info("reconnected to NATS", "server", c.ConnectedUrlRedacted()) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.logger.Warn("NATS", "error", err) }),
 	}

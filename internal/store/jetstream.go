@@ -22,21 +22,22 @@ const (
 
 // jetLog is the real Log.
 type jetLog struct {
-	conn *nats.Conn
-	js   jetstream.JetStream
+	conn       *nats.Conn
+	connection *connection
+	js         jetstream.JetStream
 	// push gives ordered consumers that check each heartbeat's sequence. The pulling kind learns
 	// of a lost message only from the next one, which on a quiet partition may never come.
 	push    nats.JetStreamContext
 	streams sync.Map // name -> jetstream.Stream
 }
 
-func newJetLog(conn *nats.Conn) (*jetLog, error) {
+func newJetLog(conn *nats.Conn, c *connection) (*jetLog, error) {
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
 		return nil, err
 	}
 	push, err := conn.JetStream(nats.MaxWait(requestTimeout))
-	return &jetLog{conn: conn, js: js, push: push}, err
+	return &jetLog{conn: conn, connection: c, js: js, push: push}, err
 }
 
 // MaxBytes leaves room for headers, and for the base64 in which a single message is fetched.
@@ -44,8 +45,6 @@ func (l *jetLog) MaxBytes() int { return int(min(l.conn.MaxPayload(), 1<<20)) * 
 
 // Append never sets Nats-Msg-Id: a replicated stream would tell a former owner that it succeeded.
 func (l *jetLog) Append(ctx context.Context, m Message, guard *uint64) (uint64, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	msg := &nats.Msg{Subject: m.Subject, Data: m.Data}
 	if m.Parted || guard != nil {
 		msg.Header = nats.Header{}
@@ -56,7 +55,7 @@ func (l *jetLog) Append(ctx context.Context, m Message, guard *uint64) (uint64, 
 	if guard != nil {
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(*guard, 10))
 	}
-	ack, err := l.js.PublishMsg(ctx, msg)
+	ack, err := exchange(ctx, l.connection, func(ctx context.Context) (*jetstream.PubAck, error) { return l.js.PublishMsg(ctx, msg) })
 	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 		return 0, ErrConflict
 	} else if err != nil {
@@ -85,13 +84,11 @@ func (l *jetLog) From(ctx context.Context, stream, subject string, sequence uint
 func (l *jetLog) fetch(
 	ctx context.Context, stream string, get func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error),
 ) (Message, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	s, err := l.stream(ctx, stream)
 	if err != nil {
 		return Message{}, err
 	}
-	m, err := get(ctx, s)
+	m, err := exchange(ctx, l.connection, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return get(ctx, s) })
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return Message{}, ErrNotFound
 	} else if err != nil {
@@ -120,7 +117,7 @@ func (l *jetLog) stream(ctx context.Context, name string) (jetstream.Stream, err
 	if s, ok := l.streams.Load(name); ok {
 		return s.(jetstream.Stream), nil
 	}
-	s, err := l.js.Stream(ctx, name)
+	s, err := exchange(ctx, l.connection, func(ctx context.Context) (jetstream.Stream, error) { return l.js.Stream(ctx, name) })
 	if err != nil {
 		return nil, fmt.Errorf("finding the stream %s: %w", name, err)
 	}
@@ -132,19 +129,22 @@ func (l *jetLog) Follow(ctx context.Context, stream, subject string, after uint6
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	lasts := l.connection.lasts()
 	sub, err := l.push.SubscribeSync(subject, nats.BindStream(stream), nats.OrderedConsumer(),
 		nats.StartSequence(after+1), nats.IdleHeartbeat(followHeartbeat))
 	if err != nil {
-		return nil, fmt.Errorf("following %s: %w", stream, err)
+		return nil, fmt.Errorf("following %s: %w", stream, explain(lasts, err))
 	}
 	// The server may be gone, and drops an unused consumer anyway, so no one waits for this.
 	ctx, cancel := context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { _ = sub.Unsubscribe() })
-	return &jetFollower{sub, cancel, after}, nil
+	unwatch := context.AfterFunc(lasts, cancel)
+	context.AfterFunc(ctx, func() { unwatch(); _ = sub.Unsubscribe() })
+	return &jetFollower{sub, lasts, cancel, after}, nil
 }
 
 type jetFollower struct {
 	sub    *nats.Subscription
+	lasts  context.Context // the connection that it was made on
 	cancel context.CancelFunc
 	after  uint64
 }
@@ -155,7 +155,7 @@ func (f *jetFollower) Next(ctx context.Context) (Message, error) {
 	for {
 		m, err := f.sub.NextMsgWithContext(ctx)
 		if err != nil {
-			return Message{}, err
+			return Message{}, explain(f.lasts, err)
 		}
 		meta, err := m.Metadata()
 		if err != nil {

@@ -55,15 +55,16 @@ type Options struct {
 
 // Store is an open connection to Baton's streams. It is safe for concurrent use.
 type Store struct {
-	options  Options
-	logger   *slog.Logger
-	server   *embedded // nil with Options.URL
-	conn     *nats.Conn
-	log      *jetLog
-	bucket   jetstream.KeyValue
-	metadata *batonv1.StoreMetadata
-	replicas int
-	origin   *Origin // set while a restore fills the store
+	options    Options
+	logger     *slog.Logger
+	server     *embedded // nil with Options.URL
+	conn       *nats.Conn
+	connection connection
+	log        *jetLog
+	bucket     jetstream.KeyValue
+	metadata   *batonv1.StoreMetadata
+	replicas   int
+	origin     *Origin // set while a restore fills the store
 
 	inlets  map[machine.Address]*inlet
 	replies *replies
@@ -107,7 +108,7 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if err := s.Await(ctx, s.connect); err != nil {
 		return err
 	}
-	if s.log, err = newJetLog(s.conn); err != nil {
+	if s.log, err = newJetLog(s.conn, &s.connection); err != nil {
 		return err
 	}
 	enter := s.layOut
