@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [deploy]
+  build-tags: [chaos, deploy]
 linters:
   enable:
     - bodyclose

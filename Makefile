@@ -1,11 +1,11 @@
-# `build`, `run` and `test` need only Go. The other targets also need Node.js, and install their tools into BIN.
+# `build`, `run`, `test` and `chaos` need only Go. The other targets also need Node.js, and install their tools into BIN.
 BIN ?= $(CURDIR)/.bin
 export PATH := $(BIN):$(PATH)
 
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test bench test-partners test-web test-deploy lint lint-web generate bundle
+.PHONY: build run test chaos bench test-partners test-web test-deploy lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -16,6 +16,14 @@ run: build
 # The test cache cannot see the sources of the binary that e2e builds. The rest of bench would fetch the peers' SDKs.
 test:
 	go test -count=1 ./... ./e2e/... ./bench/tender
+
+# See docs/recovery.md. With SEED=0 it draws one. Its three tests run in turn, so as not to disturb each other's times.
+FAULTS ?= 100
+SEED ?= 0
+LEASE ?= 2s
+AT_ONCE ?= 1
+chaos:
+	go test -count=1 -v -timeout 0 -parallel $(AT_ONCE) -tags chaos ./e2e/chaos -run '$(ONLY)' -faults $(FAULTS) -seed $(SEED) -lease $(LEASE)
 
 # BENCH names what to measure, after any flags: see docs/performance.md.
 bench:

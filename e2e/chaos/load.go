@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -27,6 +28,9 @@ const (
 )
 
 var partners = slices.Concat([]string{buyer, plant, clerk}, suppliers, contractors)
+
+//go:embed testdata/ledger.evie
+var ledgerRules string
 
 // load is the partners and people. It uses the public API alone, and keeps the record.
 type load struct {
@@ -154,12 +158,9 @@ func writeProject(c *cluster, webhook string) string {
 	for i := range 2 * crewCount {
 		fmt.Fprintf(&settings, "  %s: {roles: [Technician], capacity: 3}\n", member(i/2, i%2))
 	}
-	files := map[string]string{"baton.yaml": settings.String()}
-	for _, path := range []string{
-		harness.Example("tender/tender.evie"), harness.Example("field-service/parties.evie"), harness.Example("field-service/repair.evie"),
-		"testdata/ledger.evie",
-	} {
-		text, err := os.ReadFile(path)
+	files := map[string]string{"baton.yaml": settings.String(), "ledger.evie": ledgerRules}
+	for _, path := range []string{"tender/tender.evie", "field-service/parties.evie", "field-service/repair.evie"} {
+		text, err := os.ReadFile(harness.Example(path))
 		if err != nil {
 			c.t.Fatal(err)
 		}

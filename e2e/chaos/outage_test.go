@@ -1,9 +1,10 @@
 // It waits out the election of every leader twice, which is too long for each run of the tests.
 //go:build chaos
 
-package e2e
+package chaos
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -37,9 +38,13 @@ func TestServicesOutliveARestartOfTheWholeCluster(t *testing.T) {
 	}
 	b.Gateway.Ready()
 	request("after")
-	if events := awaitInbox(t, anvil, "", 2).Events; len(events) != 2 || events[0].Ref != "shipyard/before" || events[1].Ref != "shipyard/after" {
-		t.Errorf("anvil's inbox has %+v", events)
-	}
+	harness.Eventually(t, func() error {
+		page, err := anvil.Inbox(t.Context(), baton.InboxQuery{})
+		if e := page.Events; err == nil && (len(e) != 2 || e[0].Ref != "shipyard/before" || e[1].Ref != "shipyard/after") {
+			err = fmt.Errorf("anvil's inbox has %+v", e)
+		}
+		return err
+	})
 	for _, p := range b.Services {
 		p.Stop()
 	}
