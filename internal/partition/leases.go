@@ -13,7 +13,11 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-const renewalsPerLease = 5
+const (
+	renewalsPerLease = 5
+	// longestWait bounds each request, however long the lease: no partition changes hands while one is unanswered.
+	longestWait = 5 * time.Second
+)
 
 // leases shares partitions through a bucket with one key for each replica. It serves liveness only:
 // if two replicas both run a partition, the journal's guard stops one of them.
@@ -95,7 +99,7 @@ func (l *leases) wait(ctx context.Context, held []*holding, changes <-chan func(
 func (l *leases) renew(ctx context.Context, lease []byte) (err error) {
 	l.written = nil
 	l.renewal.Reset(l.service.pacing.retry)
-	brief, cancel := context.WithTimeout(ctx, max(l.every, time.Second))
+	brief, cancel := context.WithTimeout(ctx, min(max(l.every, time.Second), longestWait))
 	defer cancel()
 	if l.bucket == nil {
 		if l.bucket, err = l.service.store.Leases(ctx); err != nil {
@@ -120,7 +124,7 @@ func (l *leases) renew(ctx context.Context, lease []byte) (err error) {
 // watch bounds the wait for a watcher, whose context must also last as long as it does.
 func (l *leases) watch(ctx context.Context) (jetstream.KeyWatcher, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	defer time.AfterFunc(l.service.options.Lease, cancel).Stop()
+	defer time.AfterFunc(min(l.service.options.Lease, longestWait), cancel).Stop()
 	watcher, err := l.bucket.Watch(ctx, string(l.service.service)+".*")
 	if err != nil {
 		cancel()
