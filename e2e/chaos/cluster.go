@@ -57,7 +57,8 @@ func startCluster(t *testing.T, lease time.Duration) *cluster {
 	for _, r := range c.all() {
 		r.Ready()
 	}
-	conn, err := nats.Connect(c.url, nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond), nats.PingInterval(time.Second))
+	conn, err := nats.Connect(c.url, nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond), nats.PingInterval(time.Second),
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err == nil {
 		t.Cleanup(conn.Close)
 		c.streams, err = jetstream.New(conn)
