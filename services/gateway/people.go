@@ -33,7 +33,7 @@ func (g *Gateway) mountPeople(ctx context.Context) error {
 	}
 	g.work.Mount(g.router)
 
-	heard := devices.New(c.Store, g.directory, c.Limits, c.Log)
+	heard := devices.New(c.Store, g.directory, g.shares, c.Limits, c.Log)
 	heard.Mount(g.router)
 	g.background(g.files.Run, func(ctx context.Context) error { return heard.Beacon(ctx, g.stopping) })
 	return g.listenForDevices(heard)
@@ -62,7 +62,7 @@ func (g *Gateway) listenForDevices(heard *devices.Devices) error {
 		return nil
 	}
 	l, err := listener.Start(listener.Config{
-		NATS: c.NATSListen, MQTT: c.MQTTListen, MaxMessage: c.Limits.Request, Authenticate: g.authenticateDevice, Log: c.Log,
+		NATS: c.NATSListen, MQTT: c.MQTTListen, TLS: c.TLS, MaxMessage: c.Limits.Request, Authenticate: g.authenticateDevice, Log: c.Log,
 	})
 	if err != nil {
 		return err
@@ -83,5 +83,5 @@ func (g *Gateway) authenticateDevice(ctx context.Context, token string) (listene
 	if err == nil && (caller.Kind&(edge.User|edge.DeviceGateway) == 0 || caller.Activity != "") {
 		err = refusal.New(refusal.Forbidden, "this needs the token of a user or a gateway, which that of %q is not", caller.Name)
 	}
-	return listener.Client{Name: caller.Name, Expires: caller.Expires}, err
+	return listener.Client{Name: caller.Name, Check: func() error { return g.tokens.Recheck(caller) }}, err
 }

@@ -26,6 +26,7 @@ import (
 type Devices struct {
 	store     *store.Store
 	directory *directorylog.Log
+	shares    *edge.Shares
 	limits    limits.Limits
 	log       *slog.Logger
 
@@ -34,8 +35,8 @@ type Devices struct {
 }
 
 // New returns the way in to a store's collector.
-func New(s *store.Store, d *directorylog.Log, l limits.Limits, log *slog.Logger) *Devices {
-	return &Devices{store: s, directory: d, limits: l, log: log, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second}}
+func New(s *store.Store, d *directorylog.Log, shares *edge.Shares, l limits.Limits, log *slog.Logger) *Devices {
+	return &Devices{store: s, directory: d, shares: shares, limits: l, log: log, complain: rate.Sometimes{First: 10, Interval: 10 * time.Second}}
 }
 
 // attribute fills in whose each heartbeat is, and returns those that the caller may report. It reuses the slice.

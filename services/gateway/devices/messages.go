@@ -84,6 +84,11 @@ func (d *Devices) admitMessage(ctx context.Context, message listener.Message) ([
 		return nil, receipt{}, errNoDevice
 	}
 
+	if err := d.shares.TryEnter(&caller, edge.NotPublishing); err != nil {
+		return nil, receipt{}, err
+	}
+	defer caller.Leave()
+
 	if message.Format == listener.OwnTracks {
 		reports, err := tracker.OwnTracks(message.Body)
 		if err != nil {

@@ -73,7 +73,7 @@ func (s *Shares) Enter(ctx context.Context, caller *Caller, published int64) err
 	return err
 }
 
-// TryEnter is Enter for a loop that serves many callers, and so must not block.
+// TryEnter is Enter for messages that wait in a queue, which a pause would hold up.
 func (s *Shares) TryEnter(caller *Caller, published int64) error {
 	_, err := s.enter(time.Now(), caller, published)
 	return err

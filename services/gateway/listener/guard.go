@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,8 +14,8 @@ import (
 // Client is who a token stands for.
 type Client struct {
 	Name string
-	// Expires ends the connection, unless it is zero.
-	Expires time.Time
+	// Check, if set, is called now and then. An error ends the connection.
+	Check func() error
 }
 
 // guard decides who connects, and what they may do.
@@ -24,6 +25,8 @@ type guard struct {
 	secret string
 	// open is set once the gateway has subscribed. Before that, a message would be acknowledged and lost.
 	open atomic.Bool
+	// admitted has an *admitted for each connection that has a Check.
+	admitted sync.Map
 }
 
 // Check takes the token from a NATS client's token, or from a password. The user name is ignored.
@@ -43,10 +46,12 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 		return false
 	}
 	connection.RegisterUser(&server.User{
-		Username:           client.Name,
-		Permissions:        permissions(client.Name),
-		ConnectionDeadline: client.Expires,
+		Username:    client.Name,
+		Permissions: permissions(client.Name),
 	})
+	if client.Check != nil {
+		g.admitted.Store(&admitted{client, connection.GetID()}, nil)
+	}
 	return true
 }
 

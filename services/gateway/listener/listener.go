@@ -39,6 +39,8 @@ type Listener struct {
 	conn     *nats.Conn
 	incoming *nats.Subscription
 	sessions string
+
+	stopEvicting func()
 }
 
 const startWithin = time.Minute
@@ -96,6 +98,9 @@ func Start(config Config) (_ *Listener, err error) {
 		return nil, err
 	}
 	guard.open.Store(true)
+	evicting, stop := context.WithCancel(context.Background())
+	l.stopEvicting = stop
+	go l.evict(guard, config.Log, evicting.Done())
 	return l, nil
 }
 
@@ -206,6 +211,9 @@ func (l *Listener) AskForReport(of Origin, user string) error {
 
 // Close disconnects every client.
 func (l *Listener) Close() {
+	if l.stopEvicting != nil {
+		l.stopEvicting()
+	}
 	if l.conn != nil {
 		l.conn.Close()
 	}
