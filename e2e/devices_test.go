@@ -20,7 +20,7 @@ func TestHeartbeatsOverHTTP(t *testing.T) {
 	t.Parallel()
 	c := crew{harness.Up(t, crewProject(t, "ana: {devices: [van-2]}", `ben: {devices: ["0612"]}`)), t}
 	ana, ben, fleet := c.Token("ana"), c.Token("ben"), c.Token("fleet")
-	if output := c.Gateway.Output(); strings.Contains(output, "devices connect") {
+	if output := c.Gateway.Output(); strings.Contains(output, " connect to ") {
 		t.Errorf("a port is open unasked: %s", output)
 	}
 
@@ -106,7 +106,7 @@ func TestDevicesOverMQTTAndNATS(t *testing.T) {
 	offeredOnlyTo("ben", workAt("depot, later", depot, ""))
 
 	// A device gateway reports over NATS, and is answered once the report is stored.
-	fleet, err := nats.Connect(c.Gateway.Await(`NATS devices connect to (\S+)\n`),
+	fleet, err := nats.Connect(c.Gateway.Await(`NATS clients connect to (\S+)\n`),
 		nats.Token(c.Token("fleet")), nats.CustomInboxPrefix("_INBOX.fleet"), nats.Timeout(harness.Patience))
 	c.must(err)
 	defer fleet.Close()

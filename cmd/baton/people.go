@@ -10,6 +10,6 @@ type peopleCommands struct {
 
 // deviceFlags belong to every command that runs a gateway.
 type deviceFlags struct {
-	NATSListen string `name:"nats-listen" env:"BATON_NATS_LISTEN" placeholder:"HOST:PORT" help:"Also take heartbeats from NATS clients here."`
+	NATSListen string `name:"nats-listen" env:"BATON_NATS_LISTEN" placeholder:"HOST:PORT" help:"Also serve partners and devices over NATS here."`
 	MQTTListen string `name:"mqtt-listen" env:"BATON_MQTT_LISTEN" placeholder:"HOST:PORT" help:"Also take heartbeats and OwnTracks messages from MQTT clients here."`
 }

@@ -84,7 +84,7 @@ func (f serverFlags) runNode(ctx context.Context, options node.Options, started 
 func printDeviceAddresses(n *node.Node) {
 	nats, mqtt := n.Gateway.DeviceAddresses()
 	if nats != "" {
-		fmt.Println("NATS devices connect to", nats)
+		fmt.Println("NATS clients connect to", nats)
 	}
 	if mqtt != "" {
 		fmt.Println("MQTT devices connect to", mqtt)

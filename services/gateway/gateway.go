@@ -22,6 +22,7 @@ import (
 	"github.com/baton/baton/services/gateway/audit"
 	"github.com/baton/baton/services/gateway/delivery"
 	"github.com/baton/baton/services/gateway/delivery/webhook"
+	"github.com/baton/baton/services/gateway/devices"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
@@ -48,7 +49,7 @@ type Config struct {
 	MapCredit string
 	// Scratch is a folder for indexes that can be rebuilt.
 	Scratch string
-	// NATSListen and MQTTListen are where devices may also connect. Each is host:port, or empty for nowhere.
+	// NATSListen and MQTTListen are where devices and partners may also connect. Each is host:port, or empty for nowhere.
 	NATSListen, MQTTListen string
 	Log                    *slog.Logger
 }
@@ -64,6 +65,7 @@ type Gateway struct {
 	shares    *edge.Shares
 	handler   http.Handler
 	files     *files.Files
+	devices   *devices.Devices
 	work      *work.Work
 	publisher *publish.Publisher
 
@@ -118,6 +120,9 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	}
 	g.publisher = &publish.Publisher{Store: c.Store, Directory: g.directory, Pressure: g.pressure, Files: g.files, Limits: c.Limits}
 	g.publisher.Mount(g.router)
+	if err := g.listen(inboxes); err != nil {
+		return nil, err
+	}
 	g.handler = g.router.Finish()
 	return g, nil
 }

@@ -5,13 +5,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/devices"
-	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
 	"github.com/baton/baton/services/gateway/history"
-	"github.com/baton/baton/services/gateway/listener"
 	"github.com/baton/baton/services/gateway/work"
 )
 
@@ -36,7 +33,8 @@ func (g *Gateway) mountPeople(ctx context.Context) error {
 	heard := devices.New(c.Store, g.directory, g.shares, c.Limits, c.Log)
 	heard.Mount(g.router)
 	g.background(g.files.Run, func(ctx context.Context) error { return heard.Beacon(ctx, g.stopping) })
-	return g.listenForDevices(heard)
+	g.devices = heard
+	return nil
 }
 
 func (g *Gateway) openHistory() (index *history.Index, err error) {
@@ -53,35 +51,4 @@ func (g *Gateway) openHistory() (index *history.Index, err error) {
 		return index.Run(ctx)
 	})
 	return history.Open(g.store, dir, g.config.Log)
-}
-
-// listenForDevices opens the ports for NATS and MQTT clients, if they were asked for.
-func (g *Gateway) listenForDevices(heard *devices.Devices) error {
-	c := g.config
-	if c.NATSListen == "" && c.MQTTListen == "" {
-		return nil
-	}
-	l, err := listener.Start(listener.Config{
-		NATS: c.NATSListen, MQTT: c.MQTTListen, TLS: c.TLS, MaxMessage: c.Limits.Request, Authenticate: g.authenticateDevice, Log: c.Log,
-	})
-	if err != nil {
-		return err
-	}
-	g.natsAddress, g.mqttAddress = l.Addresses()
-	g.background(func(ctx context.Context) error {
-		defer l.Close()
-		return heard.Listen(ctx, l)
-	})
-	return nil
-}
-
-// DeviceAddresses returns where NATS and MQTT clients connect. That of a protocol which is off is empty.
-func (g *Gateway) DeviceAddresses() (nats, mqtt string) { return g.natsAddress, g.mqttAddress }
-
-func (g *Gateway) authenticateDevice(ctx context.Context, token string) (listener.Client, error) {
-	caller, err := g.tokens.Verify(ctx, token)
-	if err == nil && (caller.Kind&(edge.User|edge.DeviceGateway) == 0 || caller.Activity != "") {
-		err = refusal.New(refusal.Forbidden, "this needs the token of a user or a gateway, which that of %q is not", caller.Name)
-	}
-	return listener.Client{Name: caller.Name, Check: func() error { return g.tokens.Recheck(caller) }}, err
 }

@@ -14,6 +14,8 @@ import (
 // Client is who a token stands for.
 type Client struct {
 	Name string
+	// Partner is set for a service. Any other client is a device.
+	Partner bool
 	// Check, if set, is called now and then. An error ends the connection.
 	Check func() error
 }
@@ -47,7 +49,7 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 	}
 	connection.RegisterUser(&server.User{
 		Username:    client.Name,
-		Permissions: permissions(client.Name),
+		Permissions: permissions(client),
 	})
 	if client.Check != nil {
 		g.admitted.Store(&admitted{client, connection.GetID()}, nil)
@@ -55,8 +57,11 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 	return true
 }
 
-func permissions(name string) *server.Permissions {
-	own := "." + escapeName(name)
+func permissions(client Client) *server.Permissions {
+	if client.Partner {
+		return partnerPermissions(client.Name)
+	}
+	own := "." + escapeName(client.Name)
 	return &server.Permissions{
 		Publish: &server.SubjectPermission{Allow: []string{
 			heartbeats + own,

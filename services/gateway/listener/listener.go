@@ -9,7 +9,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -30,14 +29,16 @@ type Config struct {
 	MaxMessage int
 	// Authenticate says whose token this is.
 	Authenticate func(ctx context.Context, token string) (Client, error)
-	Log          *slog.Logger
+	// Partners is given each partner's messages of one verb in their order. It must not wait.
+	Partners func(*Listener, Request)
+	Log      *slog.Logger
 }
 
 // Listener is a running server, and the gateway's connection to it.
 type Listener struct {
 	server   *server.Server
 	conn     *nats.Conn
-	incoming *nats.Subscription
+	incoming queue
 	sessions string
 
 	stopEvicting func()
@@ -47,7 +48,7 @@ const startWithin = time.Minute
 
 // Start returns once clients can connect.
 func Start(config Config) (_ *Listener, err error) {
-	l := &Listener{}
+	l := &Listener{incoming: queue{filled: make(chan struct{}, 1)}}
 	defer func() {
 		if err != nil {
 			l.Close()
@@ -91,10 +92,7 @@ func Start(config Config) (_ *Listener, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if l.incoming, err = l.conn.SubscribeSync(root + ".>"); err != nil {
-		return nil, err
-	}
-	if err := l.conn.Flush(); err != nil {
+	if err := errors.Join(l.subscribeForDevices(config.Log), l.subscribeForPartners(config.Partners), l.conn.Flush()); err != nil {
 		return nil, err
 	}
 	guard.open.Store(true)
@@ -167,46 +165,6 @@ func (l *Listener) Addresses() (natsAddress, mqttAddress string) {
 		mqttAddress = net.JoinHostPort(state.MQTT.Host, strconv.Itoa(state.MQTT.Port))
 	}
 	return natsAddress, mqttAddress
-}
-
-// Receive waits for a message, and returns it with those that queue behind it, up to limit, so that they can share
-// one write to disk.
-func (l *Listener) Receive(ctx context.Context, limit int) ([]Message, error) {
-	var messages []Message
-	for len(messages) < limit {
-		if queued, _, _ := l.incoming.Pending(); queued == 0 && len(messages) > 0 {
-			break
-		}
-		published, err := l.incoming.NextMsgWithContext(ctx)
-		if errors.Is(err, nats.ErrSlowConsumer) {
-			continue // Logged by the connection. A later report stands in for a lost one.
-		}
-		if err != nil {
-			return nil, err
-		}
-		if message, ok := readMessage(published); ok {
-			messages = append(messages, message)
-		}
-	}
-	return messages, nil
-}
-
-// Reply answers a message, if its sender asked for an answer.
-func (l *Listener) Reply(to Message, answer []byte) error {
-	if to.replyTo == "" {
-		return nil
-	}
-	return l.conn.Publish(to.replyTo, answer)
-}
-
-// AskForReport asks a client to report for a user now. One that is gone, or has not subscribed, is not asked later.
-func (l *Listener) AskForReport(of Origin, user string) error {
-	if of.Format == OwnTracks {
-		subject := ownTracksOrders + "." + escapeName(of.Sender) + "." + escapeName(of.Device)
-		return l.conn.Publish(subject, []byte(`{"_type":"cmd","action":"reportLocation"}`))
-	}
-	body, _ := json.Marshal(map[string]string{"user": user}) // Strings cannot fail.
-	return l.conn.Publish(reportNow+"."+escapeName(of.Sender), body)
 }
 
 // Close disconnects every client.

@@ -64,11 +64,17 @@ func readMessage(published *nats.Msg) (message Message, ok bool) {
 	default:
 		return message, false
 	}
-	// Permissions do not cover reply subjects. Answering any would let a client publish as the gateway.
-	if strings.HasPrefix(published.Reply, inbox+"."+parts[2]+".") {
-		message.replyTo = published.Reply
-	}
+	message.replyTo = replySubject(published, parts[2])
 	return message, true
+}
+
+// replySubject is empty unless the reply would go to the sender's own inbox. Permissions do not cover reply
+// subjects, and answering any would let a client publish as the gateway.
+func replySubject(published *nats.Msg, sender string) string {
+	if strings.HasPrefix(published.Reply, inbox+"."+sender+".") {
+		return published.Reply
+	}
+	return ""
 }
 
 // escapeName makes a name into one token of a subject. A dot becomes two slashes, which no name holds, because that

@@ -1,0 +1,187 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/e2e/harness"
+)
+
+// relayRules pass each note on to the depots, and tell the shop of any that bounce.
+const relayRules = `package relay;
+message Note { int n; }
+message Lost { string which; }
+service Shop { accepts Lost from Desk; }
+service Depot { accepts Note from Desk; }
+service Desk { accepts Note from Shop; }
+service input rules Desk {
+    repeat when (receive Note note from Shop) {
+        correlate (correlation(note)) { send note to role Depot; }
+    }
+    repeat when (receive Bounce bounce) { send new Lost(which := bounce.ref) to role Shop; }
+}
+`
+
+func relayProject(t *testing.T, depots map[string]string) string {
+	settings := "services:\n  desk: {type: Desk}\n  shop: {type: Shop, deliver: {nats: true}}\n"
+	for name, deliver := range depots {
+		settings += fmt.Sprintf("  %s: {type: Depot, deliver: {%s}}\n", name, deliver)
+	}
+	return harness.Project(t, map[string]string{"relay.evie": relayRules, "baton.yaml": settings})
+}
+
+// sendNotes publishes notes with ids such as a1, whose letter is their correlation.
+func sendNotes(t *testing.T, shop *baton.Client, ids string) {
+	t.Helper()
+	for id := range strings.FieldsSeq(ids) {
+		if _, err := shop.Publish(t.Context(), baton.Event{To: "desk", Type: "Note", ID: id, Correlation: id[:1], Data: map[string]int{"n": 7}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func awaitOutput(t *testing.T, b *harness.Baton, want string, args ...string) (output string) {
+	t.Helper()
+	harness.Eventually(t, func() error {
+		if output = b.Must("operator", args...); !strings.Contains(output, want) {
+			return fmt.Errorf("baton %v printed %s", args, output)
+		}
+		return nil
+	})
+	return output
+}
+
+func TestWebhooksKeepOrderThroughFailuresAndAKill(t *testing.T) {
+	t.Parallel()
+	bolt, dead, elsewhere := newEndpoint(t, http.StatusOK), newEndpoint(t, http.StatusOK), newEndpoint(t, http.StatusOK)
+	bolt.answerWith(func(c call, _ http.Header) int {
+		return map[bool]int{true: http.StatusInternalServerError, false: http.StatusOK}[c.CorrelationID == "a"]
+	})
+	dead.answerWith(func(_ call, header http.Header) int {
+		header.Set("Location", elsewhere.URL)
+		return http.StatusTemporaryRedirect
+	})
+	b := harness.Up(t, relayProject(t, map[string]string{"bolt": bolt.settings(), "dead": dead.settings() + ", encoding: protobuf"}))
+	sendNotes(t, b.Client("shop"), "a1 b1 a2 b2 a3 c1")
+	bolt.awaitTaken("b1 b2 c1")
+	shown := awaitOutput(t, b, "redirects are not followed", "deliveries") + b.Gateway.Output()
+	if strings.Contains(shown, "hush") || strings.Contains(shown+b.Must("operator", "services", "--json"), bolt.secret[6:]) {
+		t.Errorf("a secret is shown:\n%s", shown)
+	}
+
+	sendNotes(t, b.Client("shop"), "a4 b3")
+	b.Gateway.Kill()
+	bolt.answerAll(http.StatusOK)
+	dead.answerAll(http.StatusOK)
+	b.Gateway.Start()
+	bolt.awaitTaken("a1 a2 a3 a4 b1 b2 b3 c1")
+	dead.awaitTaken("a1 a2 a3 a4 b1 b2 b3 c1")
+	if len(elsewhere.all()) > 0 {
+		t.Error("a redirect was followed")
+	}
+	if data := dead.all()[0].Base64; string(data) != "\x08\x07" {
+		t.Errorf("the protobuf data is %q", data)
+	}
+
+	next := newSecret()
+	bolt.storeSecrets("\ufeff" + next + "\r\n" + bolt.secret)
+	const trace = "00-0af7651916cd43dd8448eb211c80319c"
+	request, _ := http.NewRequest(http.MethodPost, b.Gateway.URL()+"/v1/services/desk/events/Note?id=d1&correlation=d", strings.NewReader(`{"n":7}`))
+	request.Header = http.Header{"Authorization": {"Bearer " + b.Token("shop")}, "Traceparent": {trace + "-b7ad6b7169203331-01"}}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+	rotated := bolt.await("d1", func(c call) bool { return c.note() == "d1" })
+	if verify(next, rotated) != nil || verify(newSecret(), rotated) == nil || !strings.HasPrefix(rotated.header.Get("Traceparent"), trace) {
+		t.Errorf("while the secret is rotated, the header is %v", rotated.header)
+	}
+}
+
+func TestWhatCannotBeDeliveredIsParkedBouncedAndRestored(t *testing.T) {
+	t.Parallel()
+	bolt := newEndpoint(t, http.StatusServiceUnavailable)
+	b := harness.Up(t, relayProject(t, map[string]string{"bolt": bolt.settings() + ", giveUpAfter: 1s"}))
+	sendNotes(t, b.Client("shop"), "a1 a2 b1")
+	awaitOutput(t, b, `"parked":"3"`, "deliveries", "--json")
+	harness.Eventually(t, func() error {
+		page, err := b.Client("shop").Inbox(t.Context(), baton.InboxQuery{})
+		if err != nil || len(page.Events) != 3 {
+			return fmt.Errorf("the shop heard of these bounces: %+v, %w", page, err)
+		}
+		return nil
+	})
+	awaitOutput(t, b, `"retrying":0`, "deliveries", "--json")
+
+	archive, nats := filepath.Join(t.TempDir(), "backup"), harness.NATS(t).ClientURL()
+	b.Must("operator", "backup", archive)
+	b.Must("operator", "restore", archive, "--nats", nats, "--partitions", "2")
+	b.Gateway.Stop()
+	b = harness.ServeAll(t, nats)
+
+	var parked struct {
+		Events []struct{ ID, Ref, Reason string }
+	}
+	if err := json.Unmarshal([]byte(b.Must("operator", "deliveries", "parked", "bolt", "--json")), &parked); err != nil || len(parked.Events) != 3 ||
+		parked.Events[2].Ref != "shop/b1" || !strings.Contains(parked.Events[0].Reason, "503") {
+		t.Fatalf("parked are %+v, %v", parked, err)
+	}
+	if _, err := b.Run("operator", "deliveries", "discard", "bolt", parked.Events[0].ID, "nonsense"); err == nil {
+		t.Error("an event that is not parked was discarded")
+	}
+	b.Must("operator", "deliveries", "discard", "bolt", parked.Events[2].ID)
+	bolt.answerAll(http.StatusTeapot)
+	b.Must("operator", "deliveries", "resend", "bolt", "--all")
+	awaitOutput(t, b, "418", "deliveries", "parked", "bolt")
+	bolt.answerAll(http.StatusOK)
+	b.Must("operator", "deliveries", "resend", "bolt", parked.Events[1].ID, parked.Events[0].ID)
+	awaitOutput(t, b, "Nothing is parked", "deliveries", "parked", "bolt")
+	taken := slices.DeleteFunc(bolt.all(), func(c call) bool { return !c.taken })
+	if len(taken) != 2 || taken[0].ID != parked.Events[0].ID || taken[1].ID != parked.Events[1].ID {
+		t.Errorf("the endpoint took %+v", taken)
+	}
+}
+
+func TestAnotherGatewayTakesWebhooksOver(t *testing.T) {
+	t.Parallel()
+	bolt := newEndpoint(t, http.StatusOK)
+	b := harness.Cluster(t, relayProject(t, map[string]string{"bolt": ""}))
+	sendNotes(t, b.Client("shop"), "z1")
+	if _, err := b.Client("bolt").Inbox(t.Context(), baton.InboxQuery{Wait: harness.Patience}); err != nil {
+		t.Fatal(err)
+	}
+	// A webhook starts with what is sent after it is set.
+	b.Must("operator", "apply", relayProject(t, map[string]string{"bolt": bolt.settings()}))
+	sendNotes(t, b.Client("shop"), "a1")
+	bolt.awaitTaken("a1")
+
+	second := b.Serve("gateway")
+	shop := second.Client(b.Token("shop"))
+	sendNotes(t, shop, "a2 b1")
+	bolt.awaitTaken("a1 a2 b1")
+	if calls := bolt.all(); len(calls) != 3 {
+		t.Errorf("with two gateways, three events took %d requests", len(calls))
+	}
+	bolt.answerAll(http.StatusBadGateway)
+	sendNotes(t, shop, "a3 a4 b2")
+	bolt.await("a3", func(c call) bool { return c.note() == "a3" })
+	b.Gateway.Kill()
+	bolt.answerAll(http.StatusOK)
+	bolt.awaitTaken("a1 a2 a3 a4 b1 b2")
+}
+
+func TestAnActivitysOutcomeReachesItsCreatorsWebhook(t *testing.T) {
+	t.Parallel()
+	flow := newEndpoint(t, http.StatusOK)
+	b := harness.Up(t, harness.Project(t, map[string]string{"baton.yaml": "services: {flow: {type: baton.Engine, deliver: {" + flow.settings() + "}}}"}))
+	id := strings.TrimSpace(b.Must("flow", "activities", "create", "Inspect", "--role", "Inspector", "--key", "order-18"))
+	b.Must("flow", "activities", "abort", id, "--reason", "cancelled")
+	flow.await("the outcome", func(c call) bool { return c.Type == "baton.ActivityEnded" && strings.Contains(string(c.body), id) })
+}

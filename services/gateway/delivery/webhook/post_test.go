@@ -1,0 +1,63 @@
+package webhook
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/endpoint"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+// The check is called as the dialer would call it. No connection is made.
+func TestTheDialerChecksEachAddress(t *testing.T) {
+	for address, public := range map[string]bool{
+		"192.0.2.1:443": true, "[2001:db8::1]:443": true,
+		"127.0.0.1:80": false, "10.0.0.1:443": false, "169.254.7.7:80": false, "[::1]:80": false, "[fe80::1%eth0]:80": false, "unresolved:80": false,
+	} {
+		if err := newDialer(&batonv1.Deliver{}).Control("tcp", address, nil); errors.Is(err, endpoint.ErrPrivate) == public {
+			t.Errorf("%s: %v", address, err)
+		}
+		if err := newDialer(&batonv1.Deliver{AllowPrivate: true}).Control("tcp", address, nil); err != nil {
+			t.Errorf("%s, when allowed: %v", address, err)
+		}
+	}
+}
+
+func TestRetryAfterIsSecondsOrADate(t *testing.T) {
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	for text, want := range map[string]time.Duration{
+		"120": 2 * time.Minute, "Tue, 01 Jan 2030 00:05:00 GMT": 5 * time.Minute, "Mon, 31 Dec 2029 00:00:00 GMT": 0,
+		"": 0, "-5": 0, "soon": 0, "99999999999999999999": time.Hour,
+	} {
+		if got := answered(http.StatusServiceUnavailable, text, now).retryAfter; got != want {
+			t.Errorf("%q means %v, want %v", text, got, want)
+		}
+	}
+}
+
+func TestFailuresQuoteNoSecret(t *testing.T) {
+	key := base64.StdEncoding.EncodeToString([]byte("a key of more than 24 bytes"))
+	for text, want := range map[string]string{
+		"":                         "holds no secret",
+		key:                        "secret 1 in",
+		"whsec_" + key[:8]:         "24 to 64 bytes",
+		"whsec_" + key + " " + key: "secret 2 in",
+	} {
+		t.Setenv("BOLT_SECRET", text)
+		_, err := readKeys(&batonv1.Deliver{SecretEnv: "BOLT_SECRET"})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), key[:8]) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	if _, err := readKeys(&batonv1.Deliver{SecretFile: t.TempDir()}); err == nil {
+		t.Error("a folder gave a secret")
+	}
+	if r := failed(&url.Error{Op: "Post", URL: "https://bolt.example/hush", Err: errors.New("EOF")}); r.failure != "EOF" {
+		t.Errorf("the failure is %q", r.failure)
+	}
+}

@@ -1,0 +1,262 @@
+package webhook
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	batonv1 "github.com/baton/baton/proto/baton/v1"
+)
+
+const patience = 72 * time.Hour
+
+var (
+	taken   = result{status: http.StatusOK}
+	refused = result{status: http.StatusInternalServerError, failure: "500"}
+)
+
+// bench drives a schedule on a virtual clock, over an inbox with three events in each message.
+type bench struct {
+	*schedule
+	now      time.Time
+	inbox    []item
+	pageSize int
+	// underWay has the jobs that have begun, and scanned counts the events that have been read.
+	underWay []job
+	scanned  int
+}
+
+func newBench() *bench {
+	start := &batonv1.WebhookProgress{Cursor: &batonv1.DeliveryPosition{Sequence: 1}}
+	return &bench{schedule: resume(start, nil, patience), now: time.Unix(1e9, 0), pageSize: readAtOnce}
+}
+
+func (b *bench) add(lane uint64) {
+	n := len(b.inbox)
+	b.inbox = append(b.inbox, item{position{Sequence: uint64(n/3 + 1), Passed: n%3 + 1}, lane, b.now})
+}
+
+// start does all that a sender would before it waits.
+func (b *bench) start() {
+	for {
+		for j, ok := b.next(b.now); ok; j, ok = b.next(b.now) {
+			b.underWay = append(b.underWay, j)
+		}
+		from, wanted := b.wants(b.now)
+		first, found := slices.BinarySearchFunc(b.inbox, from, func(it item, p position) int { return it.at.Compare(p) })
+		if found {
+			first++
+		}
+		page := b.inbox[first:min(first+b.pageSize, len(b.inbox))]
+		if !wanted || len(page) == 0 {
+			return
+		}
+		b.scanned += len(page)
+		b.take(from, page[len(page)-1].at, page)
+	}
+}
+
+func (b *bench) answer(i int, r result) job {
+	j := b.underWay[i]
+	b.underWay = slices.Delete(b.underWay, i, i+1)
+	r.parked = r.failure != "" && (j.last || j.hopeless != "" || r.status == http.StatusGone)
+	b.finish(j, r, b.now)
+	return j
+}
+
+// runFor answers every job at once, until nothing more happens within a time.
+func (b *bench) runFor(d time.Duration, endpoint func(job) result) {
+	for end := b.now.Add(d); ; {
+		if b.start(); len(b.underWay) > 0 {
+			b.answer(0, endpoint(b.underWay[0]))
+		} else if at := b.wake(b.now); !at.IsZero() && !at.After(end) {
+			b.now = at
+		} else {
+			b.now = end
+			return
+		}
+	}
+}
+
+func TestEveryEventIsDeliveredInOrderThroughFailuresAndCrashes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		b := newBench()
+		b.pageSize = rapid.IntRange(1, 80).Draw(t, "page")
+		delivered, saved := map[position]int{}, b.progress(nil)
+		crashed := false
+		deliver := func(j job) result {
+			for _, it := range b.inbox {
+				if it.lane == j.lane && it.at.Before(j.at) && delivered[it.at] == 0 {
+					t.Fatalf("%v overtook %v", j.at, it.at)
+				}
+			}
+			if delivered[j.at]++; delivered[j.at] > 1 && !crashed {
+				t.Fatalf("%v was delivered twice with no crash", j.at)
+			}
+			return taken
+		}
+		for range 150 {
+			switch step := rapid.IntRange(0, 20).Draw(t, "step"); {
+			case step < 4:
+				lane := rapid.Uint64Range(0, 20).Draw(t, "lane")
+				for range rapid.SampledFrom([]int{1, 1, 2, laneLength + 3}).Draw(t, "events") {
+					b.add(lane)
+				}
+			case step < 17 && len(b.underWay) > 0:
+				i, r := rapid.IntRange(0, len(b.underWay)-1).Draw(t, "job"), refused
+				if step < 14 {
+					r = deliver(b.underWay[i])
+				}
+				b.answer(i, r)
+			case step == 17:
+				saved = b.progress(nil)
+			case step == 18:
+				b.schedule, b.underWay, crashed = resume(saved, nil, patience), nil, true
+			default:
+				b.now = b.now.Add(2 * time.Second)
+			}
+			b.start()
+		}
+		b.runFor(time.Hour, deliver)
+		if len(delivered) != len(b.inbox) || len(b.lanes) > 0 {
+			t.Fatalf("%d of %d were delivered, and %d lanes are left", len(delivered), len(b.inbox), len(b.lanes))
+		}
+	})
+}
+
+func TestAStuckCorrelationTakesNoRoomAndDelaysNoOther(t *testing.T) {
+	b := newBench()
+	const stuck, each = 50, 400
+	for n := range stuck * each {
+		b.add(uint64(n % stuck))
+	}
+	b.add(stuck)
+	delivered := 0
+	b.runFor(0, func(j job) result {
+		if j.lane < stuck {
+			return refused
+		}
+		delivered++
+		return taken
+	})
+	held := 0
+	for _, l := range b.lanes {
+		held += len(l.queue)
+	}
+	if delivered != 1 || held > stuck*laneLength {
+		t.Errorf("%d were delivered at once, and %d are held", delivered, held)
+	}
+
+	// Retries that hang leave slots free.
+	b.now = b.now.Add(time.Minute)
+	b.start()
+	b.add(stuck)
+	if b.start(); len(b.underWay) != maxRetrying+1 || b.underWay[maxRetrying].lane != stuck {
+		t.Errorf("under way are %v", b.underWay)
+	}
+	delivered, b.scanned = 0, 0
+	b.runFor(time.Hour, func(job) result { delivered++; return taken })
+	if delivered != stuck*each+1 || b.scanned > 5*len(b.inbox) {
+		t.Errorf("catching up delivered %d, and read %d of %d events", delivered, b.scanned, len(b.inbox))
+	}
+}
+
+func TestTooManyStuckCorrelationsMakeRoomOnlyAtALiveEndpoint(t *testing.T) {
+	for _, alive := range []bool{true, false} {
+		b := newBench()
+		parked, delivered := 0, 0
+		endpoint := func(j job) result {
+			if j.lane == 0 && alive {
+				delivered++
+				return taken
+			} else if j.last {
+				parked++
+			}
+			return refused
+		}
+		for lane := range uint64(maxLanes - 1) {
+			b.add(lane + 1)
+		}
+		b.runFor(time.Millisecond, endpoint)
+		for _, lane := range []uint64{0, maxLanes, maxLanes + 1, 0} {
+			b.add(lane)
+			b.runFor(time.Millisecond, endpoint)
+		}
+		b.runFor(40*time.Second, endpoint)
+		if len(b.lanes) > maxLanes || alive != (parked > 0) || alive != (delivered == 2) || parked > 2*maxRetrying {
+			t.Errorf("alive %v: %d lanes, %d parked, %d delivered", alive, len(b.lanes), parked, delivered)
+		}
+	}
+}
+
+func TestBackoffDoublesUntilTheEventIsParked(t *testing.T) {
+	b := newBench()
+	b.add(1)
+	var tries []job
+	b.runFor(2*patience, func(j job) result { tries = append(tries, j); return refused })
+	last := tries[len(tries)-1]
+	for i, j := range tries[1 : len(tries)-1] {
+		full := min(time.Second<<min(i, 20), 10*time.Minute)
+		if gap := j.began.Sub(tries[i].began); gap > full || gap < full*3/4 || j.last {
+			t.Fatalf("attempt %d came after %v", i+2, gap)
+		}
+	}
+	if !last.last || last.began.Sub(last.sent) != patience {
+		t.Errorf("the last attempt is %+v", last)
+	}
+}
+
+func TestRetryAfterHoldsUpOthersOnlyWithA429(t *testing.T) {
+	for status, otherWaits := range map[int]time.Duration{http.StatusTooManyRequests: time.Minute, http.StatusServiceUnavailable: 0} {
+		b := newBench()
+		start, waited := b.now, map[uint64]time.Duration{}
+		b.add(1)
+		b.runFor(0, func(job) result { return answered(status, "60", b.now) })
+		b.schedule = resume(b.progress(nil), nil, patience)
+		b.add(2)
+		b.runFor(time.Hour, func(j job) result { waited[j.lane] = j.began.Sub(start); return taken })
+		if len(waited) != 2 || waited[1] != time.Minute || waited[2] != otherWaits {
+			t.Errorf("after a %d, the lanes waited %v", status, waited)
+		}
+	}
+}
+
+func TestAnEndpointThatIsGoneIsLeftAloneUntilItsSettingsChange(t *testing.T) {
+	b := newBench()
+	tried := 0
+	endpoint := func(j job) result {
+		if j.hopeless == "" {
+			tried++
+		}
+		return answered(http.StatusGone, "", b.now)
+	}
+	for i, settings := range []*batonv1.Deliver{nil, nil, {Webhook: "https://new.example"}} {
+		b.schedule = resume(b.progress(nil), settings, patience)
+		b.add(1)
+		b.add(1)
+		if b.runFor(0, endpoint); tried != 1+i/2 || len(b.lanes) > 0 {
+			t.Errorf("round %d: %d were tried, and %d lanes are left", i, tried, len(b.lanes))
+		}
+	}
+}
+
+func TestALongDeadEndpointsBacklogIsParkedUntried(t *testing.T) {
+	b := newBench()
+	for range 100 {
+		b.add(1)
+	}
+	tried := map[position]bool{}
+	b.runFor(patience, func(j job) result {
+		if j.hopeless == "" {
+			tried[j.at] = true
+		}
+		return refused
+	})
+	b.add(1)
+	if b.start(); len(tried) != 1 || len(b.underWay) != 1 || b.underWay[0].hopeless != "" || b.underWay[0].at != b.inbox[100].at {
+		t.Errorf("%d were tried, and then came %+v", len(tried), b.underWay)
+	}
+}
