@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func TestANATSPartnerLosesNothingAndKeepsItsOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	shop.ask("baton.events.shop.desk", string([]byte{8, notes}), `"shop/last"`, "ce-specversion:1.0", "ce-id:last", "ce-source:shop", "ce-type:Note",
+	shop.ask("baton.events.shop.desk", string(protobufNote(notes)), `"shop/last"`, "ce-specversion:1.0", "ce-id:last", "ce-source:shop", "ce-type:Note",
 		"ce-correlationid:a%20b", "content-type:application/protobuf", "Nats-Rollup:all", "Nats-Msg-Id:1", "Nats-Expected-Last-Sequence:999")
 	b.Gateway.Kill()
 	b.Gateway.Start()
@@ -124,14 +125,14 @@ func TestANATSPartnerLosesNothingAndKeepsItsOrder(t *testing.T) {
 		bolt.Close()
 	}
 	bolt := dialPartner(t, b, "bolt")
-	last := bolt.ask("baton.inbox.bolt.next", `{"encoding":"protobuf","after":"`+ids[notes-2]+`"}`, string([]byte{8, notes}))
+	last := bolt.ask("baton.inbox.bolt.next", `{"encoding":"protobuf","after":"`+ids[notes-2]+`"}`, string(protobufNote(notes)))
 	if last.Header.Get("ce-correlationid") != "a%20b" || last.Header.Get("content-type") != "application/protobuf" || strings.Contains(fmt.Sprint(last.Header), "Nats-") {
 		t.Errorf("the last note's header is %v", last.Header)
 	}
 	if none := bolt.ask("baton.inbox.bolt.next", `{"after":"`+last.Header.Get("Baton-Cursor")+`"}`, ""); len(none.Header) != 1 || len(none.Data) != 0 {
 		t.Errorf("after the last note comes %v %q", none.Header, none.Data)
 	}
-	crew{b, t}.expect(b.Token("bolt"), "GET /v1/inbox?encoding=protobuf&limit=1", "", 200, `"data_base64":"CAE="`)
+	crew{b, t}.expect(b.Token("bolt"), "GET /v1/inbox?encoding=protobuf&limit=1", "", 200, base64.StdEncoding.EncodeToString(protobufNote(1)))
 	if refused := bolt.ask("baton.inbox.bolt", `{"aftr":"x"}`, `did you mean \"after\"`); refused.Header.Get("Baton-Error") != "invalid" {
 		t.Errorf("a refusal's header is %v", refused.Header)
 	}

@@ -85,8 +85,11 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // The sender was killed.
 	}
-	c := call{header: r.Header, body: body}
-	if err := errors.Join(verify(e.secret, c), json.Unmarshal(body, &c)); err != nil || c.ID != r.Header.Get("Webhook-Id") {
+	c := call{ID: r.Header.Get("Ce-Id"), header: r.Header, body: body}
+	if c.ID == "" {
+		err = json.Unmarshal(body, &c)
+	}
+	if err := errors.Join(err, verify(e.secret, c)); err != nil || c.ID != r.Header.Get("Webhook-Id") {
 		e.t.Errorf("%v: %s: %v", r.Header, body, err)
 	}
 	e.mu.Lock()

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/baton/baton"
 	"github.com/baton/baton/e2e/harness"
 )
@@ -27,6 +29,11 @@ service input rules Desk {
     repeat when (receive Bounce bounce) { send new Lost(which := bounce.ref) to role Shop; }
 }
 `
+
+// protobufNote encodes a Note, with the field number that `baton schema` prints.
+func protobufNote(n uint64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(nil, 19937009, protowire.VarintType), n)
+}
 
 func relayProject(t *testing.T, depots map[string]string) string {
 	settings := "services:\n  desk: {type: Desk}\n  shop: {type: Shop, deliver: {nats: true}}\n"
@@ -85,7 +92,7 @@ func TestWebhooksKeepOrderThroughFailuresAndAKill(t *testing.T) {
 	if len(elsewhere.all()) > 0 {
 		t.Error("a redirect was followed")
 	}
-	if data := dead.all()[0].Base64; string(data) != "\x08\x07" {
+	if data := dead.all()[0].Base64; !slices.Equal(data, protobufNote(7)) {
 		t.Errorf("the protobuf data is %q", data)
 	}
 
@@ -175,6 +182,25 @@ func TestAnotherGatewayTakesWebhooksOver(t *testing.T) {
 	b.Gateway.Kill()
 	bolt.answerAll(http.StatusOK)
 	bolt.awaitTaken("a1 a2 a3 a4 b1 b2")
+}
+
+func TestAPartnerWithAFormatGetsItsOwnDocument(t *testing.T) {
+	t.Parallel()
+	bolt := newEndpoint(t, http.StatusOK)
+	b := harness.Up(t, harness.Project(t, map[string]string{"relay.evie": relayRules, "baton.yaml": `services:
+  desk: {type: Desk}
+  shop: {type: Shop}
+  bolt:
+    type: Depot
+    deliver: {` + bolt.settings() + `}
+    formats: {Note: {encoding: xml, root: /memo, id: "@no", fields: {n: count}}}`}))
+	sendNotes(t, b.Client("shop"), "a1")
+	memo := bolt.await("a memo", func(call) bool { return true })
+	if !strings.Contains(string(memo.body), "<count>7</count>") || memo.header.Get("Content-Type") != "application/xml" || memo.header.Get("Ce-Ref") != "shop/a1" {
+		t.Errorf("the endpoint got %v %s", memo.header, memo.body)
+	}
+	crew{b, t}.expect(b.Token("bolt"), "GET /v1/inbox", "", http.StatusOK, `"datacontenttype":"application/xml","data":"<`)
+	crew{b, t}.expect(b.Token("bolt"), "GET /v1/inbox?encoding=json", "", http.StatusOK, `"data":{"n":7}`)
 }
 
 func TestAnActivitysOutcomeReachesItsCreatorsWebhook(t *testing.T) {

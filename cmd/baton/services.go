@@ -10,6 +10,8 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/project"
+	"github.com/baton/baton/internal/yamlfile"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -68,6 +70,7 @@ type registerCommand struct {
 	Name       string `arg:""`
 	Type       string `arg:"" help:"A service type of the deployed rules."`
 	Attributes string `placeholder:"JSON" help:"Its attributes; @FILE reads a file, and - standard input."`
+	Deliver    string `placeholder:"YAML" help:"How it gets its events, as in baton.yaml: '{webhook: URL, secretFile: PATH}'."`
 	External   bool   `help:"Do not host it, even though its type has rules."`
 	clientFlags
 }
@@ -78,6 +81,11 @@ func (c *registerCommand) Run(ctx context.Context) error {
 		return err
 	}
 	service := &batonv1.ServiceInstance{Name: c.Name, Type: c.Type, Attributes: strings.TrimSpace(string(attributes)), External: c.External}
+	settings, root := yamlfile.Parse("--deliver", []byte(c.Deliver))
+	service.Deliver = project.ReadDeliver(settings, root)
+	if err := settings.Err(); err != nil {
+		return err
+	}
 	return c.changeDirectory(ctx, &batonv1.ChangeDirectoryRequest{Services: []*batonv1.ServiceInstance{service}})
 }
 

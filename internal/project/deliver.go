@@ -12,8 +12,8 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// readDeliver reads what stands under a service's `deliver:`. The directory checks how the settings fit together.
-func readDeliver(r *yamlfile.Reader, node *yaml.Node) *batonv1.Deliver {
+// ReadDeliver reads what stands under a service's `deliver:`. The directory checks how the settings fit together.
+func ReadDeliver(r *yamlfile.Reader, node *yaml.Node) *batonv1.Deliver {
 	fields := r.Fields(node, "webhook", "secretEnv", "secretFile", "allowPrivate", "giveUpAfter", "nats", "encoding")
 	if len(fields) == 0 {
 		return nil

@@ -39,7 +39,7 @@ func ReadService(r *yamlfile.Reader, name string, node *yaml.Node, others ...str
 	if s.Type == "" {
 		r.Errorf(node, "the service %q needs a type, as in %s: {type: Desk}", name, name)
 	}
-	s.Deliver = readDeliver(r, fields["deliver"])
+	s.Deliver = ReadDeliver(r, fields["deliver"])
 	s.Formats = readFormats(r, fields["formats"])
 	if len(r.Entries(fields["attributes"])) > 0 {
 		s.Attributes = string(r.JSON(fields["attributes"]))

@@ -33,7 +33,7 @@ type CloudEvent struct {
 	data        []byte
 }
 
-// CloudEvent writes a parcel's data for a receiver. With no encoding given, the receiver's settings decide.
+// CloudEvent writes a parcel's data for a receiver. With no encoding given, its formats and settings decide.
 func (in *Inboxes) CloudEvent(ctx context.Context, receiver string, at Position, p Parcel, encoding *batonv1.Deliver_Encoding) (CloudEvent, error) {
 	name, catalog := p.GetEvent().GetType(), in.directory.Catalog()
 	if catalog.Messages[name] == nil {
@@ -47,6 +47,9 @@ func (in *Inboxes) CloudEvent(ctx context.Context, receiver string, at Position,
 	e := CloudEvent{ID: in.ID(at), parcel: p}
 	data := value.DecodeEvent(catalog, catalog.Messages[name], p.GetEvent().GetData())
 	if s := in.directory.Service(receiver); s != nil && encoding == nil {
+		if e.data, e.contentType, e.OwnFormat = s.Formats.Write(p.GetEvent(), data); e.OwnFormat {
+			return e, nil
+		}
 		encoding = s.Record.GetDeliver().GetEncoding().Enum()
 	}
 	if encoding != nil && *encoding == batonv1.Deliver_ENCODING_PROTOBUF {

@@ -116,8 +116,9 @@ func (s *sender) send(ctx context.Context) error {
 		if err != nil && ctx.Err() == nil {
 			return err
 		}
-		if alarm.Stop(); !s.schedule.wake(now).IsZero() {
-			alarm.Reset(s.schedule.wake(now).Sub(now))
+		alarm.Stop()
+		if at := s.schedule.wake(now); !at.IsZero() {
+			alarm.Reset(at.Sub(now))
 		}
 		if changed && saving == nil {
 			saving = time.After(saveEvery)
