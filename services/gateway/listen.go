@@ -16,7 +16,9 @@ func (g *Gateway) listen(inboxes *delivery.Inboxes) error {
 	if c.NATSListen == "" && c.MQTTListen == "" {
 		return nil
 	}
-	served := partners.New(partners.Config{Directory: g.directory.View, Publisher: g.publisher, Inboxes: inboxes, MaxMessage: c.Limits.Request, Log: c.Log})
+	served := partners.New(partners.Config{
+		Directory: g.directory.View, Shares: g.shares, Publisher: g.publisher, Inboxes: inboxes, MaxMessage: c.Limits.Request, Log: c.Log,
+	})
 	l, err := listener.Start(listener.Config{
 		NATS: c.NATSListen, MQTT: c.MQTTListen, TLS: c.TLS, MaxMessage: c.Limits.Request,
 		Authenticate: g.authenticateClient, Partners: served.Handle, Log: c.Log,

@@ -24,6 +24,7 @@ import (
 // Config is what partners' requests need of a gateway.
 type Config struct {
 	Directory *directory.View
+	Shares    *edge.Shares
 	Publisher *publish.Publisher
 	Inboxes   *delivery.Inboxes
 	// MaxMessage is the most that an answer may hold.
@@ -99,9 +100,14 @@ func Check(view *directory.View, name string) error {
 	return nil
 }
 
-// caller looks the sender up again, since its connection may be older than the directory.
-func (p *Partners) caller(r listener.Request) (edge.Caller, error) {
-	return edge.Caller{Name: r.Sender, Kind: edge.Service}, Check(p.Directory, r.Sender)
+// enter returns a caller who must Leave. It looks the sender up again, since its connection may be older than the directory.
+func (p *Partners) enter(r listener.Request, published int64) (edge.Caller, error) {
+	caller := edge.Caller{Name: r.Sender, Kind: edge.Service}
+	err := Check(p.Directory, r.Sender)
+	if err == nil {
+		err = p.Shares.TryEnter(&caller, published)
+	}
+	return caller, err
 }
 
 var (

@@ -41,10 +41,11 @@ func (p *Partners) publishInOrder(l *listener.Listener, from *partner, r listene
 }
 
 func (p *Partners) publish(r listener.Request) ([]byte, error) {
-	caller, err := p.caller(r)
+	caller, err := p.enter(r, int64(len(r.Body)))
 	if err != nil {
 		return nil, err
 	}
+	defer caller.Leave()
 	return p.Publisher.CloudEvents(p.serving, caller, r.To, r.Header, r.Body)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/services/gateway/delivery"
+	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/listener"
 )
 
@@ -43,10 +44,11 @@ func (p *Partners) startRead(l *listener.Listener, from *partner, r listener.Req
 }
 
 func (p *Partners) read(r listener.Request, header map[string][]string, hurry <-chan struct{}) ([]byte, error) {
-	caller, err := p.caller(r)
+	caller, err := p.enter(r, edge.NotPublishing)
 	if err != nil {
 		return nil, err
 	}
+	defer caller.Leave()
 	request := delivery.Request{Receiver: caller.Name, Body: r.Body, Hurry: hurry}
 	if r.Verb == listener.ReadPage {
 		return p.Inboxes.Page(p.serving, request, p.MaxMessage)
