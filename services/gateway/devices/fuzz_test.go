@@ -59,6 +59,7 @@ func FuzzHeartbeats(f *testing.F) {
 func FuzzTrackers(f *testing.F) {
 	for _, seed := range []string{
 		`[{"_type":"location","topic":"owntracks/ana/phone","lat":52.1,"lon":5.1,"batt":64,"conn":"w","tst":1893499200,"created_at":1893499260,"inregions":["hall"]}]`,
+		"id=\x80",
 		`id=van&location=52.1,5.1&batt=64&timestamp=2030-01-01+12:00:00&valid=true`,
 		`{"device_id":"van","location":{"timestamp":"2030-01-01T12:00:00Z","coords":{"latitude":52.1,"longitude":5.1},"battery":{"level":0.64}}}`,
 		`{"device":{"uniqueId":"van"},"position":{"valid":true,"latitude":52.1,"longitude":5.1,"fixTime":"2030-01-01T12:00:00Z","attributes":{"batteryLevel":64}}}`,

@@ -43,6 +43,7 @@ const unreadableTime = "a time that is neither RFC 3339 nor seconds or milliseco
 
 // add takes in a report, and returns its heartbeat.
 func (b *batch) add(r tracker.Report) *batonv1.Heartbeat {
+	r.Device = strings.ToValidUTF8(r.Device, "\uFFFD") // A query can hold any bytes, and protobuf cannot.
 	h := &batonv1.Heartbeat{Device: r.Device, Network: r.Network, Battery: optional(r.Battery), Lat: optional(r.Lat), Lon: optional(r.Lon)}
 	if !r.Time.IsZero() {
 		h.Time = timestamppb.New(r.Time.Time)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/baton/baton/internal/limits"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -86,7 +85,6 @@ func (d *Devices) admitReports(ctx context.Context, caller edge.Caller, a app, r
 	}
 	var b batch
 	for _, report := range reports {
-		report.Device = strings.ToValidUTF8(report.Device, "\uFFFD") // A query can hold any bytes, and protobuf cannot.
 		b.add(report)
 	}
 	dropImpossible(&b)
