@@ -24,6 +24,9 @@ type layout struct {
 	zone *time.Location
 }
 
+// marks may stand between the parts of a layout.
+const marks = " -/.:,"
+
 var (
 	unixUnits = map[string]time.Duration{"unix": time.Second, "unixMillis": time.Millisecond}
 	// These are Unicode's pattern letters, which Java and .NET users know.
@@ -60,7 +63,7 @@ func (l *layout) translate(kind types.Kind) error {
 	has := map[byte]bool{}
 	for _, part := range patternPart.FindAllString(l.pattern, -1) {
 		translated, known := letters[part]
-		if !known && !strings.Contains(" -/.:,", part) {
+		if !known && !strings.Contains(marks, part) {
 			return fmt.Errorf("a layout has no %q; write it like dd.MM.yyyy HH:mm:ss, or unix", part)
 		}
 		l.reference += cmp.Or(translated, part)

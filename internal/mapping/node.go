@@ -30,10 +30,7 @@ const (
 	attribute
 )
 
-func (n *node) add(child *node) *node {
-	n.children = append(n.children, child)
-	return child
-}
+func (n *node) add(child *node) { n.children = append(n.children, child) }
 
 // isText reports whether a node holds one value and no others.
 func (n *node) isText() bool {
