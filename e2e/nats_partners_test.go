@@ -90,7 +90,7 @@ func TestATenderRunsOverNATS(t *testing.T) {
 
 func TestANATSPartnerLosesNothingAndKeepsItsOrder(t *testing.T) {
 	t.Parallel()
-	b := harness.Up(t, relayProject(t, map[string]string{"bolt": "nats: true"}), "--nats-listen", "127.0.0.1:0", "--max-request", "4KiB")
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": "nats: true"}), "--nats-listen", "127.0.0.1:0", "--max-request", "4KiB")
 	shop := dialPartner(t, b, "shop")
 	const notes = 40
 	for n := 1; n < notes; n++ {
@@ -140,7 +140,7 @@ func TestANATSPartnerLosesNothingAndKeepsItsOrder(t *testing.T) {
 
 func TestANATSPartnerIsOnlyItself(t *testing.T) {
 	t.Parallel()
-	b := harness.Up(t, relayProject(t, map[string]string{"bolt": "nats: true", "crank": ""}), "--nats-listen", "127.0.0.1:0")
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": "nats: true", "crank": ""}), "--nats-listen", "127.0.0.1:0")
 	for _, name := range []string{"crank", "desk", "operator"} {
 		if _, err := nats.Connect(natsPort(b), nats.Token(b.Token(name)), nats.Timeout(harness.Patience)); !errors.Is(err, nats.ErrAuthorization) {
 			t.Errorf("signing in as %s: %v", name, err)
@@ -179,6 +179,6 @@ func TestANATSPartnerIsOnlyItself(t *testing.T) {
 		t.Error("bolt had the gateway write to the shop's inbox")
 	}
 
-	b.Must("operator", "apply", relayProject(t, map[string]string{"bolt": ""}))
+	b.Must("operator", "apply", depotProject(t, map[string]string{"bolt": ""}))
 	bolt.ask("baton.inbox.bolt", "", "may not use NATS")
 }

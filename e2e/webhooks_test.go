@@ -15,8 +15,8 @@ import (
 	"github.com/baton/baton/e2e/harness"
 )
 
-// relayRules pass each note on to the depots, and tell the shop of any that bounce.
-const relayRules = `package relay;
+// depotRules pass each note on to the depots, and tell the shop of any that bounce.
+const depotRules = `package relay;
 message Note { int n; }
 message Lost { string which; }
 service Shop { accepts Lost from Desk; }
@@ -35,12 +35,12 @@ func protobufNote(n uint64) []byte {
 	return protowire.AppendVarint(protowire.AppendTag(nil, 19937009, protowire.VarintType), n)
 }
 
-func relayProject(t *testing.T, depots map[string]string) string {
+func depotProject(t *testing.T, depots map[string]string) string {
 	settings := "services:\n  desk: {type: Desk}\n  shop: {type: Shop, deliver: {nats: true}}\n"
 	for name, deliver := range depots {
 		settings += fmt.Sprintf("  %s: {type: Depot, deliver: {%s}}\n", name, deliver)
 	}
-	return harness.Project(t, map[string]string{"relay.evie": relayRules, "baton.yaml": settings})
+	return harness.Project(t, map[string]string{"relay.evie": depotRules, "baton.yaml": settings})
 }
 
 // sendNotes publishes notes with ids such as a1, whose letter is their correlation.
@@ -74,7 +74,7 @@ func TestWebhooksKeepOrderThroughFailuresAndAKill(t *testing.T) {
 		header.Set("Location", elsewhere.URL)
 		return http.StatusTemporaryRedirect
 	})
-	b := harness.Up(t, relayProject(t, map[string]string{"bolt": bolt.settings(), "dead": dead.settings() + ", encoding: protobuf"}))
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": bolt.settings(), "dead": dead.settings() + ", encoding: protobuf"}))
 	sendNotes(t, b.Client("shop"), "a1 b1 a2 b2 a3 c1")
 	bolt.awaitTaken("b1 b2 c1")
 	shown := awaitOutput(t, b, "redirects are not followed", "deliveries") + b.Gateway.Output()
@@ -115,7 +115,7 @@ func TestWebhooksKeepOrderThroughFailuresAndAKill(t *testing.T) {
 func TestWhatCannotBeDeliveredIsParkedBouncedAndRestored(t *testing.T) {
 	t.Parallel()
 	bolt := newEndpoint(t, http.StatusServiceUnavailable)
-	b := harness.Up(t, relayProject(t, map[string]string{"bolt": bolt.settings() + ", giveUpAfter: 1s"}))
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": bolt.settings() + ", giveUpAfter: 1s"}))
 	sendNotes(t, b.Client("shop"), "a1 a2 b1")
 	awaitOutput(t, b, `"parked":"3"`, "deliveries", "--json")
 	harness.Eventually(t, func() error {
@@ -159,13 +159,13 @@ func TestWhatCannotBeDeliveredIsParkedBouncedAndRestored(t *testing.T) {
 func TestAnotherGatewayTakesWebhooksOver(t *testing.T) {
 	t.Parallel()
 	bolt := newEndpoint(t, http.StatusOK)
-	b := harness.Cluster(t, relayProject(t, map[string]string{"bolt": ""}))
+	b := harness.Cluster(t, depotProject(t, map[string]string{"bolt": ""}))
 	sendNotes(t, b.Client("shop"), "z1")
 	if _, err := b.Client("bolt").Inbox(t.Context(), baton.InboxQuery{Wait: harness.Patience}); err != nil {
 		t.Fatal(err)
 	}
 	// A webhook starts with what is sent after it is set.
-	b.Must("operator", "apply", relayProject(t, map[string]string{"bolt": bolt.settings()}))
+	b.Must("operator", "apply", depotProject(t, map[string]string{"bolt": bolt.settings()}))
 	sendNotes(t, b.Client("shop"), "a1")
 	bolt.awaitTaken("a1")
 
@@ -187,7 +187,7 @@ func TestAnotherGatewayTakesWebhooksOver(t *testing.T) {
 func TestAPartnerWithAFormatGetsItsOwnDocument(t *testing.T) {
 	t.Parallel()
 	bolt := newEndpoint(t, http.StatusOK)
-	b := harness.Up(t, harness.Project(t, map[string]string{"relay.evie": relayRules, "baton.yaml": `services:
+	b := harness.Up(t, harness.Project(t, map[string]string{"relay.evie": depotRules, "baton.yaml": `services:
   desk: {type: Desk}
   shop: {type: Shop}
   bolt:
