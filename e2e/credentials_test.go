@@ -96,8 +96,13 @@ func TestEachServiceRunsOnItsOwnCredential(t *testing.T) {
 	if err := (demo.Story{Cast: demo.NewCast(gateway.URL(), operator), Timing: brisk, Out: t.Output()}).Play(ctx); err != nil {
 		t.Fatal(err)
 	}
+	as := []string{"--url", gateway.URL(), "--token", operator}
+	file := g.must(append([]string{"files", "upload", filepath.Join(harness.Example("field-service"), "baton.yaml")}, as...)...)
+	if text := g.must(append([]string{"files", "download", file}, as...)...); !strings.Contains(text, "Technician") {
+		t.Errorf("the file came back as %q", text)
+	}
 	backup := filepath.Join(t.TempDir(), "backup")
-	g.must("backup", backup, "--url", gateway.URL(), "--token", operator)
+	g.must(append([]string{"backup", backup}, as...)...)
 	g.must(guard(t, "2", true).as("admin", "restore", backup)...)
 
 	for _, p := range all {

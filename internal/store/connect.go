@@ -42,7 +42,7 @@ func (s *Store) connect(context.Context) (err error) {
 	if s.options.Credentials != "" {
 		signIn, err := signInWith(s.options.Credentials)
 		if err != nil {
-			return hopeless{fmt.Errorf("reading the NATS credentials: %w", err)}
+			return hopeless{fmt.Errorf("reading the NATS credentials in %s: %w", s.options.Credentials, err)}
 		}
 		options = append(options, signIn)
 	}
