@@ -93,6 +93,9 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 
 func (n *Node) start(ctx context.Context, o Options) error {
 	o.Store.Logger, o.Sharing.Logger = o.Log, o.Log
+	if o.Only != "" {
+		o.Store.Logger = o.Log.With("service", o.Only)
+	}
 	if o.Only != Gateway {
 		o.Store.Machine = machine.Service(o.Only)
 	}

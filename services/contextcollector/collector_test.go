@@ -85,3 +85,24 @@ func TestBatonsDowntimeIsNobodysSilence(t *testing.T) {
 	listen(0, time.Second)
 	r.Want(r.State(id), "DELEGATED")
 }
+
+func TestSilentDevicesAreCountedUntilTheirWorkIsTakenOver(t *testing.T) {
+	r := pair(t)
+	silent := func() (n float64) {
+		for _, m := range r.System.Measures {
+			if m.Name == "baton.devices.silent" {
+				n = m.Value
+			}
+		}
+		return n
+	}
+	r.Once(`user:"ana"`)
+	id := r.Create("")
+	r.Do("ana", id, "CLAIM")
+	r.Live(`user:"ben"`)
+	r.Want(silent(), "0")
+	r.Pass(105 * time.Second)
+	r.Want(silent(), "1")
+	r.Do("ben", id, "ACCEPT")
+	r.Want(silent(), "0")
+}

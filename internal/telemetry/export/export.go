@@ -23,7 +23,7 @@ import (
 )
 
 // flushWithin keeps a collector that is down from holding up a restart.
-const flushWithin = 3 * time.Second
+const flushWithin = 5 * time.Second
 
 // Options say what a process reports.
 type Options struct {

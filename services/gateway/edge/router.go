@@ -78,9 +78,11 @@ func (r *Router) refuseUnknown(w http.ResponseWriter, request *http.Request) {
 		}
 	}
 	if len(allowed) == 0 {
+		telemetry.Refused(request.Context(), refusal.NotFound)
 		writeRefusal(w, refusal.New(refusal.NotFound, "there is no route %.200q", request.URL.Path))
 		return
 	}
+	telemetry.Refused(request.Context(), refusal.MethodNotAllowed)
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
 	writeRefusal(w, refusal.New(refusal.MethodNotAllowed, "this route takes %s", strings.Join(allowed, " or ")))
 }
