@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/demo"
@@ -26,6 +29,9 @@ type demoCommand struct {
 
 // demoDeadline is several times what the story takes, so that only a real fault passes it.
 const demoDeadline = 2 * time.Minute
+
+// visitor is the technician whose place a visitor takes.
+const visitor = "ana"
 
 // byHand leaves a person at a terminal the time to type.
 var byHand = demo.Timing{Silence: 10 * time.Minute, Grace: 15 * time.Second, Bidding: 5 * time.Second}
@@ -50,6 +56,13 @@ func (c demoCommand) Run(ctx context.Context) (err error) {
 The phones and partners are simulated, and what they do unseen is in brackets.
 Each line with a time is something that Baton's API has just shown.
 `, server.URL())
+	base, err := url.Parse(server.URL())
+	if err != nil {
+		return err
+	}
+	if !c.Exit {
+		fmt.Printf("\nWatch it in the console: %s\n", signInLink(base, directory.Operator, token))
+	}
 	cast := demo.NewCast(server.URL(), token)
 	playing, cancel := context.WithTimeoutCause(ctx, demoDeadline, fmt.Errorf("gave up after %v", demoDeadline))
 	defer cancel()
@@ -65,13 +78,26 @@ Each line with a time is something that Baton's API has just shown.
 	}
 
 	if err = cast.Deploy(ctx, byHand); err == nil {
-		invite(server.URL(), cast.Tokens)
-		err = cast.KeepBidding(ctx)
+		invite(base, cast.Tokens)
+		err = stayOpen(ctx, cast)
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
 	return err
+}
+
+// stayOpen has the contractors bid, and gives a visitor in the worker's app one inspection after another.
+func stayOpen(ctx context.Context, cast *demo.Cast) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return cast.KeepBidding(ctx) })
+	group.Go(func() (err error) {
+		for err == nil {
+			err = demo.Story{Cast: cast, Timing: demo.Inviting, Visitor: visitor, Out: os.Stdout}.Host(ctx, byHand)
+		}
+		return err
+	})
+	return group.Wait()
 }
 
 func (c demoCommand) start(ctx context.Context, data string) (*baton.Server, error) {
@@ -90,7 +116,9 @@ func (c demoCommand) start(ctx context.Context, data string) (*baton.Server, err
 	return baton.Start(ctx, config)
 }
 
-func invite(url string, tokens map[string]string) {
+func invite(base *url.URL, tokens map[string]string) {
+	app := signInLink(base, visitor, tokens[visitor])
+	app.RawQuery = "demo"
 	fmt.Printf(`
 Baton is still running, and the contractors still bid. In another terminal, take the other parts:
 
@@ -109,8 +137,16 @@ Baton is still running, and the contractors still bid. In another terminal, take
   mill inbox
 
 The order reaches the mill's inbox %[6]v after the inspection. "baton init DIR" starts a project of your own.
+
+Or be Ana in a browser. Claim the inspection, start it, cut the connection, type on, and reconnect.
+Within %[7]v the work stays yours; wait half a minute, and Cleo has it.
+
+  The worker's app  %[8]s
+  The console       %[9]s
+
 Ctrl-C stops the demo, and removes its data.
-`, shellWord(ownPath()), url, tokens["mill"], tokens["ana"], tokens[directory.Operator], byHand.Bidding)
+`, shellWord(ownPath()), base, tokens["mill"], tokens[visitor], tokens[directory.Operator], byHand.Bidding,
+		demo.Inviting.Silence, app, signInLink(base, directory.Operator, tokens[directory.Operator]))
 }
 
 // ownPath returns a name for this program that works from any folder, even if it is not on the PATH.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ type tokenCommand struct {
 	Name     string        `arg:"" help:"A service, a user, a device gateway, or operator."`
 	Data     string        `env:"BATON_DATA" placeholder:"DIR" help:"The data folder of baton up. No other credential is needed."`
 	Lifetime time.Duration `default:"720h" help:"How long the token lasts."`
+	Link     bool          `help:"Print a sign-in link to the app at --url, or to the console, with its QR code on a terminal."`
 	natsFlags
 	clientFlags
 }
@@ -29,15 +31,27 @@ func (c *tokenCommand) Run(ctx context.Context) error {
 	if c.Lifetime < time.Second {
 		return errors.New("--lifetime must be at least 1s")
 	}
+	base, err := url.Parse(c.URL)
+	if c.Link && (err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https") {
+		return fmt.Errorf("%q is not a URL such as https://baton.example; check BATON_URL or --url", c.URL)
+	}
 	grant := edge.Grant{Name: c.Name, Expires: time.Now().Add(c.Lifetime).Truncate(time.Second)}
 	token, err := c.issue(ctx, grant)
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return printJSON(map[string]any{"token": token, "expires": grant.Expires.UTC()})
+	issued, line := map[string]any{"token": token, "expires": grant.Expires.UTC()}, token
+	if c.Link {
+		line = signInLink(base, c.Name, token).String()
+		issued["link"] = line
 	}
-	fmt.Println(token)
+	if c.JSON {
+		return printJSON(issued)
+	}
+	fmt.Println(line)
+	if out, err := os.Stdout.Stat(); c.Link && err == nil && out.Mode()&os.ModeCharDevice != 0 {
+		return drawQR(os.Stdout, line)
+	}
 	return nil
 }
 

@@ -8,12 +8,9 @@ package demo
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io"
 	"strings"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton"
 )
@@ -47,30 +44,21 @@ type play struct {
 	fault, correlation string
 }
 
+func (s Story) newPlay() *play {
+	fault := "fault-" + strings.ToLower(rand.Text()[:6])
+	return &play{Story: s, narrator: newNarrator(s.Cast, s.Out), fault: fault, correlation: plant + "/" + fault}
+}
+
 // Play deploys the example and plays the story. It returns nil only if all of it happened. Nothing but the context
 // limits how long it waits; the error then says for what.
 func (s Story) Play(ctx context.Context) error {
 	if err := s.Cast.Deploy(ctx, s.Timing); err != nil {
 		return err
 	}
-	fault := "fault-" + strings.ToLower(rand.Text()[:6])
-	p := &play{Story: s, narrator: newNarrator(s.Cast, s.Out), fault: fault, correlation: plant + "/" + fault}
-
+	p := s.newPlay()
 	// The others go on until the narrator has seen the end, and then they are stopped.
-	ctx, stop := context.WithCancelCause(ctx)
-	var others errgroup.Group
-	defer func() {
-		stop(nil)
-		_ = others.Wait() // A failure has ended the context, and been reported as its cause.
-	}()
-	act := func(name string, part func() error) {
-		others.Go(func() error {
-			if err := part(); err != nil {
-				stop(fmt.Errorf("%s: %w", name, err))
-			}
-			return nil
-		})
-	}
+	ctx, others := newTroupe(ctx)
+	defer others.dismiss()
 
 	p.chapter("A fault is reported")
 	for _, t := range technicians {
@@ -83,11 +71,11 @@ func (s Story) Play(ctx context.Context) error {
 			return err
 		}
 		p.aside("%s is %s, with %.0f%% battery", t.name, t.whereabouts, t.battery)
-		act(t.name+"'s phone", func() error { return phone.keepReporting(ctx) })
-		act(t.name, func() error { return t.part(phone, ctx) })
+		others.act(t.name+"'s phone", func() error { return phone.keepReporting(ctx) })
+		others.act(t.name, func() error { return t.part(phone, ctx) })
 	}
 	for _, c := range contractors {
-		act(c.name, func() error { return c.bid(ctx, s.Cast, s.Timing.Pause, p.concerns) })
+		others.act(c.name, func() error { return c.bid(ctx, s.Cast, s.Timing.Pause, p.concerns) })
 	}
 	if err := p.reportFault(ctx); err != nil {
 		return err
