@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test chaos bench test-partners test-web test-deploy lint lint-web generate bundle
+.PHONY: build run test chaos bench test-partners test-web pictures test-deploy lint lint-web generate bundle
 
 build:
 	go build -o bin/baton ./cmd/baton
@@ -33,12 +33,17 @@ bench:
 test-partners:
 	go test -count=1 -tags partners -run 'TestManualsTender' ./e2e
 
-# These drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
-test-web: bundle
+# These two drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
+test-web: web/.build
+	cd web && node --enable-source-maps --test --test-concurrency=3 --test-reporter=spec .build/$(ONLY)*.test.js
+
+pictures: web/.build
+	cd web && for script in .build/*pictures.js; do node --enable-source-maps $$script || exit; done
+
+web/.build: bundle
 	$(MAKE) build
-	cd web && rm -rf .build && npx esbuild test/$(ONLY)*.test.ts --bundle --packages=external --platform=node --format=esm \
-		--sourcemap=inline --outdir=.build --log-level=warning
-	cd web && node --enable-source-maps --test --test-reporter=spec .build/*.test.js
+	cd web && rm -rf .build && npx esbuild test/*.test.ts test/*pictures.ts --bundle --packages=external --platform=node \
+		--format=esm --sourcemap=inline --outdir=.build --log-level=warning
 
 # This needs etcd, kube-apiserver, kube-controller-manager, kubectl and docker-compose, and no container engine.
 test-deploy:

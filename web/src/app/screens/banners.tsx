@@ -28,7 +28,7 @@ export function Banners({ requests: [request] }: { requests: Activity[] }) {
         {!link.connected && (
           <p class="banner warn">
             <Icon name="offline" />
-            <span><strong>No connection.</strong> {waiting > 0 && `${waiting} ${waiting === 1 ? "change waits" : "changes wait"} to be sent.`}</span>
+            <span><strong>No connection.</strong> {waiting > 0 && `${waiting} ${waiting === 1 ? "change" : "changes"} to send.`}</span>
           </p>
         )}
       </div>

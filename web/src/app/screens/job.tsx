@@ -29,7 +29,9 @@ export function JobScreen({ job, returned }: { job: Job; returned: URLSearchPara
   const [checking, setChecking] = useState(false);
   const [more, setMore] = useState(false);
   const refused = job.problems !== undefined;
-  useEffect(() => void (refused && showProblem()), [refused]);
+  useEffect(() => {
+    if (refused) showProblem();
+  }, [refused]);
 
   function edit(change: (before: JsonObject) => JsonObject) {
     // A photo may be ready only after the ledger has moved on.

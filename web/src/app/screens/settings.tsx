@@ -5,7 +5,7 @@ import { capital } from "../../shared/words";
 import { useWorker } from "../context";
 import { canNotify } from "../device/attention";
 
-const whyPosition = "Work near you is then offered to you first. Dispatchers see where you are now, never a trail. Off duty and with no work, nothing is shared.";
+const whyPosition = "Work near you is then offered to you first. Dispatchers see where you are now, never a trail. Off duty and with no work, it is not shared.";
 
 /** PositionQuestion comes before the browser's own, which gives no reasons. */
 export function PositionQuestion({ onAnswer }: { onAnswer: (answer: string) => void }) {

@@ -123,7 +123,8 @@ export class Link {
   }
 
   private async keepWatching() {
-    for (let fresh = true; !this.stopped; await this.alarms.watch.sleep(retryDelay())) {
+    let fresh = true;
+    while (!this.stopped) {
       const stream = (this.stream = new AbortController());
       const signal = AbortSignal.any([stream.signal, this.calls.signal]);
       let watchdog = setTimeout(() => stream.abort(), streamTimeout);
@@ -144,6 +145,7 @@ export class Link {
       }
       clearTimeout(watchdog);
       fresh = !stream.signal.aborted;
+      await this.alarms.watch.sleep(retryDelay());
     }
   }
 

@@ -23,8 +23,7 @@ export function Form({ shape, draft, onChange, disabled, ...around }: Props) {
       const after = change(before);
       return isObject(after) ? after : {};
     });
-  // What is wrong deep inside a field, or with none, may have no box to stand under.
-  const loose = around.problems.filter(({ path }) => !shape.fields.some(({ name }) => name === path));
+  const loose = around.problems.filter(({ path }) => path === "" || !hasField(shape, draft, "", path));
   return (
     <Around.Provider value={around}>
       <fieldset class="form" disabled={disabled}>
@@ -37,6 +36,17 @@ export function Form({ shape, draft, onChange, disabled, ...around }: Props) {
       </fieldset>
     </Around.Provider>
   );
+}
+
+/** hasField reports whether the form shows a field at a path, under which a problem can stand. */
+function hasField(shape: Shape, value: Json | undefined, at: string, path: string): boolean {
+  if (at === path) return true;
+  if (!path.startsWith(at)) return false;
+  if (shape.kind === "list" || shape.kind === "map") {
+    return shape.items(value).some((item, i) => hasField(shape.item, item, `${at}[${i}]`, path));
+  }
+  const { fields } = shape.variantOf(value)?.shape ?? shape;
+  return fields.some((field) => hasField(field.shape, member(value, field.name), pathOf(at, field.name), path));
 }
 
 function place(path: string) {

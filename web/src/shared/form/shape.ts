@@ -8,7 +8,10 @@ export type Kind =
 /** resolve follows references, and looks through "this or null". */
 function resolve(given: Json | undefined, root: Json | undefined, hops = 0): JsonObject {
   const { $ref, anyOf, ...own } = isObject(given) && hops < 8 ? given : {};
-  if (typeof $ref === "string") return { ...resolve($ref.split("/").slice(1).reduce(member, root), root, hops + 1), ...own };
+  if (typeof $ref === "string") {
+    const target = resolve($ref.split("/").slice(1).reduce(member, root), root, hops + 1);
+    return { ...target, ...own, required: [target.required ?? [], own.required ?? []].flat() };
+  }
   const choices = Array.isArray(anyOf) ? anyOf.filter((choice) => member(choice, "type") !== "null") : [];
   // A lone subtype must still name itself, so it remains a choice.
   const subtype = member(choices[0], "$ref") && member(choices[0], "required");

@@ -58,7 +58,7 @@ export function Typed(props: FieldProps) {
           <textarea {...control} {...common} rows={2} />
         ) : (
           <div class="beside">
-            <input {...control} {...common} type={(inputTypes[kind] ?? "text") as "text"} inputMode={numeric ? "decimal" : undefined} autocomplete="off" autocapitalize={barcode ? "off" : undefined} />
+            <input {...control} {...common} type={inputTypes[kind] ?? "text"} inputMode={numeric ? "decimal" : undefined} autocomplete="off" autocapitalize={barcode ? "off" : undefined} />
             {barcode && Scan && <Scan onCode={type} />}
           </div>
         )

@@ -1,0 +1,96 @@
+import { randomUUID } from "node:crypto";
+import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { Baton, eventually } from "./baton";
+import { launch, open, phone } from "./browser";
+
+interface Activity {
+  id: string;
+  state: string;
+  draft?: string;
+  result?: string;
+  reason?: string;
+}
+
+export interface Work {
+  type: string;
+  role: string;
+  inputs?: object;
+  schema?: object;
+  context?: object;
+}
+
+/** Field is the project in test/field, running, and a browser in which its people sign in. */
+export class Field {
+  private constructor(
+    readonly baton: Baton,
+    readonly browser: Browser,
+  ) {}
+
+  static async start() {
+    return new Field(...(await Promise.all([Baton.up("test/field"), launch()])));
+  }
+
+  async stop() {
+    await Promise.all([this.browser.close(), this.baton.stop()]);
+  }
+
+  async signIn(user: string, options: BrowserContextOptions = phone): Promise<Page> {
+    const page = await open(this.browser, `${this.baton.url}/app/#token=${await this.baton.token(user)}`, options);
+    await page.getByRole("heading", { name: "Nothing at hand" }).waitFor();
+    return page;
+  }
+
+  /** publish has the mill send an event, and returns the id of the activity that a rule starts for it. */
+  async publish(type: string, data: object): Promise<string> {
+    const { ref } = await this.baton.post<{ ref: string }>("mill", `/v1/services/desk/events/${type}?id=${randomUUID()}`, data);
+    return eventually(async () => {
+      const { activities: [started] = [] } = await this.operate<{ activities?: Activity[] }>("ActivityService/ListActivities", { correlation: ref });
+      if (!started) throw new Error(`no activity has started for ${ref}`);
+      return started.id;
+    });
+  }
+
+  /** create makes an activity as another engine would. */
+  async create({ type, role, inputs = {}, schema = {}, context }: Work): Promise<string> {
+    const request = {
+      idempotencyKey: randomUUID(), type, role, inputs: JSON.stringify(inputs), resultSchema: JSON.stringify(schema),
+      context: { heartbeat: "600s", ...context },
+    };
+    return (await this.operate<{ activity: Activity }>("ActivityService/CreateActivity", request)).activity.id;
+  }
+
+  /** reaches waits until an activity is in one of the states, and returns it. */
+  reaches(id: string, ...states: string[]): Promise<Activity> {
+    return eventually(async () => {
+      const activity = await this.activity(id);
+      if (!states.includes(activity.state.replace("ACTIVITY_STATE_", ""))) throw new Error(`it is ${activity.state}, not ${states.join(" or ")}`);
+      return activity;
+    });
+  }
+
+  async activity(id: string) {
+    return (await this.operate<{ activity: Activity }>("ActivityService/GetActivity", { id })).activity;
+  }
+
+  operate<Answer>(procedure: string, request: object) {
+    return this.baton.post<Answer>("operator", `/baton.v1.${procedure}`, request);
+  }
+}
+
+export const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+export const see = (page: Page, text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
+export const choose = (page: Page, name: string) => page.getByRole("region").getByRole("link", { name }).click();
+
+export async function claimAndStart(page: Page, name: string) {
+  await choose(page, name);
+  await press(page, "Claim");
+  await press(page, "Start");
+}
+
+/** takePhoto answers the camera with a picture of the page itself. */
+export async function takePhoto(page: Page) {
+  const buffer = await page.screenshot({ clip: { x: 0, y: 0, width: 320, height: 200 } });
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Take a photo")]);
+  await chooser.setFiles({ name: "IMG_0001.png", mimeType: "image/png", buffer });
+  await page.getByRole("img", { name: "Photo" }).waitFor();
+}
