@@ -21,12 +21,12 @@ type allowance struct {
 	// spent is since the last review, and active is when something last was.
 	spent  int
 	active time.Time
-	// until is how long the caller has been told to wait.
-	until time.Time
+	// told is when the last refusal so far is to be sent.
+	told time.Time
 }
 
-// enter takes a request's cost, or refuses it. Pushy says that the caller did not wait as it had been told to.
-func (a *allowance) enter(now time.Time, cost int) (refused *refusal.Error, pushy bool) {
+// enter takes a request's cost, or refuses it. The refusal is to be sent after a pause.
+func (a *allowance) enter(now time.Time, cost int) (refused *refusal.Error, pause time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if elapsed := now.Sub(a.filled); elapsed > 0 {
@@ -40,10 +40,11 @@ func (a *allowance) enter(now time.Time, cost int) (refused *refusal.Error, push
 		refused = refusal.New(refusal.Overloaded, "you have too many requests under way; nothing of this one was stored")
 	default:
 		a.balance, a.spent, a.inFlight, a.active = a.balance-float64(cost), a.spent+cost, a.inFlight+cost, now
-		return nil, false
+		return nil, 0
 	}
-	pushy, a.until = now.Before(a.until), now.Add(time.Second)
-	return refused, pushy
+	pause = min(max(a.told.Sub(now), 0), longestPause)
+	a.told = now.Add(pause + refusalGap)
+	return refused, pause
 }
 
 func (a *allowance) leave(cost int) {

@@ -28,9 +28,9 @@ const (
 	lately   = 5 * time.Second
 	// crowdedRoom is what such a publisher may have in flight. It bounds the queue that the other waits in.
 	crowdedRoom = 128
-	// pushyPause holds back the refusal of a caller who ignores Retry-After. Refusing costs nearly as much as
-	// serving, so without it such a caller would still take all of the processor.
-	pushyPause = 100 * time.Millisecond
+	// A caller's refusals are spaced out. One costs nearly as much as serving does, so a caller who ignores
+	// Retry-After would otherwise still take all of the processor.
+	refusalGap, longestPause = 4 * time.Millisecond, 2 * time.Second
 )
 
 // Strain says how well the services keep up.
@@ -63,11 +63,11 @@ func NewShares(r Rate) *Shares { return &Shares{rate: r, averages: map[*allowanc
 // Enter lets a caller begin a request, or refuses it. Leave must follow. Published is the length of a body of events,
 // or NotPublishing. Enter may block for a moment before it refuses, until ctx ends.
 func (s *Shares) Enter(ctx context.Context, caller *Caller, published int64) error {
-	pushy, err := s.enter(time.Now(), caller, published)
-	if pushy {
+	pause, err := s.enter(time.Now(), caller, published)
+	if pause > 0 {
 		select {
 		case <-ctx.Done():
-		case <-time.After(pushyPause):
+		case <-time.After(pause):
 		}
 	}
 	return err
@@ -82,7 +82,7 @@ func (s *Shares) TryEnter(caller *Caller, published int64) error {
 // NotPublishing stands for the length of any request that publishes no events.
 const NotPublishing = -1
 
-func (s *Shares) enter(now time.Time, caller *Caller, published int64) (pushy bool, err error) {
+func (s *Shares) enter(now time.Time, caller *Caller, published int64) (pause time.Duration, err error) {
 	all, cost := &s.other, 1
 	if published != NotPublishing {
 		all, cost = &s.publishing, 1+int(published/bytesPerEvent)
@@ -92,11 +92,11 @@ func (s *Shares) enter(now time.Time, caller *Caller, published int64) (pushy bo
 		found, _ = all.LoadOrStore(caller.Name, &allowance{rate: float64(s.rate.PerSecond), room: s.rate.InFlight})
 	}
 	a := found.(*allowance)
-	if refused, pushy := a.enter(now, cost); refused != nil {
-		return pushy, refused
+	if refused, pause := a.enter(now, cost); refused != nil {
+		return pause, refused
 	}
 	caller.allowance, caller.cost = a, cost
-	return false, nil
+	return 0, nil
 }
 
 // Leave ends a request that Enter let in.

@@ -111,8 +111,11 @@ func TestRequestsInFlightAreBoundedAndMoreTightlyInCompany(t *testing.T) {
 	if crowded := fill(); len(alone) != DefaultRate.InFlight || len(crowded) != crowdedRoom {
 		t.Errorf("%d got in alone, and %d in company", len(alone), len(crowded))
 	}
-	if pushy, _ := m.shares.enter(m.now, &Caller{Name: "flood"}, 0); !pushy {
-		t.Error("a caller who does not wait is answered at once")
+	for n := range 1000 { // Filling met the first refusal.
+		want := min(time.Duration(n+1)*refusalGap, longestPause)
+		if pause, err := m.shares.enter(m.now, &Caller{Name: "flood"}, 0); err == nil || pause != want {
+			t.Fatalf("refusal %d comes after %s, want %s: %v", n, pause, want, err)
+		}
 	}
 }
 
