@@ -90,7 +90,7 @@ function Search({ value }: { value: string }) {
     >
       <Icon name="search" />
       <input
-        ref={input} class="input" type="search" aria-label="Find" placeholder="Find a ref, correlation or id" aria-keyshortcuts="Control+K Meta+K"
+        ref={input} class="input" type="search" aria-label="Find" placeholder="Ref, correlation or id" aria-keyshortcuts="Control+K Meta+K"
         autocapitalize="off" spellcheck={false} value={text} onInput={(event) => setText(event.currentTarget.value)}
       />
       <kbd aria-hidden="true">{navigator.userAgent.includes("Mac") ? "⌘ K" : "Ctrl K"}</kbd>

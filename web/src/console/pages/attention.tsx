@@ -36,7 +36,7 @@ export function AttentionPage() {
         {(total) =>
           total === 0 && (
             <div class="sheet clear">
-              <Empty icon="done" title="All is well">Incidents, stuck work and parked deliveries show here, each with what you can do about it.</Empty>
+              <Empty icon="done" title="All is well">Incidents, stuck work and parked deliveries show here, each with its remedy.</Empty>
             </div>
           )
         }

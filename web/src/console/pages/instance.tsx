@@ -96,7 +96,7 @@ function Running({ live: { instance, waiting, variables, incident, activities: i
       )}
       <div class="split">
         <Section title="Rules" hint={`${count(waiting.length, "rule is", "rules are")} waiting.`}>
-          {instance && <Marked version={instance.version} marks={marks} around={10} />}
+          {instance && <Marked version={instance.version} marks={marks} around={6} />}
         </Section>
         <Section title="Variables" hint={variables.length > mostVariables ? `The first ${mostVariables} of ${variables.length}.` : "What the waiting rules can see."}>
           <div class="sheet padded variables">

@@ -63,7 +63,7 @@ export function Source({ file, version, marks = [], around = step }: { file: Sou
           const apart = i > 0 && shown[i - 1]?.line !== line - 1;
           return (
             <div key={line} class={`line ${notes ? `marked ${notes[0]?.tone ?? ""}` : ""} ${apart ? "apart" : ""}`} data-line={line}>
-              <code>{tokens.map(({ kind, text }, i) => (kind ? <span key={i} class={kind}>{text}</span> : text))}</code>
+              <code style={{ "--indent": /^ */.exec(tokens[0]?.text ?? "")?.[0].length ?? 0 }}>{tokens.map(({ kind, text }, i) => (kind ? <span key={i} class={kind}>{text}</span> : text))}</code>
               {notes?.slice(0, 5).map(({ note }, i) => <p key={i} class="note">{note}</p>)}
               {notes && notes.length > 5 && <p class="note">and {notes.length - 5} more</p>}
             </div>

@@ -68,7 +68,7 @@ const terms: Column<Rank>[] = [
   { name: "+ Lost connections", kind: "number", cell: ({ connectionLosses }) => connectionLosses },
   { name: "+ Low-battery claims", kind: "number", cell: ({ lowBatteryClaims }) => lowBatteryClaims },
   { name: "+ Instant shutdowns", kind: "number", cell: ({ instantShutdowns }) => instantShutdowns },
-  { name: "= Rank", kind: "number", cell: ({ rank }) => <strong>{figure(rank)}</strong> },
+  { name: "=\u00a0Rank", kind: "number", cell: ({ rank }) => <strong>{figure(rank)}</strong> },
 ];
 
 function Ranks({ ranks, offer }: { ranks: Rank[]; offer: boolean }) {

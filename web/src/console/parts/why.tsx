@@ -18,10 +18,12 @@ export function reasonOf({ detail, misses: [first] }: InstanceEntry): string {
 export function Why({ line, entry }: { line: HistoryLine; entry: InstanceEntry }) {
   const { event, misses, service } = entry;
   if (!event) return null;
+  // An event also bounces for a reused id or a dead webhook, and then the reason says it all.
+  const unheard = entry.detail.startsWith(`nothing at ${service} waits`);
   return (
     <Section title={`Why ${local(event.type)} bounced`}>
       <Notice tone="bad" icon="bounce" title={`${event.sender} was told: ${reasonOf(entry)}`}>
-        {misses.length === 0 && (event.correlation ? <Circumstances entry={entry} correlation={event.correlation} /> : <p>The event has no correlation, so a rule that waits under one cannot take it.</p>)}
+        {unheard && (event.correlation ? <Circumstances entry={entry} correlation={event.correlation} /> : <p>The event has no correlation, so a rule that waits under one cannot take it.</p>)}
       </Notice>
       {[...Map.groupBy(misses, ({ version }) => version)].map(([version, misses]) => (
         <Marked

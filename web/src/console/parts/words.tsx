@@ -14,7 +14,7 @@ export const place = (at?: SourcePosition) => (at ? `${at.path}:${at.line}` : ""
 export const degrees = ({ lat, lon }: Point) => `${lat.toFixed(4)}, ${lon.toFixed(4)}`;
 
 export function length(metres: number): string {
-  return metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toLocaleString(undefined, { maximumFractionDigits: 1 })} km`;
+  return metres < 1000 ? `${Math.round(metres)}\u00a0m` : `${(metres / 1000).toLocaleString(undefined, { maximumFractionDigits: 1 })}\u00a0km`;
 }
 
 export const millis = (at?: Timestamp) => (at ? timestampDate(at).getTime() : 0);

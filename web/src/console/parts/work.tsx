@@ -43,11 +43,12 @@ export function StateBadges({ activity: { state, attention, context } }: { activ
 }
 
 /** Who says in whose hands an activity is, or was. */
-export function Who({ activity: { holder, asked, performer, offered, role, state } }: { activity: Activity }) {
+export function Who({ activity: { holder, asked, performer, offered, role, state, context } }: { activity: Activity }) {
   if (!isOpen(state)) return <UserLink name={performer} />;
   if (asked) return <span><span class="muted">asking</span> <UserLink name={asked} /></span>;
   if (holder) return <UserLink name={holder} />;
-  return <span class="muted">{offered.length > 0 ? `offered to ${count(offered.length, "person", "people")}` : `needs ${role}`}</span>;
+  const needed = (state === State.BACKED_UP ? context?.backupRole : undefined) ?? role;
+  return <span class="muted">{offered.length > 0 ? `offered to ${count(offered.length, "person", "people")}` : `needs ${needed}`}</span>;
 }
 
 export function ActivityLink({ activity: { id, type, correlation } }: { activity: Activity }) {

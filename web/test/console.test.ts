@@ -1,0 +1,231 @@
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import type { Browser, Locator, Page } from "playwright-core";
+import { eventually } from "./baton";
+import { assertSound, desktop, launch, open, phone } from "./browser";
+import { Scene } from "./console/scene";
+
+// Every name, id, correlation and text in the scene ends in this.
+const mark = `<img src=x onerror="throw 1"><u>&amp;`;
+const scene = new Scene(mark);
+let browser: Browser;
+let page: Page;
+let repair: Awaited<ReturnType<Scene["repair"]>>;
+let stuck: Awaited<ReturnType<Scene["stuck"]>>;
+
+before(async () => {
+  [browser] = await Promise.all([launch(), scene.start()]);
+  page = await open(browser, await scene.link(), desktop);
+  await see("All is well");
+  await sound();
+  await scene.muster();
+  [repair, stuck] = await Promise.all([scene.repair(), scene.stuck(), scene.incident("a"), scene.incident("b"), scene.incident("c")]);
+});
+after(() => Promise.all([browser.close(), scene.stop()]));
+
+/** see does not wait for the console's own refresh: a page that comes back into view asks at once. */
+async function see(text: string | RegExp, within: Page | Locator = page) {
+  await eventually(async () => {
+    const found = within.getByText(text).filter({ visible: true }).first();
+    if (await found.isVisible()) return;
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    await found.waitFor({ timeout: 400 });
+  });
+}
+
+async function sound() {
+  assert.equal(await page.locator("main img, dialog img, u").count(), 0, "markup became elements");
+  await assertSound(page);
+}
+
+const region = (name: string) => page.getByRole("region", { name, exact: true });
+const press = (name: string, within: Page | Locator = page) => within.getByRole("button", { name, exact: true }).first().click();
+const visit = (name: string) => page.getByRole("navigation", { name: "Pages", exact: true }).getByRole("link", { name }).click();
+
+async function confirm(verb: string, outcome: string | RegExp) {
+  await press(verb, page.getByRole("dialog"));
+  await see(outcome);
+  await press("Dismiss");
+}
+
+async function find(key: string) {
+  await page.keyboard.press("Control+k");
+  await page.keyboard.insertText(key);
+  await page.keyboard.press("Enter");
+}
+
+test("each thing that needs attention has its remedy beside it", async () => {
+  await see(`InspectCulvert${mark}`, region("Silent holders"));
+  await see(`ClearIntake${mark}`, region("Backed up"));
+  await see(`order-118${mark}`, region("Nobody can take it"));
+  await see("3 parked", region("Deliveries"));
+  await see(`c-reading${mark}`, region("Incidents"));
+  await sound();
+
+  const incident = (id: string) => region("Incidents").getByRole("row", { name: `${id}-reading` });
+  await press("Retry", incident("a"));
+  await see(/failed again: .*zero/);
+  await press("Skip", incident("b"));
+  await confirm("Skip", "Skipped");
+  await press("Cancel", incident("c"));
+  await confirm("Cancel the instance", "The instance is cancelled");
+  await scene.call("DirectoryService/ChangeDirectory", { services: [{ name: `meter${mark}`, type: "Meter", attributes: '{"parts":4}' }] });
+  await press("Retry", incident("a"));
+  await see("The retry worked");
+  assert.deepEqual(await scene.call("OperationsService/ListIncidents", {}), {});
+
+  await press("Abort", region("Nobody can take it"));
+  await page.getByLabel("Reason").fill(`No welder${mark}`);
+  await confirm("Abort", "is aborted");
+  assert.equal((await scene.activity(stuck.unwanted)).reason, `No welder${mark}`);
+
+  await press("Release", region("Silent holders"));
+  await confirm("Release", "is on offer again");
+  assert.equal((await scene.activity(stuck.silent)).state, "ACTIVITY_STATE_ACTIVATED");
+
+  await press("Assign", region("Backed up"));
+  await page.getByRole("radio", { name: `finn${mark}` }).check();
+  await sound();
+  await confirm("Assign", `is assigned to finn${mark}`);
+  assert.equal((await scene.activity(stuck.backedUp)).holder, `finn${mark}`);
+
+  await see("4 parked"); // The cancelled reading bounced.
+  await region("Deliveries").getByRole("link").click();
+  await press("Discard");
+  await confirm("Discard", "Discarded 1 event");
+  await sound();
+  scene.answer = 204;
+  await press("Resend all");
+  await see("Nothing is parked");
+  assert.deepEqual(scene.taken, ["/hook", "/hook", "/hook"]);
+});
+
+test("an instance is found by its ref, and shows its exchange, its variables and the rules that wait", async () => {
+  await find(` ${repair.ref} `);
+  await region("Instances").getByRole("link").click();
+  await see("Waiting for Offer and a timer");
+  await see(`from bolt${mark} to desk${mark}`);
+  assert.deepEqual(await page.locator(".sequence .info .caption strong").allTextContents(), ["Fault", "start Inspect", "Inspect.Completed", "RepairWanted", "Offer", "Offer"]);
+  assert.match(await page.locator(".line.marked code").innerText(), /when \(receive Offer into/);
+  await see(`Pump 4${mark}`, region("Variables"));
+  await page.locator("summary", { hasText: "Fault" }).press("Enter");
+  await see(`Loud rattle${mark}`, region("Exchange"));
+  await sound();
+
+  await page.locator("summary", { hasText: "start Inspect" }).click();
+  await page.getByRole("link", { name: repair.job }).click();
+  await see(`ana${mark} asked to hand it over`);
+  const ranking = page.getByRole("table", { name: "Ranking" });
+  assert.deepEqual(await ranking.getByRole("rowheader").allTextContents(), [`ben${mark}`, `cleo${mark}`]);
+  await see("Lost connections", ranking);
+  await see(`Worn bearing${mark}`, region("Result"));
+  assert.equal(await page.evaluate(() => document.activeElement?.tagName), "H1");
+  await sound();
+});
+
+test("a bounce is explained, and a test event is marked as one", async () => {
+  await visit("Test event");
+  await page.getByLabel("To", { exact: true }).selectOption(`meter${mark}`);
+  await page.getByLabel("Event", { exact: true }).selectOption("Reading");
+  await page.getByLabel("Value").fill("lots");
+  await page.getByLabel("Correlation").fill(`probe${mark}/a${mark}`);
+  await press(`Publish as probe${mark}`);
+  await page.locator("[aria-invalid=true]").waitFor();
+  await sound();
+  await page.getByLabel("Value").fill("-3");
+  await page.keyboard.press("Enter");
+  await see(`published by operator in the name of probe${mark}`);
+  await see("its where was false");
+  assert.match(await page.locator(".line.marked code").innerText(), /where reading.value > 0/);
+  await sound();
+
+  const late = await scene.publish("probe", "meter", "Reading", "late", { value: 1 }, `probe${mark}/c${mark}`);
+  await visit("Bounces");
+  await see(late);
+  await page.getByRole("link", { name: "Reading" }).first().click();
+  await see(/had ended \d+ \w+ before the event came/);
+  await page.getByRole("link", { name: /^[\da-f]{8}-/ }).click();
+  await see("Incident closed: cancelled");
+  await see("bounced");
+});
+
+test("the map shows who holds what, and its list follows the view", async () => {
+  const { job } = await scene.fault("fan", "Fan", { lat: 52.083, lon: 5.16 });
+  await scene.act("ana", job, "CLAIM");
+  await visit("Map");
+  await see("4 people and 2 activities in view");
+  await page.locator(".tie.holds").waitFor({ state: "attached" });
+  await press("Reassign", await chosen("Inspect"));
+  await page.getByRole("radio", { name: `cleo${mark}` }).check();
+  await confirm("Assign", "is assigned");
+  assert.equal((await scene.activity(job)).holder, `cleo${mark}`);
+  await sound();
+
+  await page.goto(await scene.link(`/user?name=${encodeURIComponent(`ben${mark}`)}`));
+  await page.getByRole("link", { name: "52.1080, 5.0890" }).click();
+  await see("1 person and 0 activities in view");
+  await press("Show everything");
+  await see("4 people and 2 activities in view");
+
+  async function chosen(name: string) {
+    await region("In view").getByRole("button", { name: new RegExp(`^${name} `) }).click();
+    return page.locator(".chosen");
+  }
+});
+
+test("a user can be given a link, signed out and forgotten", async () => {
+  await find(`finn${mark}`);
+  await region("User").getByRole("link").click();
+  await press("Make a sign-in link");
+  const token = (await page.getByRole("textbox", { name: "Link" }).inputValue()).split("#token=")[1] ?? "";
+  const status = async () => (await fetch(`${scene.baton.url}/v1/me`, { headers: { Authorization: `Bearer ${token}` } })).status;
+  assert.equal(await status(), 200);
+  await page.keyboard.press("Escape");
+  await press("Sign out everywhere");
+  await confirm("Sign out", "is signed out");
+  await eventually(async () => assert.equal(await status(), 401));
+  await press("Erase");
+  await confirm("Erase", "are erased");
+  await see("unknown", region("Details"));
+  await sound();
+});
+
+test("lists come a page at a time, and every list is sound on a phone in the dark", async () => {
+  await Promise.all(Array.from({ length: 50 }, (_, i) => scene.publish("probe", "meter", "Open", `n${i}`, { label: "" })));
+  await page.setViewportSize(phone.viewport);
+  await page.emulateMedia({ colorScheme: "dark" });
+  const fromMenu = async (name: string, awaited: string) => {
+    await press("Menu");
+    await visit(name);
+    await see(awaited, page.locator("main"));
+  };
+  await fromMenu("Instances", "54 instances running");
+  await page.getByLabel("Service").selectOption(`meter${mark}`);
+  await see("52 instances running");
+  await press("Next page");
+  await eventually(async () => assert.equal(await page.getByRole("rowheader").count(), 2));
+  await sound();
+
+  for (const [name, awaited] of Object.entries({
+    Activities: `ClearIntake${mark}`, Bounces: `late${mark}`, Services: `anvil${mark}`, Users: `north${mark}`,
+    Deployments: "package", "Audit trail": `finn${mark}`,
+  })) {
+    await fromMenu(name, awaited);
+    await sound();
+  }
+
+  await page.context().setOffline(true);
+  await see("What is shown may be out of date");
+  await see(`finn${mark}`);
+});
+
+test("tiles are fetched only from the address that was given", async (t) => {
+  const tiled = await new Scene(mark).start({ tiles: true });
+  t.after(() => tiled.stop());
+  tiled.answer = 204;
+  const map = await open(browser, await tiled.link(), desktop);
+  await map.getByRole("link", { name: "Map" }).click();
+  await map.getByText(`Tiles${mark}`).waitFor();
+  await eventually(() => assert.match(tiled.taken[0] ?? "", /^\/tiles\/2\/\d\/\d\.png$/));
+  await map.close();
+});
