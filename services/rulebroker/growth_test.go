@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/sandbox"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // BenchmarkGrowth gives the cost of one event, match or timer at two sizes. The two should be alike.
@@ -50,5 +51,20 @@ func BenchmarkGrowth(b *testing.B) {
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/each")
 			})
 		}
+	}
+}
+
+// BenchmarkPage gives the cost of one page of instances, among few and among many. The two should be alike.
+func BenchmarkPage(b *testing.B) {
+	for _, n := range []int{1000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			h := host(b, header+"service input rules Hub { repeat when (receive Open open) { when (receive Go correlate open) { } } }", sandbox.Options{})
+			for range n {
+				h.publish("Open", "", "{}")
+			}
+			for b.Loop() {
+				h.listInstances(&batonv1.ListInstancesRequest{After: "80000000-0", Limit: 50})
+			}
+		})
 	}
 }

@@ -52,7 +52,7 @@ func TestFiltersFollowTheWork(t *testing.T) {
 		r.Do("ana", kept, "CLAIM", "START")
 		r.Do("ana", due, "CLAIM", "START", "COMPLETE data:'{}'")
 		want("needs_attention:true")
-		want("states:[ACTIVITY_STATE_SELECTED,ACTIVITY_STATE_COMMITTED,ACTIVITY_STATE_COMPLETED]", kept, due)
+		want("states:[ACTIVITY_STATE_STARTED,ACTIVITY_STATE_COMMITTED,ACTIVITY_STATE_COMPLETED]", kept, due)
 		want("states:ACTIVITY_STATE_ACTIVATED", nowhere)
 		want("within{south:0 north:2 west:170 east:-170}", kept)
 

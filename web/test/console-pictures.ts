@@ -56,7 +56,8 @@ try {
   await page.getByRole("radio").first().check();
   await shoot("assign");
 
-  await page.setViewportSize({ width: 1200, height: 1000 });
+  await page.setViewportSize({ width: 1200, height: 1060 });
+  await page.mouse.move(0, 0);
   await visit(await instanceOf(ref), "Waiting for");
   await page.screenshot({ path: "../docs/images/console.png" });
 } finally {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tidwall/btree"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/baton/baton/internal/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -51,7 +52,8 @@ func (r roster) page(service string, after machine.Key, n int) []machine.Key {
 // little more than the page.
 func (e *Engine) List(request *batonv1.ListInstancesRequest, limit int) []*batonv1.Instance {
 	defer e.awake.turn()
-	after, wanted := machine.Key(""), []byte(request.Key)
+	// With its length in front, as it is stored, "mill/7" is not found in every "mill/7…".
+	after, wanted := machine.Key(""), protowire.AppendString(nil, request.Key)
 	if request.After != "" {
 		after = InstanceKey(request.After)
 	}

@@ -72,7 +72,10 @@ function Contents({ to, event }: { to: string; event: AcceptedEvent }) {
     const { result, problems } = resultOf(shape, draft);
     setProblems(problems);
     setFailure("");
-    if (problems.length > 0) return showProblem();
+    if (problems.length > 0) {
+      showProblem();
+      return;
+    }
     setBusy(true);
     try {
       const { ref } = await operations.publishTestEvent({ id, sender, receiver: to, type: event.type, correlation, data: JSON.stringify(result) });
