@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/baton/baton"
@@ -146,16 +147,24 @@ func (in *inspection) conclude(bids *rand.Rand) {
 }
 
 // readStories adds to each repair what an operator is told of it. The scripts must have ended.
-func (l *load) readStories(ctx context.Context) error {
-	for i := range l.record.repairs {
-		r := &l.record.repairs[i]
-		if _, err := l.clients["operator"].insist(ctx, "to read the story of "+r.ref, func(ctx context.Context, from *baton.Client) error {
-			return readStory(ctx, batonv1connect.NewActivityServiceClient(from.RPC()), r)
-		}); err != nil {
-			return err
-		}
+// Each has its own deadline, since a long run has many.
+func (l *load) readStories() {
+	var readers sync.WaitGroup
+	const lanes = 8
+	for lane := range lanes {
+		readers.Go(func() {
+			for i := lane; i < len(l.record.repairs); i += lanes {
+				r := &l.record.repairs[i]
+				l.demand(func(ctx context.Context) error {
+					_, err := l.clients["operator"].insist(ctx, "to read the story of "+r.ref, func(ctx context.Context, from *baton.Client) error {
+						return readStory(ctx, batonv1connect.NewActivityServiceClient(from.RPC()), r)
+					})
+					return err
+				})
+			}
+		})
 	}
-	return nil
+	readers.Wait()
 }
 
 func readStory(ctx context.Context, from batonv1connect.ActivityServiceClient, r *repair) error {

@@ -67,7 +67,7 @@ func strike(c *cluster, l *load, f fault) time.Duration {
 // settle returns the judge's findings, once there are none or they have outlasted all patience.
 func (l *load) settle() (findings []string) {
 	for deadline := time.Now().Add(harness.Patience); ; {
-		l.demand(l.readStories)
+		l.readStories()
 		l.demand(l.reread)
 		l.note(func(r *record) { findings = judge(r) })
 		if len(findings) == 0 || time.Now().After(deadline) || !pause(l.ctx, time.Second) {
