@@ -21,7 +21,7 @@ function drafted(shape: Shape, text: string): Json | undefined {
   return readText(shape, text).value ?? text;
 }
 
-const inputTypes: Partial<Record<Kind, "date" | "datetime-local">> = { date: "date", time: "datetime-local" };
+const pickers: Partial<Record<Kind, "date" | "datetime-local">> = { date: "date", time: "datetime-local" };
 
 /** Typed is a field that is one box of text. */
 export function Typed(props: FieldProps) {
@@ -46,6 +46,7 @@ export function Typed(props: FieldProps) {
     onFocus: () => setTyping(true),
     onBlur: () => setTyping(false),
   };
+  const picker = pickers[kind];
   const barcode = shape.text("x-capture") === "barcode";
   const long = kind === "json" || (kind === "text" && !barcode && !(Number(shape.text("maxLength") || Infinity) <= 120));
   // An iPhone's keypads have no minus, so there a number that may be negative gets the whole keyboard.
@@ -58,7 +59,7 @@ export function Typed(props: FieldProps) {
           <textarea {...control} {...common} rows={2} />
         ) : (
           <div class="beside">
-            <input {...control} {...common} type={inputTypes[kind] ?? "text"} inputMode={numeric ? "decimal" : undefined} autocomplete="off" autocapitalize={barcode ? "off" : undefined} />
+            <input {...control} {...common} {...(picker ? { type: picker } : { type: "text" as const })} inputMode={numeric ? "decimal" : undefined} autocomplete="off" autocapitalize={barcode ? "off" : undefined} />
             {barcode && Scan && <Scan onCode={type} />}
           </div>
         )
