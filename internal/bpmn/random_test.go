@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/baton/baton/internal/bpmn"
 )
 
 var models = flag.Int("models", 400, "how many random models to translate")
@@ -58,7 +56,6 @@ func (s *sketch) flow(tag, from, to string) {
 }
 
 func TestAnyModelGivesRulesThatCompile(t *testing.T) {
-	tangled := 0
 	for seed := range *models {
 		s := &sketch{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), ids: []string{"a", "b", "c"}}
 		for _, pool := range []string{"a", "b"} {
@@ -75,14 +72,34 @@ func TestAnyModelGivesRulesThatCompile(t *testing.T) {
 		}
 		s.WriteString("</collaboration>")
 		document := definitions(s.String())
-		if _, err := bpmn.Skeleton([]byte(document), "m.bpmn"); err != nil && strings.Contains(err.Error(), "join each parallel split again") {
-			tangled++
-			continue
-		}
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { skeleton(t, document, "m.bpmn") })
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			if source := skeleton(t, document, "m.bpmn"); strings.Contains(source, cutShort) {
+				t.Errorf("so small a model was cut short:\n%s", document)
+			}
+		})
 	}
-	// Rules past the compiler's limits are refused, which must stay rare even among nonsense.
-	if tangled*200 > *models {
-		t.Errorf("%d of %d models were refused as tangled", tangled, *models)
+}
+
+const cutShort = "and what follows it are left out"
+
+func TestRulesThatOutgrowAFileEndInAMarkedComment(t *testing.T) {
+	chain := func(n int, link string) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprintf(&b, link, i, i+1)
+		}
+		return definitions(fmt.Sprintf(`<process>%s<endEvent id="g%d"/></process>`, b.String(), n))
+	}
+	for why, document := range map[string]string{
+		"they would nest too deep": chain(70, `<exclusiveGateway id="g%[1]d"/><endEvent id="e%[1]d"/>
+			<sequenceFlow id="a%[1]d" sourceRef="g%[1]d" targetRef="e%[1]d"/><sequenceFlow id="b%[1]d" sourceRef="g%[1]d" targetRef="g%[2]d"/>`),
+		// Paths that meet with no join each run all the rest, which doubles it at every split.
+		"the file is full": chain(14, `<task id="g%[1]d"/><task id="l%[1]d"/><task id="r%[1]d"/>
+			<sequenceFlow id="a%[1]d" sourceRef="g%[1]d" targetRef="l%[1]d"/><sequenceFlow id="b%[1]d" sourceRef="g%[1]d" targetRef="r%[1]d"/>
+			<sequenceFlow id="c%[1]d" sourceRef="l%[1]d" targetRef="g%[2]d"/><sequenceFlow id="d%[1]d" sourceRef="r%[1]d" targetRef="g%[2]d"/>`),
+	} {
+		if !strings.Contains(skeleton(t, document, "m.bpmn"), cutShort+", since "+why) {
+			t.Errorf("no comment says that %s", why)
+		}
 	}
 }

@@ -176,7 +176,8 @@ func (m *model) attach(n *node) {
 		host.boundaries = append(host.boundaries, n)
 	}
 	link := m.definition(n, "link")
-	if link == nil {
+	// BPMN allows no link on a boundary. One that is drawn there stays a boundary, with a stand-in for its trigger.
+	if link == nil || n.kind == boundary {
 		return
 	}
 	if n.kind = pass; n.source.tag() == "intermediateCatchEvent" {

@@ -17,8 +17,6 @@ type writer struct {
 	activityOf       map[*node]*activity
 	decisions        map[*node]*decision
 	signals          map[signal]string
-	// tangled is set once the rules have grown past what a source file may hold.
-	tangled bool
 
 	// What is in scope where the writer stands.
 	pool *pool
@@ -155,13 +153,14 @@ func (w *writer) onward(n *node) {
 
 // enter writes the arrival of a flow at n.
 func (w *writer) enter(n *node) {
-	if w.tangled = w.tangled || w.depth > maxNesting || w.size > limits.Default().Source; w.tangled {
-		return
-	}
 	switch {
 	case n.kind == join:
 		w.say(w.arrived(n))
 	case w.jump(n):
+	case w.depth > maxNesting:
+		w.todo(fmt.Sprintf("%s and what follows it are left out, since they would nest too deep; make them a process of their own.", n))
+	case w.size > limits.Default().Source/2: // The rest is room for the declarations.
+		w.todo(fmt.Sprintf("%s and what follows it are left out, since the file is full; split the model, or join each parallel split again.", n))
 	case w.needsLoop(n):
 		w.loop(n)
 	default:

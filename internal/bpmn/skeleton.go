@@ -59,9 +59,8 @@ func Skeleton(document []byte, filename string) (string, error) {
 		head.service(p)
 	}
 	text := head.String() + w.enums.String() + w.declareActivities() + w.functions.String() + w.String()
-	if w.tangled || len(text) > limits.Default().Source {
-		return "", fmt.Errorf("the rules would be over %d KiB or nested over %d deep; split the model, or join each parallel split again",
-			limits.Default().Source>>10, maxNesting)
+	if most := limits.Default().Source; len(text) > most {
+		return "", fmt.Errorf("the skeleton would be over %d KiB, which is more than a source file may have; split the model", most>>10)
 	}
 	return text, nil
 }
