@@ -77,6 +77,12 @@ func (n *native) connect(signature reflect.Type) (err error) {
 }
 
 func (n *native) call(env Env, args []value.Value) (result value.Value, err error) {
+	// From the start, since an argument's UnmarshalText is the program's code too.
+	defer func() {
+		if cause := recover(); cause != nil {
+			result, err = nil, fmt.Errorf("the Go function panicked: %v", cause)
+		}
+	}()
 	in := make([]reflect.Value, len(args))
 	for i, arg := range args {
 		if err := env.Spend(value.DeepSize(arg)/bytesInOperation, 0); err != nil {
@@ -90,11 +96,6 @@ func (n *native) call(env Env, args []value.Value) (result value.Value, err erro
 	if err := env.Spend(nativeCost, 0); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			result, err = nil, fmt.Errorf("the Go function panicked: %v", cause)
-		}
-	}()
 	out := n.fn.Call(in)
 	if n.fallible && !out[len(out)-1].IsNil() {
 		return nil, out[len(out)-1].Interface().(error)

@@ -64,23 +64,3 @@ func instant(date value.Date, clock time.Duration, zone *time.Location) (time.Ti
 	}
 	return value.TimeOf(wall.Add(-before))
 }
-
-// CheckConstant says what is wrong with a constant argument, so that a misspelt zone, clock or pattern
-// is found before the rules run.
-func (f *Function) CheckConstant(param int, v value.Value) (err error) {
-	text, ok := v.(string)
-	if !ok {
-		return nil
-	}
-	switch f.Params[param].Name {
-	case "zone":
-		_, err = Zone(text)
-	case "clock":
-		_, err = parseClock(text)
-	case "layout":
-		_, err = format(time.Time{}, text, len(f.Params) > 2)
-	case "pattern":
-		_, err = parsePattern(text)
-	}
-	return err
-}

@@ -9,6 +9,11 @@ import (
 )
 
 func (c *checker) assignment(s *syntax.Assign) program.Stmt {
+	if name, ok := s.Target.(*syntax.Name); ok && s.Op.Text == "=" {
+		if v := c.variable(name.Text); v != nil {
+			v.setLater = false // To overwrite it is not to read it.
+		}
+	}
 	target := c.expr(s.Target)
 	var v typed
 	if s.Value == nil {
@@ -54,6 +59,8 @@ func (c *checker) changeable(target typed) (root program.Expr, path []program.Ex
 		case *program.Local:
 			if v := c.variable(x.Name); v != nil && v.bound {
 				c.errorf(target.node, "%s is what a receive took, and cannot be changed; declare another variable", x.Name)
+			} else if v != nil {
+				c.noteWrite(v)
 			}
 		case *program.Global:
 		case *program.Field, *program.Sender:

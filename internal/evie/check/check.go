@@ -69,6 +69,8 @@ type checker struct {
 	constants eval.Evaluator
 	staff     *staff
 	facts     routing.Facts
+	// firesLater has the frames of the rules that fire once, and never in the step that arms them.
+	firesLater map[*program.Scope]bool
 
 	// Where the checker is.
 	file *file
@@ -90,17 +92,19 @@ func Check(files []*syntax.File, parsed syntax.Diagnostics, options Options) Res
 		packages: map[string]*pack{}, skipped: map[string]bool{},
 		fields:  map[*types.Message]map[string]*types.Field{},
 		parties: map[*types.Type][]party{}, senders: map[*types.Type]*types.Type{},
-		accepted:  map[*types.Service]*acceptance{},
-		verdicts:  map[delivery]verdict{},
-		constants: eval.Constants(),
-		staff:     newStaff(options.Users),
-		facts:     routing.Facts{ToSelf: map[*program.Send]*types.Message{}, Natives: map[*builtin.Function]bool{}},
+		accepted:   map[*types.Service]*acceptance{},
+		verdicts:   map[delivery]verdict{},
+		constants:  eval.Constants(),
+		firesLater: map[*program.Scope]bool{},
+		staff:      newStaff(options.Users),
+		facts:      routing.Facts{ToSelf: map[*program.Send]*types.Message{}, Natives: map[*builtin.Function]bool{}},
 	}
 	if options.Index {
 		c.index = newIndex(c)
 	}
+	c.refuseEmpty(files, parsed)
 	c.collect(files)
-	for _, pass := range []func(*declared){c.link, c.signature, c.complete, c.refuseEndlessNesting} {
+	for _, pass := range []func(*declared){c.link, c.signature, c.complete, c.refuseEndlessNesting, c.supply} {
 		for _, d := range c.declared {
 			c.file = d.file
 			pass(d)
@@ -116,6 +120,15 @@ func Check(files []*syntax.File, parsed syntax.Diagnostics, options Options) Res
 	result.Diagnostics = slices.Concat(parsed, c.reporter.Diagnostics)
 	result.Diagnostics.Sort()
 	return result
+}
+
+// refuseEmpty keeps a file that was never saved, or only half, from being deployed as no rules.
+func (c *checker) refuseEmpty(files []*syntax.File, parsed syntax.Diagnostics) {
+	for _, f := range files {
+		if f.Package == nil && len(f.Decls) == 0 && !slices.ContainsFunc(parsed, func(d syntax.Diagnostic) bool { return d.Source == f.Source }) {
+			c.reporter.Add(syntax.Error, f.Source, syntax.Span{}, `this file declares nothing; start it with a line such as "package shop.orders;", or remove it`)
+		}
+	}
 }
 
 // bodies checks all code, once every type is complete.

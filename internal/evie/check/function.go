@@ -12,7 +12,7 @@ import (
 	"github.com/baton/baton/internal/evie/value"
 )
 
-// signature resolves the types of a function, and finds the Go function of a native one.
+// signature resolves the types of a function.
 func (c *checker) signature(d *declared) {
 	decl, ok := d.decl.(*syntax.FunctionDecl)
 	if !ok {
@@ -22,11 +22,16 @@ func (c *checker) signature(d *declared) {
 	for _, param := range decl.Params {
 		f.Params = append(f.Params, c.typeOf(param.Type))
 	}
-	if d.function = f; decl.Native {
-		d.native = c.native(decl, f)
-		c.facts.Natives[d.native] = true
-	} else {
+	if d.function = f; !decl.Native {
 		c.facts.Functions = append(c.facts.Functions, f)
+	}
+}
+
+// supply finds the Go function of a native one. Its structs pair with messages, which must have their fields by now.
+func (c *checker) supply(d *declared) {
+	if decl, ok := d.decl.(*syntax.FunctionDecl); ok && decl.Native {
+		d.native = c.native(decl, d.function)
+		c.facts.Natives[d.native] = true
 	}
 }
 

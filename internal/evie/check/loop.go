@@ -58,6 +58,9 @@ func (c *checker) plainWhile(s *syntax.While) program.Stmt {
 	test := c.test(s.Test, "a while")
 	defer c.enter(s)()
 	frame := c.plainFrame(s.Body)
+	if frame != nil {
+		c.warnOfSpinning(s)
+	}
 	return &program.While{Position: c.position(s), Test: test, Scope: frame, Body: c.block(s.Body)}
 }
 
@@ -73,7 +76,9 @@ func (c *checker) repeatFor(s *syntax.For) program.Rule {
 func (c *checker) repeatWhile(s *syntax.While) program.Rule {
 	l := &program.Loop{Position: c.position(s)}
 	l.ID = c.number(l)
+	c.betweenRounds = true
 	l.Test = c.test(s.Test, "a while")
+	c.betweenRounds = false
 	c.rounds(l, s.Body, s.Else, func() {})
 	return l
 }

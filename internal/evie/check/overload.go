@@ -53,6 +53,15 @@ func (c *checker) callBuiltin(x *syntax.Call, name *syntax.Name, args []typed) t
 		return c.noOverload(x, name, args)
 	}
 	c.index.useBuiltin(name, f.Function)
+	for i, v := range args {
+		if literal, ok := v.Expr.(*program.Constant); ok {
+			if text, ok := literal.Value.(string); ok {
+				if err := f.CheckLiteral(i, text); err != nil {
+					c.errorf(v.node, "%v", err)
+				}
+			}
+		}
+	}
 	if f.Varies {
 		c.varying++
 	}

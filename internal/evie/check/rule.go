@@ -57,7 +57,7 @@ func (c *checker) rule(s syntax.Stmt) program.Rule {
 	}
 	switch s := s.(type) {
 	case *syntax.When:
-		return c.when(s, s.Repeat)
+		return c.when(s, nil)
 	case *syntax.Exclusive:
 		return c.exclusive(s)
 	case *syntax.Phases:
@@ -66,7 +66,7 @@ func (c *checker) rule(s syntax.Stmt) program.Rule {
 		u := &program.Until{Position: c.position(s)}
 		u.ID = c.number(u)
 		c.endably(true, func() { u.Body = c.rule(s.Body) })
-		u.Guard = c.when(s.Guard, false)
+		u.Guard = c.when(s.Guard, nil)
 		return u
 	case *syntax.For:
 		return c.repeatFor(s)
@@ -76,15 +76,22 @@ func (c *checker) rule(s syntax.Stmt) program.Rule {
 	panic(fmt.Sprintf("check: no case for the rule %T", s))
 }
 
-// when checks one rule. If it repeats, by itself or with its exclusive, its condition starts afresh once true.
-func (c *checker) when(s *syntax.When, repeats bool) *program.When {
+// when checks one rule, which may be among the choices of an exclusive.
+// If it repeats, by itself or with its exclusive, its condition starts afresh once true.
+func (c *checker) when(s *syntax.When, among *syntax.Exclusive) *program.When {
+	repeats, reported := s.Repeat || among != nil && among.Repeat, len(c.reporter.Diagnostics)
 	w := &program.When{Position: c.position(s), Repeat: s.Repeat}
 	w.ID = c.number(w)
 	defer c.enter(s)()
 	w.Scope = c.newFrame()
-	if root := c.condition(w, s.Condition); repeats && root.atOnce {
+	root := c.condition(w, s.Condition)
+	if repeats && root.atOnce {
 		c.errorf(s.Condition, `this is true as soon as it is armed, so it would repeat without end; wait for an event or a delay, or write "repeat while"`)
 	}
+	if len(c.reporter.Diagnostics) == reported {
+		c.warnOfOutcome(s, root.Operand, among != nil)
+	}
+	c.firesLater[w.Scope] = !repeats && !root.atOnce && !slices.ContainsFunc(w.Operands, isTest)
 	c.nested, c.loop.left = true, true
 	w.Body, w.Else = c.block(s.Body), c.block(s.Else)
 	return w
@@ -94,7 +101,7 @@ func (c *checker) exclusive(s *syntax.Exclusive) program.Rule {
 	e := &program.Exclusive{Position: c.position(s), Repeat: s.Repeat}
 	e.ID = c.number(e)
 	for _, choice := range s.Choices {
-		c.endably(s.Repeat, func() { e.Choices = append(e.Choices, c.when(choice, s.Repeat)) })
+		c.endably(s.Repeat, func() { e.Choices = append(e.Choices, c.when(choice, s)) })
 	}
 	if len(s.Choices) == 0 && len(c.file.Skipped) == 0 {
 		c.errorf(c.keyword(s), `an exclusive needs rules to choose from; add a "when" for each`)
@@ -108,7 +115,7 @@ func (c *checker) phases(s *syntax.Phases) program.Rule {
 	c.endably(true, func() { p.First = c.rule(s.First) })
 	last := len(s.Then) - 1
 	for i, then := range s.Then {
-		c.endably(i < last, func() { p.Then = append(p.Then, c.when(then, false)) })
+		c.endably(i < last, func() { p.Then = append(p.Then, c.when(then, nil)) })
 	}
 	if !c.endable && needsOutsider(p.Then[last].Operands[0]) {
 		c.warnf(c.keyword(s.Then[last]), `only an outside event ends this last "then", so the instance lives until one comes; `+

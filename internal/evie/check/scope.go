@@ -19,14 +19,15 @@ type place struct {
 	behaviour *program.Behaviour
 	ruleAt    []int // where each rule of the service starts, in order
 
-	frame       *program.Scope
-	names       *names
-	correlation correlation
-	loop        loop
-	nested      bool // in a block of a rule
-	endable     bool // in a phase that a later one, or an until, can end
-	waiting     bool // in a condition or a where
-	arming      bool // in a part of a condition that is evaluated when it is armed
+	frame         *program.Scope
+	names         *names
+	correlation   correlation
+	loop          loop
+	nested        bool // in a block of a rule
+	endable       bool // in a phase that a later one, or an until, can end
+	waiting       bool // in a condition or a where
+	arming        bool // in a part of a condition that is evaluated when it is armed
+	betweenRounds bool // in the test of a repeat while
 }
 
 // names is the variables of one block.
@@ -46,6 +47,8 @@ type variable struct {
 	ofRef bool
 	// bound is set if a receive gives it its value. Until its operand is sure to be true, it is pending.
 	bound, pending bool
+	// setLater is set once a rule that has yet to fire assigns to it.
+	setLater bool
 	// hidden says why the variable can no longer be used.
 	hidden string
 }
@@ -127,6 +130,7 @@ func (c *checker) use(n *syntax.Name, v *variable) typed {
 	c.varying++
 	v.uses++
 	c.index.useVariable(n, v)
+	c.warnOfEarlyRead(n, v)
 	switch {
 	case v.hidden != "":
 		return c.fail(n, "%s", v.hidden)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/evie/program"
@@ -148,8 +149,8 @@ func (c *checker) log(call *syntax.Call) (program.Stmt, bool) {
 	name, ok := strings.CutPrefix(path, "log.")
 	level, known := logLevels[name]
 	switch {
-	case strings.HasPrefix(path, "System.out.") || path == "console.log" || path == "println" && c.byLocal[path] == nil:
-		c.errorf(call.Fun, "Evie has no %s; write log.info(…)", path)
+	case strings.HasPrefix(path, "System.out.") || path == "console.log" || slices.Contains([]string{"print", "println", "log"}, path) && c.byLocal[path] == nil:
+		c.errorf(call.Fun, "Evie has no %s(…); write log.info(…)", path)
 	case !ok || !known && c.variable("log") != nil:
 		return nil, false
 	case !known:

@@ -164,7 +164,7 @@ func (c *checker) declaredType(n *syntax.Name) (t *types.Type, found bool) {
 func (c *checker) named(n *syntax.Name, kind types.Kind) *types.Type {
 	switch t, found := c.declaredType(n); {
 	case !found:
-		c.unknown(n, kind.String(), c.visible(kind.String()), fmt.Sprintf(`declare it with "%s %s %s{ … }"`, kind, n.Text, headingOf[kind]))
+		c.unknown(n, kind.String(), c.visible(kind.String()), howToDeclare(n.Text, kind))
 	case t.Kind == kind:
 		return t
 	case t.Kind == types.ActivityKind && kind == types.MessageKind:
@@ -173,6 +173,17 @@ func (c *checker) named(n *syntax.Name, kind types.Kind) *types.Type {
 		c.errorf(n, "%s is %s, and %s is needed here", n.Text, a(t.Kind), a(kind))
 	}
 	return bad
+}
+
+func howToDeclare(name string, kind types.Kind) string {
+	if kind == types.MessageKind && slices.Contains(types.ActivityEvents, name) {
+		return fmt.Sprintf("the event of an activity goes by both names, as in Inspect.%s", name)
+	}
+	where := ""
+	if dot := strings.LastIndex(name, "."); dot >= 0 {
+		where, name = " in the package "+name[:dot], name[dot+1:]
+	}
+	return fmt.Sprintf(`declare it%s with "%s %s %s{ … }"`, where, kind, name, headingOf[kind])
 }
 
 var headingOf = map[types.Kind]string{types.ActivityKind: "for Role "}

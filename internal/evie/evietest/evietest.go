@@ -31,6 +31,7 @@ func Catalog(t testing.TB, sources ...string) *types.Catalog {
 type Snippet struct {
 	Declarations, Body string
 	Now                time.Time
+	Natives            map[string]any
 }
 
 // Run returns the function's result. An error of the compiler is an evie.Diagnostics' own, and one at run time an *eval.Error.
@@ -38,7 +39,7 @@ func (s Snippet) Run() (string, error) {
 	// A program keeps only the functions that something calls, and a requirement is the least that can.
 	source := "package test; function string snippet() {" + s.Body + "\n}\n" + s.Declarations +
 		"\nactivity Probe for Anyone { returns { require snippet() == '' : 'no'; } }"
-	compiled, diagnostics := evie.Compile([]evie.File{{Path: "test.evie", Text: source}}, evie.Options{})
+	compiled, diagnostics := evie.Compile([]evie.File{{Path: "test.evie", Text: source}}, evie.Options{Natives: s.Natives})
 	if compiled == nil {
 		return "", diagnostics.Err()
 	}

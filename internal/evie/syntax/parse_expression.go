@@ -163,11 +163,17 @@ func (p *parser) primary() Expr {
 			p.fail(p.since(t.Start), "write [] for an empty list, set or map")
 			break
 		}
+		if p.at("to", ";") {
+			p.fail(p.since(t.Start), `write "new %s()", with parentheses even if it has no fields`, message.Text)
+			break
+		}
 		fields := p.arguments()
 		return &New{p.since(t.Start), message, fields}
 	case p.accept("start"):
 		activity, inputs, context := p.typeName("the name of an activity"), p.arguments(), p.context()
 		return &Start{p.since(t.Start), activity, inputs, context}
+	case t.Is("{") && p.Tokens[max(0, p.next-1)].Is("=", ":="):
+		p.fail(t.Span, `a list or a set is written [a, b]; a map starts as [], and is filled with "m[key] = value;"`)
 	default:
 		p.expected("a value")
 	}

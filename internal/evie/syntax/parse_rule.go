@@ -106,11 +106,13 @@ func (p *parser) loop(start int, repeat bool) Stmt {
 	s := &For{Repeat: repeat, Each: p.param()}
 	switch {
 	case p.at("="):
-		p.errorf(p.peek(0).Span, `"for" goes over a collection, as in "for (Offer offer : offers)"; count with "while"`)
+		p.errorf(p.peek(0).Span, `"for" goes over a collection, as in "for (Offer offer : offers)"; to count, write "for (int i : range(0, n))"`)
 		for !p.at("{", "}") && p.peek(0).Kind != EOF {
 			p.skip()
 		}
 		p.lost = true
+	case p.at(","):
+		p.fail(p.peek(0).Span, `"for" has one variable; over a map it is the key, and m[key] is the value`)
 	case p.at("in"):
 		p.errorf(p.peek(0).Span, `type ":" in place of "in"`)
 		p.take()

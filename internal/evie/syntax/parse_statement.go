@@ -70,10 +70,21 @@ func (p *parser) misplaced() bool {
 		p.fail(t.Span, `"else" must come right after the block of an "if", a "when" or a "repeat" loop`)
 	case t.Is("receive"), t.Is("delay"), t.Is("wait", "sleep", "await") && second.Is("(", "receive", "delay"):
 		p.fail(t.Span, `only a rule can wait; write "when (receive …) { … }" or "when (delay(…)) { … }"`)
+	case t.Is("timeout", "within", "after") && second.Is("(") && p.Tokens[max(0, p.next-1)].Is("}") && p.blockAfterParentheses():
+		p.fail(t.Span, `Evie has no %q; for a deadline, write "when (receive … AND NOT delay(…)) { … } else { … }"`, t.Text)
 	case t.Is("switch") && second.Is("("), t.Is("do", "try") && second.Is("{"), t.Is("throw") && second.Kind == Word:
 		p.fail(t.Span, "Evie has no %q; %s", t.Text, javaStatements[t.Text])
 	}
 	return p.lost
+}
+
+// blockAfterParentheses tells `word (…) { … }` from a call.
+func (p *parser) blockAfterParentheses() bool {
+	n := 1
+	for p.peek(n).Kind != EOF && !p.peek(n).Is("{", "}", ";") {
+		n++
+	}
+	return p.peek(n).Is("{")
 }
 
 func (p *parser) parenthesised() Expr {
