@@ -75,6 +75,9 @@ func (c *resolveCommand) Run(ctx context.Context, parsed *kong.Context) error {
 		default:
 			fmt.Println("The instance failed again:")
 			printIncidents(outcome.GetNext())
+			if next := outcome.GetNext(); next.GetInstance() != "" {
+				fmt.Printf("It stays on version %d of the rules, whatever has been deployed since. If the fault is in them, skip the step or cancel the instance.\n", next.GetVersion())
+			}
 		}
 		if err == nil && outcome.GetNext() != nil {
 			return exitStatus(1)
