@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [chaos, deploy]
+  build-tags: [chaos, deploy, partners]
 linters:
   enable:
     - bodyclose

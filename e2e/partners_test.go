@@ -105,7 +105,7 @@ services:
 	for i := range batch {
 		batch[i] = baton.Event{To: "ledger", Type: "Entry", Correlation: "book", Data: map[string]any{"serial": serial, "amount": amount}}
 	}
-	spoilt := append(batch[:2:2], baton.Event{To: "ledger", Type: "Entry"})
+	spoilt := []baton.Event{batch[0], batch[1], {To: "ledger", Type: "Entry"}}
 	if _, err := mill.PublishAll(t.Context(), spoilt); baton.AsError(err) == nil || baton.AsError(err).Fields[0].Path != "[2].serial" {
 		t.Errorf("a batch with a bad event gives %v", err)
 	}

@@ -23,13 +23,12 @@ func TestTLSOnEverySideAndARenewal(t *testing.T) {
 	gateway := harness.Launch(t, append([]string{"serve", "gateway", "--tls-cert", outer.cert, "--tls-key", outer.key,
 		"--listen", "127.0.0.1:0", "--nats-listen", "127.0.0.1:0", "--mqtt-listen", "127.0.0.1:0", "--scratch", t.TempDir()}, store...)...)
 	url := gateway.Await(`is ready at (https://\S+)\n`)
-	run := func(want string, args ...string) string {
+	run := func(want string, args ...string) {
 		t.Helper()
 		output, _ := harness.Command(args...).CombinedOutput()
 		if !strings.Contains(string(output), want) {
 			t.Fatalf("baton %s prints %s", args[0], output)
 		}
-		return strings.TrimSpace(string(output))
 	}
 	token := func(name string) string {
 		output, err := harness.Command(append([]string{"token", name}, store...)...).Output()

@@ -28,7 +28,7 @@ func (f *fleet) whileReporting(ctx context.Context, from, to int, work func(cont
 				return err
 			}
 			if next = next.Add(reportEvery / 10); time.Since(next) > reportEvery {
-				return errors.New("Baton does not keep up with the reports")
+				return errors.New("the reports are more than one round behind")
 			}
 			select {
 			case <-time.After(time.Until(next)):

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"github.com/baton/baton/internal/certificate"
 	"io"
 	"net"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/certificate"
 )
 
 // clientFlags belong to every command that calls a running Baton.

@@ -32,7 +32,7 @@ func TestComposeRunsTheStory(t *testing.T) {
 		return []endpoint{{byName[name], port}}
 	}
 	h.startAll()
-	for _, target := range strings.Split(only(find("deploy/compose/prometheus.yml", `targets: \[(.*)\]`)), ", ") {
+	for target := range strings.SplitSeq(only(find("deploy/compose/prometheus.yml", `targets: \[(.*)\]`)), ", ") {
 		name, port, _ := strings.Cut(target, ":")
 		must(t, h.get(byName[name], port, "/metrics"))
 	}

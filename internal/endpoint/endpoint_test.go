@@ -28,7 +28,7 @@ func TestCheckURL(t *testing.T) {
 		"bolt.example/hush":                    "must be a URL",
 		"ftp://bolt.example/hush":              "must be a URL",
 		"https:///hush":                        "must be a URL",
-		"https://bolt.example/hush ":           "must be a URL",
+		"https://bolt.example/hush ":           "must be a URL", //nolint:gocritic // The space is the mistake.
 		"https://bolt.example:70000/hush":      "port",
 		"https://ana:hush@bolt.example":        "password",
 		"http://LocalHost:9000/hush":           "allowPrivate",

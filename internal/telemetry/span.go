@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"slices"
 	"fmt"
 	"strings"
 
@@ -33,7 +34,7 @@ type stepTracer struct {
 func (t stepTracer) Begin(name, parent, link string) machine.Span {
 	options, known := t.options, parent
 	if parent == "" {
-		options, known = append(options[:len(options):len(options)], trace.WithLinks(trace.Link{SpanContext: spanOf(link)})), link
+		options, known = append(slices.Clip(options), trace.WithLinks(trace.Link{SpanContext: spanOf(link)})), link
 	}
 	ctx, span := t.tracer.Start(Continue(context.Background(), parent), t.prefix+name, options...)
 	if span.IsRecording() {

@@ -45,7 +45,7 @@ func (f *front) audit(token string) (records []*batonv1.AuditRecord) {
 
 func TestRevocationEndsJustWhatItNames(t *testing.T) {
 	f := plantFront(t, store.Options{})
-	tokens := map[string]string{"operator": f.token("operator", ""), "mill": f.token("mill", ""), "phone": f.token("ana", ""), "tablet": f.token("ana", "")}
+	tokens := map[string]string{"operator": f.token("operator"), "mill": f.token("mill"), "phone": f.token("ana"), "tablet": f.token("ana")}
 	for narrow, from := range [][2]string{{"phone", "app0"}, {"phone", "app1"}, {"app1", "app1 renewed"}, {"tablet", "app3"}} {
 		caller, _ := f.tokens.Verify(t.Context(), tokens[from[0]])
 		tokens[from[1]], _ = f.tokens.Narrow(caller, strconv.Itoa(narrow), edge.DefaultLifetime)
@@ -69,16 +69,16 @@ func TestRevocationEndsJustWhatItNames(t *testing.T) {
 		}
 	}
 	for request, status := range map[string]int{`{}`: 400, `{"name":"anna"}`: 404, `{"token":"x"}`: 400, `{"tokenId":"ana"}`: 400} {
-		f.expect(f.token("operator", ""), "AccessService/RevokeTokens", request, status, "")
+		f.expect(f.token("operator"), "AccessService/RevokeTokens", request, status, "")
 	}
 	f.expect(tokens["mill"], "POST /v1/sign-out", "", http.StatusNoContent, "")
 	f.expect(tokens["mill"], "GET /v1/inbox", "", http.StatusUnauthorized, "revoked")
-	f.expect(f.token("mill", ""), "GET /v1/inbox", "", http.StatusOK, "")
+	f.expect(f.token("mill"), "GET /v1/inbox", "", http.StatusOK, "")
 }
 
 func TestAuditHasOperatorsActionsAndNoSecrets(t *testing.T) {
 	f := plantFront(t, store.Options{})
-	operator, mill := f.token("operator", ""), f.token("mill", "")
+	operator, mill := f.token("operator"), f.token("mill")
 	f.expect(operator, "DirectoryService/ChangeDirectory", `{"users":[{"name":"bo","roles":["Tech"]}],"remove":["ana"]}`, http.StatusOK, "")
 	f.expect(operator, "DirectoryService/ListDirectory", `{"kind":"DIRECTORY_KIND_USER"}`, http.StatusOK, "")
 	f.expect(mill, publishFault+"?id=1", `{"site":"a"}`, http.StatusAccepted, "")
@@ -113,7 +113,7 @@ func TestAuditHasOperatorsActionsAndNoSecrets(t *testing.T) {
 
 func TestBatchIsPaidForAndOnlyItsSenderIsRefused(t *testing.T) {
 	f := plantFront(t, store.Options{}, func(c *Config) { c.Rate = edge.Rate{PerSecond: 2, InFlight: 10} })
-	mill, events := f.token("mill", ""), make([]string, 1000)
+	mill, events := f.token("mill"), make([]string, 1000)
 	for i := range events {
 		events[i] = fmt.Sprintf(`{"specversion":"1.0","type":"Fault","source":"mill","id":"%d","data":{"site":"a"}}`, i)
 	}
@@ -127,7 +127,7 @@ func TestBatchIsPaidForAndOnlyItsSenderIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer conn.Close()
-	fmt.Fprintf(conn, "%s?id=x HTTP/1.1\r\nHost: baton\r\nAuthorization: Bearer %s\r\nContent-Length: 1000000\r\n\r\n", publishFault, f.token("mill", ""))
+	fmt.Fprintf(conn, "%s?id=x HTTP/1.1\r\nHost: baton\r\nAuthorization: Bearer %s\r\nContent-Length: 1000000\r\n\r\n", publishFault, f.token("mill"))
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -137,6 +137,6 @@ func TestBatchIsPaidForAndOnlyItsSenderIsRefused(t *testing.T) {
 		t.Errorf("got %s, and a wait of %d s", response.Status, wait)
 	}
 	f.expect(mill, "GET /v1/inbox", "", http.StatusOK, "")
-	f.expect(f.token("fleet", ""), "POST /v1/heartbeats", "["+strings.Repeat(`{"user":"ana"},`, 999)+`{"user":"ana"}]`, http.StatusAccepted, "")
-	f.expect(f.token("fleet", ""), "POST /v1/heartbeats", `{"user":"ana"}`, http.StatusTooManyRequests, "overloaded")
+	f.expect(f.token("fleet"), "POST /v1/heartbeats", "["+strings.Repeat(`{"user":"ana"},`, 999)+`{"user":"ana"}]`, http.StatusAccepted, "")
+	f.expect(f.token("fleet"), "POST /v1/heartbeats", `{"user":"ana"}`, http.StatusTooManyRequests, "overloaded")
 }

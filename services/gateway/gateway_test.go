@@ -88,11 +88,8 @@ func (f *front) change(c directory.Change) {
 	}
 }
 
-func (f *front) token(name, activity string) string {
+func (f *front) token(name string) string {
 	token, err := f.tokens.Issue(f.t.Context(), edge.Grant{Name: name, Expires: time.Now().Add(time.Hour)})
-	if caller, _ := f.tokens.Verify(f.t.Context(), token); err == nil && activity != "" {
-		token, err = f.tokens.Narrow(caller, activity, time.Hour)
-	}
 	if err != nil {
 		f.t.Fatal(err)
 	}
@@ -141,7 +138,7 @@ const publishFault = "POST /v1/services/desk/events/Fault"
 func TestAcknowledgedEventIsStoredWithItsTrace(t *testing.T) {
 	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
 	f := plantFront(t, store.Options{})
-	status, answer := f.request(f.token("mill", ""), publishFault+"?id=f%221&correlation=a+b", `{"site":"pump","x":1,"y":2}`,
+	status, answer := f.request(f.token("mill"), publishFault+"?id=f%221&correlation=a+b", `{"site":"pump","x":1,"y":2}`,
 		"Traceparent: 00-"+trace+"-00f067aa0ba902b7-01")
 	if want := `{"ref":"mill/f\"1","unknown":["x","y"]}`; status != http.StatusAccepted || answer != want {
 		t.Fatalf("got %d %s", status, answer)
@@ -152,7 +149,7 @@ func TestAcknowledgedEventIsStoredWithItsTrace(t *testing.T) {
 		t.Errorf("stored %v in the trace %q", event, traces[1])
 	}
 
-	status, _ = f.request(f.token("mill", ""), publishFault+"?id=2", string(event.GetData()), "Content-Type: application/protobuf")
+	status, _ = f.request(f.token("mill"), publishFault+"?id=2", string(event.GetData()), "Content-Type: application/protobuf")
 	if inputs, _ = brokerInput(t, f.store, 0); status != http.StatusAccepted || !slices.Equal(inputs[2].GetPublished().GetEvent().GetData(), event.GetData()) {
 		t.Errorf("as protobuf: %d, %v", status, inputs)
 	}
@@ -180,7 +177,7 @@ func TestRefusalsHaveOneShapeAndStoreNothing(t *testing.T) {
 		{"GET /v1/inbox?wait=30", "", "", "400 invalid wait"},
 		{"GET /v1/inbox?limit=0", "", "", "400 invalid limit"},
 	} {
-		status, answer := f.request(f.token("mill", ""), c.route, c.body, slices.DeleteFunc([]string{c.header}, func(h string) bool { return h == "" })...)
+		status, answer := f.request(f.token("mill"), c.route, c.body, slices.DeleteFunc([]string{c.header}, func(h string) bool { return h == "" })...)
 		var refused struct {
 			Code, Message string
 			Fields        []struct{ Path, Message string }
@@ -201,10 +198,10 @@ func TestRefusalsHaveOneShapeAndStoreNothing(t *testing.T) {
 
 func TestFullDiskRefusesEventsButStillAnswers(t *testing.T) {
 	f := plantFront(t, store.Options{DiskLimit: 100})
-	if status, answer := f.request(f.token("mill", ""), publishFault+"?id=1", `{"site":"a"}`); status != http.StatusServiceUnavailable {
+	if status, answer := f.request(f.token("mill"), publishFault+"?id=1", `{"site":"a"}`); status != http.StatusServiceUnavailable {
 		t.Errorf("publishing gives %d %s", status, answer)
 	}
-	if status, answer := f.request(f.token("mill", ""), "GET /v1/inbox", ""); status != http.StatusOK {
+	if status, answer := f.request(f.token("mill"), "GET /v1/inbox", ""); status != http.StatusOK {
 		t.Errorf("the inbox gives %d %s", status, answer)
 	}
 }
@@ -219,7 +216,7 @@ func TestGatewaysShareOneDirectory(t *testing.T) {
 			for n := range each {
 				name := fmt.Sprint("user", i, n)
 				f.change(directory.Change{Users: []*batonv1.User{{Name: name}}})
-				if _, err := fronts[1-i].tokens.Verify(t.Context(), f.token(name, "")); err != nil {
+				if _, err := fronts[1-i].tokens.Verify(t.Context(), f.token(name)); err != nil {
 					t.Errorf("the other gateway does not know %s: %v", name, err)
 				}
 			}

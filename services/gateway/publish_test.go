@@ -24,7 +24,7 @@ func TestBatchIsStoredInOrderWithEachTrace(t *testing.T) {
 	f := plantFront(t, store.Options{})
 	batch := "[" + cloudFault("c", `"data":{"site":"a"},"traceparent":"`+own+`"`) + "," + cloudFault("a", `"data":{"site":"a","x":1}`) +
 		"," + cloudFault("b", `"data":{"site":"a"},"traceparent":"nonsense"`) + "]"
-	status, answer := f.request(f.token("mill", ""), publishCloudEvents, batch, asBatch, "Traceparent: "+shared)
+	status, answer := f.request(f.token("mill"), publishCloudEvents, batch, asBatch, "Traceparent: "+shared)
 	if want := `{"events":[{"ref":"mill/c"},{"ref":"mill/a","unknown":["x"]},{"ref":"mill/b"}]}`; status != http.StatusAccepted || answer != want {
 		t.Fatalf("got %d %s", status, answer)
 	}
@@ -47,7 +47,7 @@ func TestBatchWithABadEventIsRefusedWhole(t *testing.T) {
 		`"data":{"site":"` + strings.Repeat("x", 256<<10) + `"}`: `"code":"too_large"`,
 		`"data":{"site":"a",}`:                                   `"path":"[1]"`,
 	} {
-		_, answer := f.request(f.token("mill", ""), publishCloudEvents, "["+good+","+cloudFault("bad", more)+"]", asBatch)
+		_, answer := f.request(f.token("mill"), publishCloudEvents, "["+good+","+cloudFault("bad", more)+"]", asBatch)
 		if !strings.Contains(answer, want) || !strings.Contains(answer, `event [1] (id \"bad\")`) {
 			t.Errorf("%.60s: got %s, want %s", more, answer, want)
 		}

@@ -148,8 +148,10 @@ func (s *step) fail(c *cause, err error) error {
 }
 
 func (s *step) offerToSelf() error {
-	for i := 0; i < len(s.toSelf); i++ {
-		if send := s.toSelf[i]; !send.cause.failed {
+	// Handling one may add more.
+	for len(s.toSelf) > 0 {
+		send := s.toSelf[0]
+		if s.toSelf = s.toSelf[1:]; !send.cause.failed {
 			if err := s.offer(Offer{Event: send.event, Home: send.home}, send.cause); err != nil {
 				return err
 			}

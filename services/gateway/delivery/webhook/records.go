@@ -103,7 +103,7 @@ func (r records) scan(ctx context.Context, pattern string, visit func(key string
 // discardRest keeps a watcher whose context has ended from being left blocked on a full channel.
 func discardRest(watcher jetstream.KeyWatcher) {
 	go func() {
-		for range watcher.Updates() { //nolint:revive // draining
+		for range watcher.Updates() {
 		}
 	}()
 }

@@ -59,12 +59,11 @@ func (b *bench) start() {
 	}
 }
 
-func (b *bench) answer(i int, r result) job {
+func (b *bench) answer(i int, r result) {
 	j := b.underWay[i]
 	b.underWay = slices.Delete(b.underWay, i, i+1)
 	r.parked = r.failure != "" && (j.last || j.hopeless != "" || r.status == http.StatusGone)
 	b.finish(j, r, b.now)
-	return j
 }
 
 // runFor answers every job at once, until nothing more happens within a time.
