@@ -92,7 +92,7 @@ func (e *Evaluator) correlation(x *program.Correlation, f *Frame) (value.Value, 
 	event, isEvent := v.(*value.Event)
 	if isEvent {
 		if event.ID == "" {
-			return nil, fmt.Errorf("%s has no ref to correlate on: it came as data inside another event", describe(x.X))
+			return nil, fmt.Errorf("%s has no ref to correlate on: it came as data, inside another event or from a native function", describe(x.X))
 		}
 		return event.Ref(), nil
 	}
