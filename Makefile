@@ -2,7 +2,7 @@
 BIN ?= $(CURDIR)/.bin
 export PATH := $(BIN):$(PATH)
 
-GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT := 2.12.2
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
 .PHONY: build run test chaos bench test-partners test-web pictures test-deploy lint lint-web generate bundle
@@ -78,4 +78,4 @@ $(BIN)/buf:
 	mkdir -p $(BIN) && ln -sf $(CURDIR)/web/node_modules/.bin/buf $@
 
 $(BIN)/golangci-lint:
-	GOBIN=$(BIN) go install $(GOLANGCI_LINT)
+	GOBIN=$(BIN) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT)

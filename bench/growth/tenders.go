@@ -65,7 +65,7 @@ func sleeping(ctx context.Context, s rig.Setting, n int, note Note) error {
 	beside := rig.NewTenders(full, market)
 	defer beside.Disconnect()
 	for supplier, cursor := range cursors {
-		beside.Skip(supplier, cursor)
+		beside.StartAt(supplier, cursor)
 	}
 	share, err := shareOfEmpty(s, market, beside)
 	if err != nil {

@@ -46,8 +46,8 @@ func NewTenders(b *Baton, m *tender.Market) *Tenders {
 	return &Tenders{Baton: b, market: m, stop: func() {}}
 }
 
-// Skip starts a party's reading at a cursor.
-func (t *Tenders) Skip(party, cursor string) { t.cursors.Store(party, cursor) }
+// StartAt starts a party's reading at a cursor.
+func (t *Tenders) StartAt(party, cursor string) { t.cursors.Store(party, cursor) }
 
 // Connect starts the parties. With batches, each sends in one request all that has come up during its last.
 func (t *Tenders) Connect(batches bool) error {
@@ -87,7 +87,7 @@ func (t *Tenders) Disconnect() {
 func (t *Tenders) read(ctx context.Context, party string, client *baton.Client) error {
 	stored, _ := t.cursors.LoadOrStore(party, "")
 	cursor := stored.(string)
-	defer func() { t.Skip(party, cursor) }()
+	defer func() { t.StartAt(party, cursor) }()
 	for e, err := range client.Receive(ctx, cursor) {
 		if err != nil {
 			return err
