@@ -34,6 +34,9 @@ func TestMistakesInAFormatAreNamedWithTheirPlace(t *testing.T) {
 		json("fields: {due: {at: /p, layout: yyyyMd}}"):           "more than one way",
 		json("fields: {due: {at: /p, layout: yyyy-MM-dd hh:mm}}"): "needs both hh and a",
 		json("fields: {due: {at: /p, layout: yyyy-MM-dd HH:MM}}"): "mixes up MM",
+		json("fields: {due: {at: /p, layout: dd.mm.yyyy HH:MM}}"): "mixes up MM",
+		json("fields: {tags: /tags/*}"):                           "a list is written like /items",
+		json("fields: {number: '/orders[0]/no'}"):                 `a member called "orders[0]"`,
 		json("fields: &f {first: {fields: *f}}"):                  "nested more than 32 deep",
 		json("template: '{'"):                                     "template: the document is not valid JSON",
 

@@ -36,6 +36,8 @@ var (
 		"XXX": "Z07:00", "XX": "Z0700", "Z": "-0700", "'T'": "T", "T": "T", "'Z'": "Z",
 	}
 	patternPart = regexp.MustCompile(`'[^']*'|\.S+|y+|M+|d+|E+|H+|h+|m+|s+|X+|(?s:.)`)
+	// swapsMinute finds a month where the minute belongs: straight after the hour, as in dd.mm.yyyy HH:MM.
+	swapsMinute = regexp.MustCompile(`[Hh][:.]?M`)
 )
 
 func newLayout(pattern, zone string, kind types.Kind) (l layout, err error) {
@@ -74,7 +76,7 @@ func (l *layout) translate(kind types.Kind) error {
 		return fmt.Errorf("the layout %q needs a year (yyyy), a month (MM) and a day (dd); mm is the minute", l.pattern)
 	case has['h'] != has['a']:
 		return fmt.Errorf("the layout %q needs both hh and a, for AM or PM, or else HH for 24 hours", l.pattern)
-	case strings.Count(l.pattern, "MM") > 1 && !strings.Contains(l.pattern, "MMMM"), has['m'] && !has['H'] && !has['h']:
+	case strings.Count(l.pattern, "MM") > 1 && !strings.Contains(l.pattern, "MMMM"), has['m'] && !has['H'] && !has['h'], swapsMinute.MatchString(l.pattern):
 		return fmt.Errorf("the layout %q mixes up MM, the month, and mm, the minute", l.pattern)
 	}
 	// Package time would take some runs of parts for others, as it would ".01" for a fraction.

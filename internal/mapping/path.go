@@ -2,7 +2,9 @@ package mapping
 
 import (
 	"encoding/xml"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // path leads from one node to others. It has only steps that can also be followed to write.
@@ -37,20 +39,42 @@ func find(n *node, steps []step) []*node {
 	return found
 }
 
-// isBlocked reports whether JSON has, on the way from n, something that the next step cannot lead into. To find
-// nothing there would pass for a value that was left out.
-func isBlocked(n *node, steps []step) bool {
-	for _, s := range steps {
-		if s.kind != object {
-			break
-		}
-		found := s.among(n)
-		if len(found) == 0 {
-			return n.text != "" || n.kind == array && s.index == 0 && len(n.children) > 0
-		}
-		n = found[0]
+// obstacle says why steps lead nowhere from n, if that could pass for a value that was left out, and is not one.
+func obstacle(n *node, steps []step) string {
+	if len(steps) == 0 {
+		return ""
 	}
-	return false
+	s := steps[0]
+	found := s.among(n)
+	for _, next := range found {
+		if why := obstacle(next, steps[1:]); why != "" {
+			return why
+		}
+	}
+	switch {
+	case len(found) > 0:
+		return ""
+	case s.kind == object && (n.text != "" || n.kind == array && s.index == 0 && len(n.children) > 0):
+		return "something on the way there is not an object"
+	}
+	return s.nearMiss(n)
+}
+
+// nearMiss looks for a step's name in another letter case, or with a namespace left off. Two namespaces may well share a name.
+func (s step) nearMiss(parent *node) (why string) {
+	for _, n := range parent.children {
+		switch {
+		case (n.kind == attribute) != (s.kind == attribute), !strings.EqualFold(n.name.Local, s.name.Local):
+		case n.name == s.name:
+			return ""
+		case why != "":
+		case n.name.Space == s.name.Space:
+			why = fmt.Sprintf("the document has %.60q where the format has %q", n.name.Local, s.name.Local)
+		case s.kind == element && (n.name.Space == "" || s.name.Space == ""):
+			why = fmt.Sprintf("the document has %.60s in the namespace %.200q, and the format in %q", n.name.Local, n.name.Space, s.name.Space)
+		}
+	}
+	return why
 }
 
 func (s step) among(parent *node) (found []*node) {

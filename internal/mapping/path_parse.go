@@ -19,6 +19,9 @@ import (
 // arrayIndex is short because writing to an index makes all the items before it.
 var arrayIndex = regexp.MustCompile(`^(0|[1-9]\d{0,2})$`)
 
+// listSuffix is how JSONPath and jq lead into a list. A pointer would take it for part of a name, and find nothing.
+var listSuffix = regexp.MustCompile(`\[(\*|\d*)\]$`)
+
 // parsePointer reads a JSON Pointer (RFC 6901).
 func parsePointer(text string) (path, error) {
 	p := path{text: text}
@@ -26,6 +29,9 @@ func parsePointer(text string) (path, error) {
 		return p, fmt.Errorf("%.80q is no JSON Pointer; write it like /order/number, with ~0 for ~ and ~1 for / in a name", text)
 	}
 	for token := range jsontext.Pointer(text).Tokens() {
+		if token == "*" || listSuffix.MatchString(token) {
+			return p, fmt.Errorf("%.80q would look for a member called %.60q; a list is written like /items, and its first item like /items/0", text, token)
+		}
 		s := step{name: xml.Name{Local: token}, kind: object}
 		if arrayIndex.MatchString(token) {
 			s.index, _ = strconv.Atoi(token)

@@ -80,8 +80,10 @@ func (formats Formats) choose(tree *node, isXML bool, wanted func(*types.Message
 // misfit returns what a document lacks to be of a format, or nothing.
 func (f *format) misfit(tree *node, isXML bool) string {
 	switch {
-	case f.xml != isXML:
-		return f.contentType()
+	case f.xml && !isXML:
+		return "XML, and this is JSON"
+	case isXML && !f.xml:
+		return "JSON, and this is XML"
 	case f.xml && tree.children[0].name != f.element:
 		found := tree.children[0].name
 		return fmt.Sprintf("the element %s in the namespace %q, not %.80s in %.200q", f.element.Local, f.element.Space, found.Local, found.Space)

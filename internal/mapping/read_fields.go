@@ -80,15 +80,19 @@ func (r *reader) below(from place, f *field, p path) place {
 
 // follow returns the place that a path names, and the nodes there.
 func (r *reader) follow(from place, f *field, p path) (place, []*node) {
-	at, found := r.below(from, f, p), find(p.start(r.document, from.node), p.steps)
-	if found == nil && isBlocked(from.node, p.steps) {
-		r.refuse(at, "something on the way there is not an object")
+	start := p.start(r.document, from.node)
+	at, found := r.below(from, f, p), find(start, p.steps)
+	if found == nil {
+		if why := obstacle(start, p.steps); why != "" {
+			r.refuse(at, "%s", why)
+		}
 	}
 	return at, found
 }
 
 // one finds the place of a single value, and reports whether there is one.
 func (r *reader) one(from place, f *field, p path) (place, bool) {
+	before := len(r.problems)
 	at, found := r.follow(from, f, p)
 	if len(found) > 1 {
 		r.refuse(at, "is given %d times, and %s is one value", len(found), at.field)
@@ -96,7 +100,7 @@ func (r *reader) one(from place, f *field, p path) (place, bool) {
 	}
 	if len(found) == 1 && found[0].kind != null && !r.isBlank(found[0], f) {
 		at.node = found[0]
-	} else if f.required {
+	} else if f.required && len(r.problems) == before {
 		r.refuse(at, "is required")
 	}
 	return at, at.node != nil
@@ -113,10 +117,11 @@ func (r *reader) isBlank(n *node, f *field) bool {
 
 func (r *reader) holdsAny(n *node, parts []*field) bool {
 	for _, part := range parts {
-		if isBlocked(n, part.at.steps) {
+		start := part.at.start(r.document, n)
+		if obstacle(start, part.at.steps) != "" {
 			return true
 		}
-		for _, found := range find(part.at.start(r.document, n), part.at.steps) {
+		for _, found := range find(start, part.at.steps) {
 			if found.kind != null && (part.parts == nil && (found.text != "" || !found.isText()) || r.holdsAny(found, part.parts)) {
 				return true
 			}
