@@ -42,7 +42,7 @@ func TestAnotherEngineUsesOneHumanStep(t *testing.T) {
 	c.Must("ana", "work", "claim", id)
 	c.Must("ana", "work", "start", id)
 	c.Must("ana", "work", "save", id, "--data", `{"note":"dented"}`)
-	if _, err := c.Run("ana", "work", "complete", id, "--data", `{"ok":"yes"}`); err == nil || !strings.Contains(err.Error(), "ok: got string, want boolean") {
+	if _, err := c.Run("ana", "work", "complete", id, "--data", `{"ok":"yes"}`); err == nil || !strings.Contains(err.Error(), "ok: must be true or false, not a string") {
 		t.Errorf("a result that breaks the schema gives %v", err)
 	}
 	c.Must("ana", "work", "hand-over", id, "--reason", "end of shift")

@@ -2,7 +2,6 @@ package worklist
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,9 +10,6 @@ import (
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -23,7 +19,6 @@ const (
 	// mostSchemaParts bounds a schema with its references written out, since a few that each name the next twice
 	// would take for ever to validate against.
 	mostSchemaParts = 20_000
-	mostFaults      = 100
 )
 
 // compileSchema reads the JSON Schema of another engine's activity. It loads no other document.
@@ -105,69 +100,4 @@ func validate(schemaText, result string) []*batonv1.FieldError {
 		return schemaFaults(err)
 	}
 	return schemaFaults(schema.Validate(instance))
-}
-
-// schemaFaults lists what the library found, in a fixed order.
-func schemaFaults(err error) []*batonv1.FieldError {
-	if err == nil {
-		return nil
-	}
-	if ofSchema, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		err = ofSchema.Err
-	}
-	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return []*batonv1.FieldError{{Message: err.Error()}}
-	}
-	faults := leaves(failure, message.NewPrinter(language.English))
-	slices.SortFunc(faults, func(a, b *batonv1.FieldError) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Message, b.Message))
-	})
-	return faults[:min(len(faults), mostFaults)]
-}
-
-var formatExamples = map[string]string{
-	"date": "2030-03-04", "time": "09:30:00Z", "date-time": "2030-03-04T09:30:00Z", "duration": "PT90M",
-}
-
-func leaves(failure *jsonschema.ValidationError, printer *message.Printer) (faults []*batonv1.FieldError) {
-	for _, cause := range failure.Causes {
-		faults = append(faults, leaves(cause, printer)...)
-	}
-	if len(faults) > 0 {
-		return faults
-	}
-	each := func(names []string, says string) []*batonv1.FieldError {
-		for _, name := range names {
-			faults = append(faults, &batonv1.FieldError{Path: path(append(slices.Clone(failure.InstanceLocation), name)), Message: says})
-		}
-		return faults
-	}
-	switch k := failure.ErrorKind.(type) {
-	case *kind.Required:
-		return each(k.Missing, "is required")
-	case *kind.AdditionalProperties:
-		return each(k.Properties, "is not allowed")
-	case *kind.Format:
-		// The library's own text quotes Go's parsers.
-		says := "must be a valid " + k.Want
-		if example := formatExamples[k.Want]; example != "" {
-			says += ", such as " + example
-		}
-		return []*batonv1.FieldError{{Path: path(failure.InstanceLocation), Message: says}}
-	}
-	return []*batonv1.FieldError{{Path: path(failure.InstanceLocation), Message: strings.ToValidUTF8(failure.ErrorKind.LocalizedString(printer), "")}}
-}
-
-// path writes a location as the check of a typed result does: parts[2].price.
-func path(location []string) string {
-	var text strings.Builder
-	for i, part := range location {
-		if _, err := strconv.Atoi(part); err == nil && i > 0 {
-			text.WriteString("[" + part + "]")
-		} else {
-			text.WriteString("." + part)
-		}
-	}
-	return strings.TrimPrefix(text.String(), ".")
 }
