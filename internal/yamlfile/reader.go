@@ -75,6 +75,10 @@ func (r *Reader) noteSyntax(err error, text []byte) {
 		message += "; remove the lines of backticks"
 	case bytes.Contains(text, []byte("\n\t")):
 		message += "; indent with spaces, not tabs"
+	case bytes.Contains(text, []byte(":\u00a0")):
+		message += "; a no-break space follows a colon, so replace it with a plain one"
+	case strings.Contains(message, "cannot start any token"):
+		message += "; put quotes around a value that starts with @, % or `"
 	}
 	r.problems = append(r.problems, problem{line, 1, message})
 }

@@ -39,6 +39,8 @@ func TestMistakesSayWhere(t *testing.T) {
 		"[a]":                               `f.yaml:1:1: expected keys and values, found a list`,
 		"roles:\n\t- a":                     `indent with spaces, not tabs`,
 		"roles: []\n---\nroles: []":         `f.yaml:2:1: a second document starts here`,
+		"roles: @id":                        `put quotes around a value that starts with @`,
+		"roles:\u00a0[]\ncapacity: 1":       `a no-break space follows a colon`,
 		"roles: &x [*x]":                    `nested more than 200 deep`,
 		"roles: {price: 1,480.00}":          `f.yaml:1:18: "480.00" has no value, not even null; a comma ends a value`,
 		"roles: {price:5}":                  `put a space after the colon`,
