@@ -182,3 +182,17 @@ func TestANATSPartnerIsOnlyItself(t *testing.T) {
 	b.Must("operator", "apply", depotProject(t, map[string]string{"bolt": ""}))
 	bolt.ask("baton.inbox.bolt", "", "may not use NATS")
 }
+
+func TestRefusalsOverNATSAreCounted(t *testing.T) {
+	t.Parallel()
+	dir := harness.Project(t, map[string]string{"baton.yaml": "services: {flow: {type: baton.Engine, deliver: {nats: true}}}\nusers: {ana: {roles: [Inspector]}}\n"})
+	b := harness.Up(t, dir, "--nats-listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0")
+	dialPartner(t, b, "flow").ask("baton.events.flow.flow", "{}", "invalid")
+	dialPartner(t, b, "ana").ask("baton.heartbeats.ana", `{"user":"ben"}`, "forbidden")
+	_, metrics := probe(t, b.Gateway, "/metrics")
+	for _, code := range []string{"invalid", "forbidden"} {
+		if !regexp.MustCompile(`baton_refusals_total\{.*code="` + code + `".*\} 1\n`).MatchString(metrics) {
+			t.Errorf("no refusal was counted as %s", code)
+		}
+	}
+}

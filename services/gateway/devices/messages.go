@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/telemetry"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/listener"
@@ -49,7 +50,7 @@ func (d *Devices) Listen(ctx context.Context, l *listener.Listener) error {
 			}
 		}
 		for i, message := range messages {
-			if err := l.Reply(message, answer(receipts[i], cmp.Or(failures[i], err))); err != nil {
+			if err := l.Reply(message, answer(ctx, receipts[i], cmp.Or(failures[i], err))); err != nil {
 				d.log.DebugContext(ctx, "a NATS client was not answered", "error", err)
 			}
 		}
@@ -57,13 +58,14 @@ func (d *Devices) Listen(ctx context.Context, l *listener.Listener) error {
 }
 
 // answer is what the same heartbeats would get over HTTP.
-func answer(r receipt, err error) []byte {
+func answer(ctx context.Context, r receipt, err error) []byte {
 	var body any = r
 	if err != nil {
 		refused, ok := errors.AsType[*refusal.Error](err)
 		if !ok {
 			refused = errNotStored
 		}
+		telemetry.Refused(ctx, refused.Code)
 		body = map[string]any{"code": refused.Code, "message": refused.Error()}
 	}
 	text, _ := json.Marshal(body) // Strings and numbers cannot fail.

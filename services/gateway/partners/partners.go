@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/refusal"
+	"github.com/baton/baton/internal/telemetry"
 	"github.com/baton/baton/services/gateway/delivery"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/listener"
@@ -129,6 +130,7 @@ func (p *Partners) answer(l *listener.Listener, r listener.Request, header map[s
 	if !ok {
 		refused = errUnavailable
 	}
+	telemetry.Refused(p.serving, refused.Code)
 	body, _ = json.Marshal(struct { // Strings cannot fail.
 		Code    refusal.Code    `json:"code"`
 		Message string          `json:"message"`
