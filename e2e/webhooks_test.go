@@ -156,6 +156,33 @@ func TestWhatCannotBeDeliveredIsParkedBouncedAndRestored(t *testing.T) {
 	}
 }
 
+func TestANameRegisteredAgainGetsNoneOfItsPredecessorsParkedEvents(t *testing.T) {
+	t.Parallel()
+	former, next := newEndpoint(t, http.StatusGone), newEndpoint(t, http.StatusGone)
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": former.settings()}))
+	sendNotes(t, b.Client("shop"), "a1")
+	awaitOutput(t, b, `"parked":"1"`, "deliveries", "--json")
+	b.Gateway.Await(`parked an event.* correlation=(a) `)
+	b.Must("operator", "services", "deregister", "bolt")
+	b.Must("operator", "services", "register", "bolt", "Depot", "--deliver", "{"+next.settings()+"}")
+	if output, err := b.Run("operator", "deliveries", "resend", "bolt", "--all"); !strings.Contains(fmt.Sprint(output, err), "an earlier service") {
+		t.Errorf("resending gives %q, %v", output, err)
+	}
+
+	sendNotes(t, b.Client("shop"), "a2")
+	awaitOutput(t, b, `"parked":"2"`, "deliveries", "--json")
+	next.answerAll(http.StatusOK)
+	b.Must("operator", "deliveries", "resend", "bolt", "--all")
+	next.awaitTaken("a2")
+
+	if listed := b.Must("operator", "services"); !strings.Contains(listed, "inbox, "+next.URL) || strings.Contains(listed, "hush") {
+		t.Errorf("the services are listed as:\n%s", listed)
+	}
+	if changed := b.Must("operator", "services", "register", "bolt", "Depot"); !strings.Contains(changed, "the webhook is removed") {
+		t.Errorf("registering with no webhook prints %q", changed)
+	}
+}
+
 func TestAnotherGatewayTakesWebhooksOver(t *testing.T) {
 	t.Parallel()
 	bolt := newEndpoint(t, http.StatusOK)

@@ -10,6 +10,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/endpoint"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/yamlfile"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -38,17 +39,40 @@ func (c *listServicesCommand) Run(ctx context.Context) error {
 		if c.JSON {
 			return printServicesJSON(services)
 		}
-		rows := newTable("NAME", "TYPE", "RUN BY", "ATTRIBUTES")
+		rows := newTable("NAME", "TYPE", "RUN BY", "DELIVERY", "FORMATS", "ATTRIBUTES")
 		for _, s := range services {
 			runBy := "partner"
 			if s.GetHosted() {
 				runBy = "baton"
 			}
-			rows.add(name(s), s.GetService().GetType(), runBy, s.GetService().GetAttributes())
+			rows.add(name(s), s.GetService().GetType(), runBy, strings.Join(deliveryOf(s), ", "), strings.Join(formatsOf(s), ", "), s.GetService().GetAttributes())
 		}
 		rows.print("No services.")
 		return nil
 	})
+}
+
+// deliveryOf lists the ways in which a service gets its events. It leaves out a webhook's path, which may be a secret.
+func deliveryOf(s *batonv1.ListedService) []string {
+	ways, deliver := []string{}, s.GetService().GetDeliver()
+	if !s.GetHosted() {
+		ways = append(ways, "inbox")
+	}
+	if deliver.GetNats() {
+		ways = append(ways, "nats")
+	}
+	if deliver.GetWebhook() != "" {
+		ways = append(ways, endpoint.Origin(deliver.GetWebhook()))
+	}
+	return ways
+}
+
+func formatsOf(s *batonv1.ListedService) []string {
+	messages := []string{}
+	for _, f := range s.GetService().GetFormats() {
+		messages = append(messages, f.GetMessage())
+	}
+	return messages
 }
 
 func printServicesJSON(listed []*batonv1.ListedService) error {
@@ -56,12 +80,14 @@ func printServicesJSON(listed []*batonv1.ListedService) error {
 		Name       string          `json:"name"`
 		Type       string          `json:"type"`
 		Hosted     bool            `json:"hosted"`
+		Delivery   []string        `json:"delivery"`
+		Formats    []string        `json:"formats"`
 		Attributes json.RawMessage `json:"attributes"`
 	}
 	services := make([]service, len(listed))
 	for i, l := range listed {
 		s := l.GetService()
-		services[i] = service{s.GetName(), s.GetType(), l.GetHosted(), json.RawMessage(cmp.Or(s.GetAttributes(), "{}"))}
+		services[i] = service{s.GetName(), s.GetType(), l.GetHosted(), deliveryOf(l), formatsOf(l), json.RawMessage(cmp.Or(s.GetAttributes(), "{}"))}
 	}
 	return printJSON(map[string]any{"services": services})
 }

@@ -102,11 +102,19 @@ func (p *planner) planService(record *batonv1.ServiceInstance, old *Service) {
 	}
 	if !proto.Equal(record, old.Record) {
 		p.entry.Services = append(p.entry.Services, record)
+		// A registration replaces all settings, so what it leaves out is easily lost unawares.
+		deliver, formats := "deliver", "formats"
+		if old.Record.GetDeliver().GetWebhook() != "" && record.GetDeliver().GetWebhook() == "" {
+			deliver = "deliver: the webhook is removed"
+		}
+		if len(record.GetFormats()) == 0 {
+			formats = "formats: all are removed"
+		}
 		p.note(batonv1.DirectoryChange_ACTION_CHANGE, ServiceKind, record.GetName(), differing(map[string]bool{
 			"type":       record.GetType() != old.Record.GetType(),
 			"attributes": record.GetAttributes() != old.Record.GetAttributes(),
-			"deliver":    !proto.Equal(record.GetDeliver(), old.Record.GetDeliver()),
-			"formats":    !proto.Equal(&batonv1.ServiceInstance{Formats: record.GetFormats()}, &batonv1.ServiceInstance{Formats: old.Record.GetFormats()}),
+			deliver:      !proto.Equal(record.GetDeliver(), old.Record.GetDeliver()),
+			formats:      !proto.Equal(&batonv1.ServiceInstance{Formats: record.GetFormats()}, &batonv1.ServiceInstance{Formats: old.Record.GetFormats()}),
 			"external":   record.GetExternal() != old.Record.GetExternal(),
 		}))
 	}

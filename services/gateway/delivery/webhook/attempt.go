@@ -26,8 +26,9 @@ func (s *sender) work(ctx context.Context, j job) result {
 		r.parked = err == nil
 	}
 	if err != nil {
-		return failed(err)
+		r = failed(err)
 	}
+	r.correlation, r.trace = parcel.GetEvent().GetCorrelation(), parcel.Trace
 	return r
 }
 
@@ -56,16 +57,17 @@ func (s *sender) attempt(ctx context.Context, at position, parcel delivery.Parce
 // finish logs a sample, since a dead endpoint fails for each of its correlations.
 func (s *sender) finish(ctx context.Context, f finished) {
 	s.schedule.finish(f.job, f.result, time.Now())
+	ctx = telemetry.Continue(ctx, f.trace)
 	switch id := s.Inboxes.ID(f.at); {
 	case f.expired:
 		s.log.ErrorContext(ctx, "retention removed an event before its webhook took it", "id", id)
 	case f.parked:
 		s.logParked.Do(func() {
-			s.log.WarnContext(ctx, "parked an event; see `baton deliveries`", "id", id, "reason", f.failure)
+			s.log.WarnContext(ctx, "parked an event; see `baton deliveries`", "id", id, "correlation", f.correlation, "reason", f.failure)
 		})
 	case f.failure != "":
 		s.logFailed.Do(func() {
-			s.log.WarnContext(ctx, "a webhook failed, and will be tried again", "id", id, "reason", f.failure)
+			s.log.WarnContext(ctx, "a webhook failed, and will be tried again", "id", id, "correlation", f.correlation, "reason", f.failure)
 		})
 	}
 }

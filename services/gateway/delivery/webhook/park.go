@@ -48,6 +48,11 @@ func (w *Webhooks) bounce(ctx context.Context, service string, event *batonv1.Ev
 	return w.Store.Submit(ctx, machine.RuleBroker, machine.HomeOf(cmp.Or(event.GetCorrelation(), directory.Ref(event))), input)
 }
 
+// wasForAnother reports whether an event was sent to an earlier bearer of a service's name, which may be another company.
+func (w *Webhooks) wasForAnother(service string, at position) bool {
+	return at.Sequence <= w.Directory.InboxAfter(service)
+}
+
 // unpark removes the content first, so that a crash leaves nothing that cannot be listed.
 func (w *Webhooks) unpark(ctx context.Context, service string, at position) error {
 	if err := w.records.Delete(ctx, eventKey(contentKind, service, at)); err != nil {

@@ -45,6 +45,9 @@ func (s *sender) carryOut(ctx context.Context, key string) error {
 
 // resend tries a parked event once, unless an earlier one of its correlation has just failed.
 func (s *sender) resend(ctx context.Context, at position, stuck map[uint64]bool) error {
+	if s.wasForAnother(s.service, at) {
+		return nil
+	}
 	key, parked := eventKey(parkedKind, s.service, at), &batonv1.ParkedRecord{}
 	revision, err := s.records.read(ctx, key, parked)
 	lane := laneOf(at, parked.GetEvent().GetCorrelation())

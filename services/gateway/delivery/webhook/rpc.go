@@ -48,13 +48,19 @@ func (w *Webhooks) ListParked(ctx context.Context, r *batonv1.ListParkedRequest)
 // ResendParked serves DeliveryService.
 func (w *Webhooks) ResendParked(ctx context.Context, r *batonv1.ResendParkedRequest) (*batonv1.ResendParkedResponse, error) {
 	order, response := &batonv1.ResendOrder{Format: machine.Format}, &batonv1.ResendParkedResponse{}
+	var foreign position
 	err := w.eachChosen(ctx, r, func(at position) error {
-		if response.Count++; !r.GetAll() {
+		if w.wasForAnother(r.GetService(), at) {
+			foreign = at
+		} else if response.Count++; !r.GetAll() {
 			order.Events = append(order.Events, storedPosition(at))
 		}
 		return nil
 	})
 	switch {
+	case err == nil && foreign != position{} && (!r.GetAll() || response.GetCount() == 0):
+		return nil, refusal.New(refusal.Conflict, "%s was for an earlier service called %.80q, and so can only be discarded",
+			w.Inboxes.ID(foreign), r.GetService())
 	case err != nil || response.GetCount() == 0:
 		return response, err
 	case w.settingsOf(r.GetService()) == nil:
