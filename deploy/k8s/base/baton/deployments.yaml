@@ -13,7 +13,8 @@ spec:
         - name: baton
           args: [serve, gateway]
           resources:
-            requests: {cpu: 500m, memory: 512Mi}
+            # The storage is for /scratch. A node that is short of disk first evicts pods that use more than they asked for.
+            requests: {cpu: 500m, memory: 512Mi, ephemeral-storage: 2Gi}
             limits: {memory: 2Gi}
           ports:
             - {name: http, containerPort: 8080}

@@ -6,6 +6,8 @@ resources:
   - ../../base/baton
   - ../../apply
   - ../../../../examples/field-service
+images:
+  - {name: baton, newName: baton, newTag: dev}
 configMapGenerator:
   - name: settings
     behavior: merge
