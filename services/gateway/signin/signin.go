@@ -113,6 +113,9 @@ func (s *SignIn) callback(w http.ResponseWriter, r *http.Request, _ edge.Caller)
 // redeem turns the provider's answer into a Baton token.
 func (s *SignIn) redeem(r *http.Request, a attempt) (string, error) {
 	query := r.URL.Query()
+	if query.Get("error") == "access_denied" && query.Get("error_description") == "" {
+		return "", refusal.New(refusal.Forbidden, "the sign-in was cancelled, or your identity provider does not allow it")
+	}
 	if query.Has("error") {
 		return "", refusal.New(refusal.Forbidden, "the identity provider refused: %.200s", cmp.Or(query.Get("error_description"), query.Get("error")))
 	}

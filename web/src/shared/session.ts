@@ -55,11 +55,21 @@ export async function signIn(audience: Audience, tokenOrLink: string): Promise<C
   return { token, me };
 }
 
+const placeKey = "baton.place";
+
+/** keepPlace notes the screen that was asked for, which would not survive the visit to the identity provider. */
+export function keepPlace() {
+  sessionStorage.setItem(placeKey, location.hash);
+}
+
 /** takeFromAddress returns the token or the error that a sign-in left in the fragment, and clears the address bar of it. */
 export function takeFromAddress(): { token: string; error: string } {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const [token, error] = [fragment.get("token") ?? "", fragment.get("error") ?? ""];
-  if (token || error) history.replaceState(null, "", location.pathname + location.search);
+  if (token || error) {
+    history.replaceState(null, "", location.pathname + location.search + (sessionStorage.getItem(placeKey) ?? ""));
+    sessionStorage.removeItem(placeKey);
+  }
   return { token, error };
 }
 

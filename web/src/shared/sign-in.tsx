@@ -2,7 +2,8 @@ import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Api, refusalOf } from "./api";
 import { Button, Notice } from "./components";
-import { type Audience, forget, providerLogin, remembered, type Session, signIn, takeFromAddress } from "./session";
+import { type Audience, forget, keepPlace, providerLogin, remembered, type Session, signIn, takeFromAddress } from "./session";
+import { capital } from "./words";
 
 interface Props extends Audience {
   title: string;
@@ -75,9 +76,9 @@ export function SignedIn({ kind, storage, title, hint, Scan, children }: Props) 
         <h1>{title}</h1>
         <p class="muted">{hint}</p>
       </div>
-      {problem && <Notice tone="bad" title={problem} />}
+      {problem && <Notice tone="bad" title={capital(problem)} />}
       {problem && session && <Button onClick={() => setProblem("")}>Go on as {session.me.name}</Button>}
-      {login && <a class="button primary" href={login}>Sign in with your work account</a>}
+      {login && <a class="button primary" href={login} onClick={keepPlace}>Sign in with your work account</a>}
       <form
         class="stack tight"
         onSubmit={(event) => {

@@ -24,6 +24,11 @@ export function Navigation({ session }: { session: Session }) {
     applyTheme(chosen);
     setTheme(chosen);
   }
+  async function signOut() {
+    // A pasted token may be a pipeline's too, so only the one that a sign-in made is ended.
+    if (session.me.person) await session.api.http("v1/sign-out", { method: "POST" }).catch(() => undefined);
+    session.signOut();
+  }
   return (
     <>
       <nav aria-label="Pages">
@@ -45,7 +50,7 @@ export function Navigation({ session }: { session: Session }) {
         <Select label="Theme" value={theme} options={themes.map((name) => [name, capital(name)])} onChange={chooseTheme} />
         <div class="row">
           <span class="muted small">{session.me.person ?? session.me.name}</span>
-          <Button kind="quiet" onClick={session.signOut}>Sign out</Button>
+          <Button kind="quiet" onClick={() => void signOut()}>Sign out</Button>
         </div>
       </div>
     </>
