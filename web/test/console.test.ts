@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
+import zxing from "@zxing/library";
 import type { Browser, Locator, Page } from "playwright-core";
 import { eventually } from "./baton";
 import { assertSound, desktop, launch, open, phone } from "./browser";
@@ -114,7 +115,8 @@ test("an instance is found by its ref, and shows its exchange, its variables and
 
   await page.locator("summary", { hasText: "start Inspect" }).click();
   await page.getByRole("link", { name: repair.job }).click();
-  await see(`ana${mark} asked to hand it over`);
+  await see(`ana${mark} asked to hand it over: No ladder${mark}`);
+  assert.equal(await page.getByText("declined it").count(), 0);
   const ranking = page.getByRole("table", { name: "Ranking" });
   assert.deepEqual(await ranking.getByRole("rowheader").allTextContents(), [`ben${mark}`, `cleo${mark}`]);
   await see("Lost connections", ranking);
@@ -177,7 +179,20 @@ test("a user can be given a link, signed out and forgotten", async () => {
   await find(`finn${mark}`);
   await region("User").getByRole("link").click();
   await press("Make a sign-in link");
-  const token = (await page.getByRole("textbox", { name: "Link" }).inputValue()).split("#token=")[1] ?? "";
+  const link = await page.getByRole("textbox", { name: "Link" }).inputValue();
+  const picture = await page.getByRole("img", { name: "QR code" }).screenshot();
+  const pixels = await page.evaluate(async (png) => {
+    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))]));
+    const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    canvas?.drawImage(image, 0, 0);
+    const green = canvas?.getImageData(0, 0, image.width, image.height).data.filter((_, i) => i % 4 === 1);
+    return { green: btoa(Array.from(green ?? [], (level) => String.fromCharCode(level)).join("")), width: image.width, height: image.height };
+  }, picture.toString("base64"));
+  const seen = new zxing.RGBLuminanceSource(Uint8ClampedArray.from(Buffer.from(pixels.green, "base64")), pixels.width, pixels.height);
+  const square = new Map([[zxing.DecodeHintType.PURE_BARCODE, true]]);
+  assert.equal(new zxing.QRCodeReader().decode(new zxing.BinaryBitmap(new zxing.HybridBinarizer(seen)), square).getText(), link);
+  await sound();
+  const token = link.split("#token=")[1] ?? "";
   const status = async () => (await fetch(`${scene.baton.url}/v1/me`, { headers: { Authorization: `Bearer ${token}` } })).status;
   assert.equal(await status(), 200);
   await page.keyboard.press("Escape");
@@ -217,6 +232,17 @@ test("lists come a page at a time, and every list is sound on a phone in the dar
   await page.context().setOffline(true);
   await see("What is shown may be out of date");
   await see(`finn${mark}`);
+});
+
+test("the nearest person is listed first, however late their name comes", async () => {
+  const users = [...Array.from({ length: 60 }, (_, i) => `a${i}`), `zoe${mark}`].map((name) => ({ name, roles: ["Rigger"] }));
+  await scene.call("DirectoryService/ChangeDirectory", { users });
+  await scene.report("zoe", { lat: 52.1, lon: 5.1 });
+  const job = await scene.create("Hoist", "Rigger", "order-130", { at: { lat: 52.1, lon: 5.1 } });
+  await page.context().setOffline(false);
+  await page.goto(await scene.link(`/activity?id=${job}`));
+  await press("Assign");
+  assert.equal(await page.locator(".candidates strong").first().textContent(), `zoe${mark}`);
 });
 
 test("tiles are fetched only from the address that was given", async (t) => {

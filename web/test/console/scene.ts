@@ -85,8 +85,8 @@ export class Scene {
   }
 
   /** act keeps trying, since an offer or a request may be on its way. */
-  act(name: string, activity: string, action: string, data?: object) {
-    const request = { activity, action: `ACTION_${action}`, data: data && JSON.stringify(data) };
+  act(name: string, activity: string, action: string, data?: object, reason?: string) {
+    const request = { activity, action: `ACTION_${action}`, reason, data: data && JSON.stringify(data) };
     return eventually(() => this.call("WorklistService/Act", { ...request, commandId: randomUUID() }, name + this.mark));
   }
 
@@ -116,7 +116,7 @@ export class Scene {
     await this.act("ana", job, "CLAIM");
     await this.act("ana", job, "START");
     await this.act("ana", job, "SAVE", { findings: `Worn bearing${this.mark}` });
-    await this.act("ana", job, "HAND_OVER");
+    await this.act("ana", job, "HAND_OVER", undefined, `No ladder${this.mark}`);
     await this.act("ben", job, "ACCEPT");
     await this.act("ben", job, "COMPLETE", { vibration: 11.2, needsRepair: true, findings: `Worn bearing${this.mark}` });
     await eventually(async () => {

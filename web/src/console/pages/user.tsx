@@ -1,6 +1,5 @@
 import type { Presence } from "../../gen/baton/v1/presence_service_pb";
-import { gateway } from "../../shared/api";
-import { Button, Dialog } from "../../shared/components";
+import { Button } from "../../shared/components";
 import { ifFound, useDesk } from "../frame/desk";
 import { useLoad } from "../frame/load";
 import { href } from "../frame/route";
@@ -8,6 +7,7 @@ import type { Params } from "../frame/screens";
 import { Ask } from "../parts/confirm";
 import { Await, Heading, Section, Terms } from "../parts/layout";
 import { battery, Heard, load } from "../parts/person";
+import { SignInLink } from "../parts/sign-in-link";
 import { Table } from "../parts/table";
 import { Ago, degrees } from "../parts/words";
 import { activityColumns } from "../parts/work";
@@ -35,23 +35,6 @@ export function UserPage({ param }: { param: Params }) {
       </Heading>
       <Await loaded={loaded}>{(person) => person && <Particulars person={person} />}</Await>
     </>
-  );
-}
-
-function SignInLink({ user }: { user: string }) {
-  const { show } = useDesk();
-  const issued = useLoad(({ directory }) => directory.issueToken({ name: user }), [user], { once: true });
-  return (
-    <Dialog title={`Sign-in link for ${user}`} onClose={() => show(undefined)}>
-      <Await loaded={issued}>
-        {({ token, expires }) => (
-          <>
-            <input class="input" readOnly aria-label="Link" value={`${gateway}app/#token=${token}`} onFocus={(event) => event.currentTarget.select()} />
-            <p class="muted">Whoever has it can act as {user}. It expires <Ago at={expires} />.</p>
-          </>
-        )}
-      </Await>
-    </Dialog>
   );
 }
 

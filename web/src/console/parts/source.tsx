@@ -42,6 +42,8 @@ function tokenise(text: string) {
   return lines;
 }
 
+const indentOf = ([first]: { text: string }[]) => /^\s*/.exec(first?.text ?? "")?.[0].replaceAll("\t", "    ").length ?? 0;
+
 /** So many lines are drawn at a time, since a file may have tens of thousands. */
 const step = 500;
 
@@ -51,6 +53,8 @@ export function Source({ file, version, marks = [], around = step }: { file: Sou
   const byLine = Map.groupBy(marks, ({ position }) => position?.line ?? 1);
   const centres = marks.length > 0 ? [...byLine.keys()] : [1];
   const shown = lines.flatMap((tokens, i) => (centres.some((line) => Math.abs(line - i - 1) <= reach) ? [{ tokens, line: i + 1 }] : []));
+  // Rules nest deeply. What all the lines shown have in common would only squeeze them.
+  const margin = shown.reduce((least, { tokens }) => (tokens.some(({ text }) => text.trim()) ? Math.min(least, indentOf(tokens)) : least), Infinity);
   return (
     <figure class="sheet source">
       <figcaption>
@@ -63,7 +67,9 @@ export function Source({ file, version, marks = [], around = step }: { file: Sou
           const apart = i > 0 && shown[i - 1]?.line !== line - 1;
           return (
             <div key={line} class={`line ${notes ? `marked ${notes[0]?.tone ?? ""}` : ""} ${apart ? "apart" : ""}`} data-line={line}>
-              <code style={{ "--indent": /^ */.exec(tokens[0]?.text ?? "")?.[0].length ?? 0 }}>{tokens.map(({ kind, text }, i) => (kind ? <span key={i} class={kind}>{text}</span> : text))}</code>
+              <code style={{ "--indent": Math.max(0, indentOf(tokens) - margin) }}>
+                {tokens.map(({ kind, text }, i) => <span key={i} class={kind}>{i === 0 ? text.trimStart() : text}</span>)}
+              </code>
               {notes?.slice(0, 5).map(({ note }, i) => <p key={i} class="note">{note}</p>)}
               {notes && notes.length > 5 && <p class="note">and {notes.length - 5} more</p>}
             </div>

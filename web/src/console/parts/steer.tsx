@@ -53,11 +53,18 @@ function Assign({ activity: { id, type, role, holder, context, state } }: { acti
     position && context?.at ? latLng(position.lat, position.lon).distanceTo([context.at.lat, context.at.lon]) : Infinity;
   const candidates = useLoad(
     async ({ presence }) => {
-      const pages = await Promise.all(roles.map((role) => presence.listPresence({ role, limit: pageSize })));
-      const people = new Map(pages.flatMap(({ presences }) => presences.map((person) => [person.user, person])));
+      // People come in the order of their names, so the nearest may be on any page.
+      const people = new Map<string, Presence>();
+      for (const role of roles) {
+        for (let after: string | undefined; after !== ""; ) {
+          const page = await presence.listPresence({ role, after, limit: 1000 });
+          for (const person of page.presences) people.set(person.user, person);
+          after = page.next;
+        }
+      }
       people.delete(holder);
       const nearest = [...people.values()].sort((a, b) => Number(isAround(b)) - Number(isAround(a)) || away(a) - away(b) || 0);
-      return { nearest, more: pages.some(({ next }) => next) };
+      return { nearest: nearest.slice(0, pageSize), more: nearest.length > pageSize };
     },
     [id],
     { once: true },
@@ -86,7 +93,7 @@ function Assign({ activity: { id, type, role, holder, context, state } }: { acti
                 ))}
               </fieldset>
             )}
-            {more && <TextField label="Name" hint="More people have the role than are listed." value={user} onInput={setUser} />}
+            {more && <TextField label="Name" hint="Only the nearest are listed." value={user} onInput={setUser} />}
           </>
         )}
       </Await>

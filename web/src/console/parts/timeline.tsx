@@ -19,9 +19,19 @@ const tones: [Tone, Kind[]][] = [
   ["bad", [Kind.FAILED, Kind.ABORTED]],
 ];
 
+/** A hand-over is recorded as a decline, which has the reason, and then a withdrawal. To a reader it is one act. */
+const isHandOver = (first?: ActivityEntry, second?: ActivityEntry) =>
+  first?.kind === Kind.DECLINED && second?.kind === Kind.DELEGATED && second.detail === "hand-over";
+
 /** Timeline tells an activity's story. Drafts are saved as they are typed, so a run of them shows as its last. */
 export function Timeline({ items }: { items: Item[] }) {
-  const shown = items.filter(({ entry }, i) => entry.kind !== Kind.SAVED || items[i + 1]?.entry.kind !== Kind.SAVED);
+  const shown = items.flatMap((item, i) => {
+    const [before, after] = [items[i - 1]?.entry, items[i + 1]?.entry];
+    if (item.entry.kind === Kind.SAVED && after?.kind === Kind.SAVED) return [];
+    if (isHandOver(item.entry, after)) return [];
+    const reason = isHandOver(before, item.entry) && before?.detail;
+    return reason && item.telling ? { ...item, telling: { ...item.telling, sentence: `${item.telling.sentence}: ${reason}` } } : item;
+  });
   return <ol class="timeline">{shown.map((item, i) => <Moment key={`${i} ${millis(item.entry.time)}`} {...item} />)}</ol>;
 }
 
@@ -64,10 +74,10 @@ const tiers: Column<Rank>[] = [
 const terms: Column<Rank>[] = [
   person,
   { name: "Location", kind: "number", cell: (rank) => <span>{figure(rank.locationValue)}<span class="sub">{where(rank)}</span></span> },
-  { name: "+ Share taken over", kind: "number", cell: ({ delegationBehaviour }) => figure(delegationBehaviour) },
-  { name: "+ Lost connections", kind: "number", cell: ({ connectionLosses }) => connectionLosses },
-  { name: "+ Low-battery claims", kind: "number", cell: ({ lowBatteryClaims }) => lowBatteryClaims },
-  { name: "+ Instant shutdowns", kind: "number", cell: ({ instantShutdowns }) => instantShutdowns },
+  { name: "+\u00a0Share taken over", kind: "number", cell: ({ delegationBehaviour }) => figure(delegationBehaviour) },
+  { name: "+\u00a0Lost connections", kind: "number", cell: ({ connectionLosses }) => connectionLosses },
+  { name: "+\u00a0Low-battery claims", kind: "number", cell: ({ lowBatteryClaims }) => lowBatteryClaims },
+  { name: "+\u00a0Instant shutdowns", kind: "number", cell: ({ instantShutdowns }) => instantShutdowns },
   { name: "=\u00a0Rank", kind: "number", cell: ({ rank }) => <strong>{figure(rank)}</strong> },
 ];
 

@@ -1,0 +1,48 @@
+// Only the encoder: the package's index would bring every decoder with it.
+import ErrorCorrectionLevel from "@zxing/library/es2015/core/qrcode/decoder/ErrorCorrectionLevel";
+import Encoder from "@zxing/library/es2015/core/qrcode/encoder/Encoder";
+import { useMemo, useState } from "preact/hooks";
+import { gateway } from "../../shared/api";
+import { Button, Dialog } from "../../shared/components";
+import { useDesk } from "../frame/desk";
+import { useLoad } from "../frame/load";
+import { Await } from "./layout";
+import { Ago } from "./words";
+
+/** SignInLink issues a token, for a worker to scan off the screen or to be sent. */
+export function SignInLink({ user }: { user: string }) {
+  const { show } = useDesk();
+  const issued = useLoad(({ directory }) => directory.issueToken({ name: user }), [user], { once: true });
+  const [copied, setCopied] = useState(false);
+  return (
+    <Dialog title={`Sign-in link for ${user}`} onClose={() => show(undefined)}>
+      <Await loaded={issued}>
+        {({ token, expires }) => {
+          const link = `${gateway}app/#token=${token}`;
+          return (
+            <>
+              <QRCode text={link} />
+              <div class="beside">
+                <input class="input" readOnly aria-label="Link" value={link} onFocus={(event) => event.currentTarget.select()} />
+                {isSecureContext && <Button onClick={() => void navigator.clipboard.writeText(link).then(() => setCopied(true))}>{copied ? "Copied" : "Copy"}</Button>}
+              </div>
+              <p class="muted">Scan it with the phone, or send the link. Whoever has it can act as {user}. It expires <Ago at={expires} />.</p>
+            </>
+          );
+        }}
+      </Await>
+    </Dialog>
+  );
+}
+
+function QRCode({ text }: { text: string }) {
+  const rows = useMemo(() => Encoder.encode(text, ErrorCorrectionLevel.L).getMatrix().getArray(), [text]);
+  const dark = rows.flatMap((row, y) => [...row].map((module, x) => (module === 1 ? `M${x} ${y}h1v1h-1z` : "")));
+  // A scanner needs four light modules all round, and modules of one size, so each is a whole number of pixels.
+  const side = rows.length + 8;
+  return (
+    <svg class="qr" role="img" aria-label="The link as a QR code" width={4 * side} viewBox={`-4 -4 ${side} ${side}`} shape-rendering="crispEdges">
+      <path d={dark.join("")} />
+    </svg>
+  );
+}
