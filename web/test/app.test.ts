@@ -46,8 +46,12 @@ describe("the worker's app", { concurrency: true }, () => {
     await ana.context().setOffline(false);
     await see(ana, "Inspect was taken over by a colleague");
     await see(ana, "Your notes were passed on");
+    await see(ana, "pump 4 · loud rattle");
     await see(ben, "Newer notes from ana");
     await assertSound(ben);
+    assert.equal(await ben.getByRole("button", { name: "Complete" }).count(), 0);
+    await press(ben, "See new notes");
+    await ben.locator(":focus", { hasText: "They arrived" }).waitFor();
     await press(ben, "Use them");
     await holds(ben, "Findings", "worn bearing");
     await ben.getByRole("img", { name: "Photo" }).waitFor();
@@ -66,11 +70,24 @@ describe("the worker's app", { concurrency: true }, () => {
     const [eli, dora] = await Promise.all([field.signIn("eli"), field.signIn("dora", desktop)]);
     const context = { offline: "3s", grace: "1s", backupRole: "Dispatcher" };
     const id = await field.create({ type: "Deliver", role: "Driver", schema: notes, context });
-    await claimAndStart(eli, "Deliver");
+    await choose(eli, "Deliver");
+    await press(eli, "Claim");
+    await eli.getByRole("button", { name: "Start", exact: true }).waitFor();
+    // The signal goes before any list tells of the start, and of its shorter limit.
+    await eli.route(/WatchLists/, (route) => route.abort());
+    // The form may stay empty, so a second tap in the same place could complete the work.
+    await eli.getByRole("button", { name: "Start", exact: true }).evaluate(async (button: HTMLElement) => {
+      button.click();
+      await new Promise((resume) => setTimeout(resume, 100));
+      document.querySelector<HTMLElement>(".actions .primary")?.click();
+    });
+    await eli.locator("h2:focus", { hasText: "Your report" }).waitFor();
     await field.reaches(id, "STARTED");
     await eli.context().setOffline(true);
     await eli.getByLabel("Note").fill("gate is locked");
     await see(dora, "Backed up");
+    await see(eli, "This work may be handed over");
+    await eli.unrouteAll();
     await eli.context().setOffline(false);
     await see(eli, "Deliver is yours again");
     await drafted(id, '{"note":"gate is locked"}');

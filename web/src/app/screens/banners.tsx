@@ -20,7 +20,7 @@ export function Banners({ requests: [request] }: { requests: Activity[] }) {
     <aside class="banners" aria-label="Status">
       {inDemo && (
         <div class="banner neutral">
-          <span>Demo: go into a tunnel</span>
+          <span>{link.cut ? "Demo: in a tunnel" : "Demo"}</span>
           <Button onClick={toggleCut}>{link.cut ? "Reconnect" : "Cut the connection"}</Button>
         </div>
       )}

@@ -3,13 +3,25 @@ import { Action } from "../../gen/baton/v1/worklist_service_pb";
 import { Button, Notice } from "../../shared/components";
 import { moment, span } from "../../shared/words";
 import { useNow, useWorker } from "../context";
-import { isEnding, isKept, type Job, patienceLeft, waitingFor } from "../work/ledger";
+import { isEnding, isKept, type Job, type Ledger, patienceLeft, waitingFor } from "../work/ledger";
+
+/** undecidedNotes gives a predecessor's notes that the user has yet to use or refuse. */
+export function undecidedNotes(ledger: Ledger, { activity, merging }: Job) {
+  if (merging || isEnding(ledger, activity.id)) return undefined;
+  const waiting = waitingFor(ledger, activity.id);
+  return activity.cached.find(({ author }) => !waiting.some((command) => command.author === author));
+}
+
+export function showNotes() {
+  const notes = document.getElementById("notes");
+  notes?.focus({ preventScroll: true });
+  notes?.scrollIntoView({ block: "center" });
+}
 
 export function JobNotices({ job }: { job: Job }) {
   const { desk, link, session } = useWorker();
   const { activity } = job;
-  const waiting = waitingFor(desk.ledger, activity.id);
-  const cached = activity.cached.find(({ author }) => !waiting.some((command) => command.author === author));
+  const cached = undecidedNotes(desk.ledger, job);
   const decide = (action: Action) => link.act(activity, action, { author: cached?.author });
   const inherited = activity.draftAuthor !== session.me.name && activity.draft !== "" && activity.draft === job.draft;
   return (
@@ -17,9 +29,9 @@ export function JobNotices({ job }: { job: Job }) {
       {!link.connected && <Silence job={job} />}
       {link.connected && job.missing && <Notice tone="warn" title="Checking whether this is still yours">All that you entered is safe.</Notice>}
       {job.unsaved && <Notice tone="bad" title="Your notes are on this device only">{job.unsaved}</Notice>}
-      {cached && !job.merging && !isEnding(desk.ledger, activity.id) && (
+      {cached && (
         <Notice tone="warn" icon="handOver" title={`Newer notes from ${cached.author}`}>
-          <p>They arrived {cached.time && `at ${moment(timestampDate(cached.time))}, `}after the work had moved on. Used, they overwrite the same fields below.</p>
+          <p id="notes" tabIndex={-1}>They arrived {cached.time && `at ${moment(timestampDate(cached.time))}, `}after the work had moved on. Used, they overwrite the same fields below.</p>
           <div class="row">
             <Button kind="primary" disabled={!link.connected} onClick={() => decide(Action.USE_CACHED)}>Use them</Button>
             <Button onClick={() => decide(Action.REFUSE_CACHED)}>Refuse</Button>

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { ActivityState } from "../../gen/baton/v1/work_pb";
 import { Action } from "../../gen/baton/v1/worklist_service_pb";
 import { Button } from "../../shared/components";
@@ -13,7 +13,7 @@ import { Scan } from "../device/scan";
 import { formFactor } from "../device/sensors";
 import { isEnding, type Job, jobOf, stateOf, waitingFor } from "../work/ledger";
 import { Detail } from "./detail";
-import { JobNotices } from "./job-notices";
+import { JobNotices, showNotes, undecidedNotes } from "./job-notices";
 import { More } from "./more";
 import { OtherApp, takeResult } from "./other-app";
 
@@ -54,6 +54,20 @@ export function JobScreen({ job, returned }: { job: Job; returned: URLSearchPara
 
   const started = state === ActivityState.STARTED;
   const [next, begin] = state === ActivityState.SELECTED ? [Action.START, "Start"] : [Action.RESUME, "Resume"];
+  const report = useRef<HTMLHeadingElement>(null);
+  function beginWork() {
+    link.act(activity, next);
+    report.current?.focus();
+  }
+
+  // Complete takes the place of Start or Take over, and cannot be undone: the second half of a double tap must miss it.
+  const [steady, setSteady] = useState(false);
+  useEffect(() => {
+    setSteady(false);
+    const timer = started ? setTimeout(() => setSteady(true), 700) : undefined;
+    return () => clearTimeout(timer);
+  }, [started]);
+
   return (
     <Detail
       activity={activity}
@@ -62,10 +76,13 @@ export function JobScreen({ job, returned }: { job: Job; returned: URLSearchPara
       actions={
         <>
           <Button icon="more" disabled={ending} onClick={() => setMore(true)}>More</Button>
-          {started || ending ? (
-            <Button kind="primary" icon="check" disabled={ending || job.merging} onClick={complete}>{ending ? "Sending…" : "Complete"}</Button>
+          {started && undecidedNotes(desk.ledger, job) ? (
+            // Their notice is out of sight at the end of a long form, and completing would leave them unused.
+            <Button kind="primary" icon="handOver" onClick={showNotes}>See new notes</Button>
+          ) : started || ending ? (
+            <Button kind="primary" icon="check" disabled={ending || !steady || job.merging} onClick={complete}>{ending ? "Sending…" : "Complete"}</Button>
           ) : (
-            <Button kind="primary" onClick={() => link.act(activity, next)}>{begin}</Button>
+            <Button kind="primary" onClick={beginWork}>{begin}</Button>
           )}
           {more && <More activity={activity} state={state} onClose={() => setMore(false)} />}
         </>
@@ -73,7 +90,7 @@ export function JobScreen({ job, returned }: { job: Job; returned: URLSearchPara
     >
       <div class="card stack">
         <div class="report">
-          <h2>Your report</h2>
+          <h2 ref={report} tabIndex={-1}>Your report</h2>
           {started ? <Saved job={job} /> : <span class="muted small">{begin} to fill it in</span>}
         </div>
         {started && !ending && <OtherApp job={job} />}

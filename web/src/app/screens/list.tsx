@@ -1,19 +1,12 @@
 import type { Activity } from "../../gen/baton/v1/work_pb";
 import { Button, Empty } from "../../shared/components";
-import { isFileID, isTime } from "../../shared/form/facts";
 import { Icon } from "../../shared/icon";
-import { parseObject } from "../../shared/json";
 import { title } from "../../shared/words";
 import { useWorker } from "../context";
+import { summary } from "../work/summary";
 import { Countdown, Marks } from "./marks";
 import { NewsItem } from "./news";
 import { hrefOf, type Tab } from "./route";
-
-/** summary tells one activity from another of its type, by the first words among its inputs. */
-export function summary(activity: Activity): string {
-  const words = Object.values(parseObject(activity.inputs)).filter((value) => typeof value === "string");
-  return words.filter((text) => text && !isFileID(text) && !isTime(text)).slice(0, 3).join(" · ").slice(0, 200);
-}
 
 export function List({ tab, activities, open }: { tab: Tab; activities: Activity[]; open?: Activity }) {
   const { ledger } = useWorker().desk;

@@ -10,6 +10,7 @@ export function NewsItem({ news }: { news: News }) {
   return (
     <div class="news">
       <Notice tone={news.tone} title={news.title}>
+        {news.which && <p class="which">{news.which}</p>}
         <p>{news.text}</p>
         {news.notes && <Facts value={parseObject(news.notes)} files={desk.storage} />}
       </Notice>

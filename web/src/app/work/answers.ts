@@ -4,9 +4,10 @@ import { Action, type ActResponse, type GetStandingResponse, type Lists } from "
 import type { Refusal } from "../../shared/api";
 import { capital, title } from "../../shared/words";
 import { type Command, endings, isKept, type Job, jobOf, type Ledger, type News, patienceLeft, randomID, tell, waitingFor } from "./ledger";
+import { summary } from "./summary";
 
 function about(ledger: Ledger, activity: Activity, tone: News["tone"], what: string, text: string, notes?: string) {
-  tell(ledger, { activity: activity.id, tone, title: `${title(activity.type)} ${what}`, text, notes });
+  tell(ledger, { activity: activity.id, tone, title: `${title(activity.type)} ${what}`, which: summary(activity), text, notes });
 }
 
 /** hear notes a sign of life that Baton took. It reports whether that ended a silence which was past a limit. */
@@ -68,7 +69,9 @@ export function answer(ledger: Ledger, command: Command, response: ActResponse) 
     about(ledger, job.activity, "good", what, text, job.unsaved && job.draft);
     drop(ledger, command.activity);
   } else {
-    job.activity = { ...job.activity, state: response.state };
+    const { context, silenceLimit } = job.activity;
+    const started = command.action === Action.START ? context?.offline : undefined;
+    job.activity = { ...job.activity, state: response.state, silenceLimit: started ?? silenceLimit };
     job.away ||= response.returned;
   }
 }

@@ -59,6 +59,8 @@ export interface News {
   activity: string;
   tone: Tone;
   title: string;
+  /** Tells the activity from others of its type. */
+  which?: string;
   text: string;
   /** Notes that Baton did not take, so that they can still be read. */
   notes?: string;
@@ -97,6 +99,12 @@ export function patienceLeft({ activity, heard }: Job, now: number): number {
   return heard + (activity.silenceLimit ? durationMs(activity.silenceLimit) : Infinity) - now;
 }
 
+/** Started work has a limit of its own. If the signal goes just then, Baton may be keeping either, so the shorter counts. */
+function limitWhileStarting({ silenceLimit, context }: Activity) {
+  const started = context?.offline;
+  return started && silenceLimit && durationMs(started) < durationMs(silenceLimit) ? started : silenceLimit;
+}
+
 /** isKept reports whether a job stays with its holder through any silence. */
 export function isKept({ activity }: Job): boolean {
   return activity.context?.onSilence === "keep" && activity.state !== ActivityState.SELECTED;
@@ -116,6 +124,7 @@ export function give(ledger: Ledger, activity: Activity, action: Action, more: P
   ledger.outbox.push({ commandId: randomID(), activity: activity.id, action, assignment: activity.assignment, ...more });
   const job = jobOf(ledger, activity.id);
   if (job && action === Action.SAVE) job.draft = more.data ?? "";
+  if (job && action === Action.START) job.activity = { ...job.activity, silenceLimit: limitWhileStarting(job.activity) };
   if (job && action === Action.USE_CACHED) job.merging = true;
   if (job && action === Action.COMPLETE) job.problems = undefined;
 }

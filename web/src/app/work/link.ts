@@ -66,7 +66,9 @@ export class Link {
   }
 
   act(activity: Activity, action: Action, more?: Parameters<typeof give>[3]) {
+    const pace = heartbeatEvery(this.desk.ledger);
     this.desk.change((ledger) => give(ledger, activity, action, more));
+    if (heartbeatEvery(this.desk.ledger) < pace) this.beatNow();
     void this.keepSending(activity.id);
     if (action !== Action.SAVE) this.senders.get(activity.id)?.ring();
   }
