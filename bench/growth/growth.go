@@ -34,6 +34,7 @@ var Trials = []Trial{
 	{"selection", 100_000, selection},
 	{"silence", 5_000, silence},
 	{"idle", 0, idle},
+	{"flood", 0, flood},
 }
 
 // cost returns the microseconds of Baton's CPU time that each of n parts of some work takes.

@@ -1,8 +1,11 @@
 package edge
 
 import (
+	"math"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/internal/refusal"
 )
@@ -12,6 +15,10 @@ import (
 // A request is let in while the bucket holds anything, and may overdraw it. So a batch is never refused for its size,
 // which is not known before it is read, and yet every event in it is paid for.
 type allowance struct {
+	shares *Shares
+	// turns has TurnSize places.
+	turns *semaphore.Weighted
+
 	mu sync.Mutex
 	// rate is in events a second. The bucket holds a second's worth.
 	rate, balance float64
@@ -19,10 +26,15 @@ type allowance struct {
 	// room is how much may be in flight.
 	room, inFlight int
 	// spent is since the last review, and active is when something last was.
-	spent  int
-	active time.Time
+	spent   int
+	average float64
+	active  time.Time
 	// told is when the last refusal so far is to be sent.
 	told time.Time
+}
+
+func newAllowance(s *Shares) *allowance {
+	return &allowance{shares: s, turns: semaphore.NewWeighted(TurnSize), rate: float64(s.rate.PerSecond), room: s.rate.InFlight}
 }
 
 // enter takes a request's cost, or refuses it. The refusal is to be sent after a pause.
@@ -59,12 +71,20 @@ func (a *allowance) spend(events int) {
 	a.balance, a.spent = a.balance-float64(events), a.spent+events
 }
 
-// usage returns what has been spent since it was last called, and when something last was.
-func (a *allowance) usage() (spent int, active time.Time) {
+// usage takes the seconds since it was last called. It returns what is spent in a second, and when something last was.
+func (a *allowance) usage(elapsed float64) (average float64, active time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	spent, a.spent = a.spent, 0
-	return spent, a.active
+	// A busy partner's pause must not pass for a modest partner's pace.
+	a.average, a.spent = max(float64(a.spent)/elapsed, a.average*math.Exp(-elapsed)), 0
+	return a.average, a.active
+}
+
+// pace counts what has come since the last review as a second's worth, so that a flood shows at once.
+func (a *allowance) pace() pace {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return pace{a, max(a.average, float64(a.spent))}
 }
 
 // cut halves the rate, or what was used of it, and takes away what was saved up at the higher one.

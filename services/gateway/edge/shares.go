@@ -2,8 +2,8 @@ package edge
 
 import (
 	"context"
-	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,7 +26,7 @@ const (
 	// A publisher crowds out another who sends under a tenth as much, and has done so within lately.
 	crowding = 10
 	lately   = 5 * time.Second
-	// crowdedRoom is what such a publisher may have in flight. It bounds the queue that the other waits in.
+	// crowdedRoom is what such a publisher may have in flight.
 	crowdedRoom = 128
 	// A caller's refusals are spaced out. One costs nearly as much as serving does, so a caller who ignores
 	// Retry-After would otherwise still take all of the processor.
@@ -52,13 +52,20 @@ type Shares struct {
 	// Each has an *allowance by name, so neither outgrows the directory's history.
 	publishing, other sync.Map
 
-	// Only review touches these.
+	// modest is the publisher who has lately sent least, as of the last review.
+	modest atomic.Pointer[pace]
+	// Only review touches this.
 	reviewed time.Time
-	averages map[*allowance]float64
+}
+
+// pace is a publisher's average of events a second.
+type pace struct {
+	*allowance
+	average float64
 }
 
 // NewShares returns shares under no strain.
-func NewShares(r Rate) *Shares { return &Shares{rate: r, averages: map[*allowance]float64{}} }
+func NewShares(r Rate) *Shares { return &Shares{rate: r} }
 
 // Enter lets a caller begin a request, or refuses it. Leave must follow. Published is the length of a body of events,
 // or NotPublishing. Enter may block for a moment before it refuses, until ctx ends.
@@ -89,7 +96,7 @@ func (s *Shares) enter(now time.Time, caller *Caller, published int64) (pause ti
 	}
 	found, ok := all.Load(caller.Name)
 	if !ok {
-		found, _ = all.LoadOrStore(caller.Name, &allowance{rate: float64(s.rate.PerSecond), room: s.rate.InFlight})
+		found, _ = all.LoadOrStore(caller.Name, newAllowance(s))
 	}
 	a := found.(*allowance)
 	if refused, pause := a.enter(now, cost); refused != nil {
@@ -114,19 +121,24 @@ func (c Caller) Count(events int) {
 func (s *Shares) review(now time.Time, strain Strain) (busy bool) {
 	elapsed := now.Sub(s.reviewed).Seconds()
 	s.reviewed = now
-	heaviest, lightest := 0.0, math.Inf(1)
+	var paces []pace
+	var modest *pace
+	heaviest := 0.0
 	for _, found := range s.publishing.Range {
 		a := found.(*allowance)
-		spent, active := a.usage()
-		// A busy partner's pause must not pass for a modest partner's pace.
-		s.averages[a] = max(float64(spent)/elapsed, s.averages[a]*math.Exp(-elapsed))
+		average, active := a.usage(elapsed)
+		paces = append(paces, pace{a, average})
 		if now.Sub(active) < lately {
-			heaviest, lightest = max(heaviest, s.averages[a]), min(lightest, s.averages[a])
+			if heaviest = max(heaviest, average); modest == nil || average < modest.average {
+				modest = &pace{a, average}
+			}
 		}
 	}
-	for a, average := range s.averages {
+	s.modest.Store(modest)
+	for _, p := range paces {
+		a, average := p.allowance, p.average
 		heavy := average > leastRate && average >= heaviest/2
-		crowds, room := average > max(leastRate, crowding*lightest), s.rate.InFlight
+		crowds, room := s.crowds(p), s.rate.InFlight
 		if crowds {
 			room = min(room, crowdedRoom)
 		}
@@ -138,4 +150,9 @@ func (s *Shares) review(now time.Time, strain Strain) (busy bool) {
 		}
 	}
 	return heaviest > leastRate
+}
+
+func (s *Shares) crowds(p pace) bool {
+	modest := s.modest.Load()
+	return modest != nil && modest.allowance != p.allowance && p.average > max(leastRate, crowding*modest.average)
 }

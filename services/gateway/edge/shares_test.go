@@ -141,3 +141,31 @@ func BenchmarkAdmit(b *testing.B) {
 		caller.Leave()
 	}
 }
+
+func TestAFloodTakesTurnsFromItsFirstBatchButOnlyInCompany(t *testing.T) {
+	crowds := func(others map[string]int, events int) bool {
+		m := newMarket(1e6)
+		m.run(time.Second, others)
+		caller := Caller{Name: "flood"}
+		if _, err := m.shares.enter(m.now, &caller, 0); err != nil {
+			t.Fatal(err)
+		}
+		caller.Count(events)
+		return caller.Crowds()
+	}
+	for name, c := range map[string]struct {
+		others map[string]int
+		events int
+		want   bool
+	}{
+		"alone":                       {nil, 1000, false},
+		"alone, and modest until now": {map[string]int{"flood": 100}, 2000, false},
+		"beside a modest partner":     {map[string]int{"mill": 100}, 2000, true},
+		"with a small batch":          {map[string]int{"mill": 100}, 100, false},
+		"beside an equal":             {map[string]int{"mill": 1000}, 2000, false},
+	} {
+		if got := crowds(c.others, c.events); got != c.want {
+			t.Errorf("%s: crowds = %t", name, got)
+		}
+	}
+}

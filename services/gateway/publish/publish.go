@@ -43,7 +43,7 @@ func (p *Publisher) CloudEvents(ctx context.Context, caller edge.Caller, to stri
 // checkRoom asks for the worklist too, since rules start activities.
 func (p *Publisher) checkRoom() error { return p.Pressure.Check(machine.RuleBroker, machine.Worklist) }
 
-// publish stores all of the events or none. Unless they are a batch, there is one.
+// publish refuses all of the events or none. Unless they are a batch, there is one.
 func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []admit.Event, batch bool) ([]byte, error) {
 	caller.Count(len(events))
 	admitted, err := p.admit(ctx, events, batch)
@@ -58,7 +58,7 @@ func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []ad
 			return nil, err
 		}
 	}
-	if err := p.submit(ctx, events, admitted); err != nil {
+	if err := p.submit(ctx, caller, events, admitted); err != nil {
 		return nil, err
 	}
 	if batch {
@@ -68,14 +68,14 @@ func (p *Publisher) publish(ctx context.Context, caller edge.Caller, events []ad
 }
 
 // submit gives each event a span, since those of one batch may belong to different traces.
-func (p *Publisher) submit(ctx context.Context, events []admit.Event, admitted []admit.Admitted) error {
+func (p *Publisher) submit(ctx context.Context, caller edge.Caller, events []admit.Event, admitted []admit.Admitted) error {
 	inputs, passages := make([]store.Input, len(admitted)), make([]telemetry.Passage, len(admitted))
 	for i, a := range admitted {
 		passages[i] = telemetry.Publishing(ctx, events[i].Trace, events[i].To, a.Input.GetPublished().GetEvent())
 		inputs[i] = store.Input{Home: a.Home, Message: a.Input, Trace: passages[i].Trace}
 	}
 	var failure string
-	err := p.Store.SubmitAll(ctx, machine.RuleBroker, inputs)
+	err := p.write(ctx, caller, inputs)
 	if err != nil {
 		failure = err.Error()
 	} else {
