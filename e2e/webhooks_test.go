@@ -36,11 +36,12 @@ func protobufNote(n uint64) []byte {
 }
 
 func depotProject(t *testing.T, depots map[string]string) string {
-	settings := "services:\n  desk: {type: Desk}\n  shop: {type: Shop, deliver: {nats: true}}\n"
+	var settings strings.Builder
+	settings.WriteString("services:\n  desk: {type: Desk}\n  shop: {type: Shop, deliver: {nats: true}}\n")
 	for name, deliver := range depots {
-		settings += fmt.Sprintf("  %s: {type: Depot, deliver: {%s}}\n", name, deliver)
+		fmt.Fprintf(&settings, "  %s: {type: Depot, deliver: {%s}}\n", name, deliver)
 	}
-	return harness.Project(t, map[string]string{"relay.evie": depotRules, "baton.yaml": settings})
+	return harness.Project(t, map[string]string{"relay.evie": depotRules, "baton.yaml": settings.String()})
 }
 
 // sendNotes publishes notes with ids such as a1, whose letter is their correlation.

@@ -2,6 +2,7 @@ package directory
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -38,11 +39,12 @@ func (k *keeper) Query(*machine.Step, []byte) (proto.Message, error) {
 }
 
 func describe(v *View) string {
-	text := fmt.Sprintln(v.Revision(), v.Version(), v.Deployment(1), v.Deployment(2), v.Users(), v.Gateways())
+	var text strings.Builder
+	fmt.Fprintln(&text, v.Revision(), v.Version(), v.Deployment(1), v.Deployment(2), v.Users(), v.Gateways())
 	for _, s := range v.Services() {
-		text += fmt.Sprintf("%v %v %x\n", s.Record, s.Hosted, s.Attributes.Data())
+		fmt.Fprintf(&text, "%v %v %x\n", s.Record, s.Hosted, s.Attributes.Data())
 	}
-	return text
+	return text.String()
 }
 
 func TestStoredCopyEqualsTheView(t *testing.T) {

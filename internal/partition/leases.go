@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -163,11 +164,7 @@ func (l *leases) countSilence(stored time.Time) {
 func (l *leases) leave(ctx context.Context) {
 	l.renewal.Stop()
 	if l.watcher != nil {
-		// It has ended with its context, but must not be left blocked on a full channel.
-		go func(updates <-chan jetstream.KeyValueEntry) {
-			for range updates {
-			}
-		}(l.watcher.Updates())
+		store.DiscardRest(l.watcher)
 	}
 	if l.bucket == nil || ctx.Err() != nil {
 		return

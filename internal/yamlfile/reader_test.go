@@ -27,9 +27,10 @@ func TestJSONIsExact(t *testing.T) {
 }
 
 func TestMistakesSayWhere(t *testing.T) {
-	bomb := "roles:\n- &a0 [x, x, x, x, x, x, x, x]\n"
+	var bomb strings.Builder
+	bomb.WriteString("roles:\n- &a0 [x, x, x, x, x, x, x, x]\n")
 	for i := range 12 {
-		bomb += fmt.Sprintf("- &a%d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
+		fmt.Fprintf(&bomb, "- &a%d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 8))
 	}
 	for text, want := range map[string]string{
 		"roles: []\nrole: []":               `f.yaml:2:1: unknown key "role"; did you mean "roles"?`,
@@ -51,7 +52,7 @@ func TestMistakesSayWhere(t *testing.T) {
 		"capacity: 1\n\nroles: {a: b #2}\n": `f.yaml:3:1: did not find expected ','`,
 		"capacity: 1\n\nroles: a: b\n":      `f.yaml:3:1: mapping values`,
 		"```yaml\nroles: []\n```":           `remove the lines of backticks`,
-		bomb:                                `the aliases expand too far`,
+		bomb.String():                       `the aliases expand too far`,
 	} {
 		r, root := Parse("f.yaml", []byte(text))
 		fields := r.Fields(root, "roles", "capacity")

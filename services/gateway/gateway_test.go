@@ -183,11 +183,12 @@ func TestRefusalsHaveOneShapeAndStoreNothing(t *testing.T) {
 			Fields        []struct{ Path, Message string }
 		}
 		err := json.Unmarshal([]byte(answer), &refused)
-		got := fmt.Sprint(status, " ", refused.Code)
+		var got strings.Builder
+		fmt.Fprint(&got, status, " ", refused.Code)
 		for _, field := range refused.Fields {
-			got += " " + field.Path
+			got.WriteString(" " + field.Path)
 		}
-		if got != c.want || err != nil || refused.Message == "" {
+		if got.String() != c.want || err != nil || refused.Message == "" {
 			t.Errorf("%s: got %d %s, want %s", c.route, status, answer, c.want)
 		}
 	}

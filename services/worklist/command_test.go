@@ -2,6 +2,7 @@ package worklist_test
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,9 +78,9 @@ func TestListsSortByUrgencyPriorityDueTimeAndAge(t *testing.T) {
 	}
 	lists, err := r.Lists("ana")
 	r.Must(err)
-	order := ""
+	var order strings.Builder
 	for _, a := range lists.AtHand {
-		order += a.Inputs[5:6]
+		order.WriteString(a.Inputs[5:6])
 	}
-	r.Want(order, "123456")
+	r.Want(order.String(), "123456")
 }

@@ -29,15 +29,16 @@ func TestTheManualListsEveryFunction(t *testing.T) {
 	written := manual(t)
 	want := written
 	for _, section := range builtin.Library {
-		table := "| Function | Meaning |\n|---|---|\n"
+		var table strings.Builder
+		table.WriteString("| Function | Meaning |\n|---|---|\n")
 		for _, f := range section.Functions {
-			table += fmt.Sprintf("| `%s` | %s |\n", f, f.Doc)
+			fmt.Fprintf(&table, "| `%s` | %s |\n", f, f.Doc)
 		}
 		at := regexp.MustCompile(`(?s)\n## ` + section.Title + `\n.*?<!-- functions -->\n((?:\|[^\n]*\n)*)`).FindStringSubmatchIndex(want)
 		if at == nil {
 			t.Fatalf("there is no section %q", section.Title)
 		}
-		want = want[:at[2]] + table + want[at[3]:]
+		want = want[:at[2]] + table.String() + want[at[3]:]
 	}
 	if *update {
 		if err := os.WriteFile(manualPath, []byte(want), 0o600); err != nil {

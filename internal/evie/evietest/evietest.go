@@ -23,6 +23,7 @@ func Catalog(t testing.TB, sources ...string) *types.Catalog {
 	compiled, diagnostics := evie.Compile(files, evie.Options{})
 	if compiled == nil {
 		t.Fatal(diagnostics.Report())
+		return nil
 	}
 	return compiled.Types
 }

@@ -56,7 +56,7 @@ func (l *leader) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer discardRest(watcher)
+	defer store.DiscardRest(watcher)
 	for tick, tidy := time.Tick(time.Second/5), time.Tick(time.Hour); ; {
 		l.staff(ctx)
 		for _, key := range l.orders {

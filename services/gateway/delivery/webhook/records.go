@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/store"
 )
 
 // The kinds of record. A key is the kind, the service and, for all but progress, a name of its own.
@@ -90,7 +91,7 @@ func (r records) scan(ctx context.Context, pattern string, visit func(key string
 	if err != nil {
 		return err
 	}
-	defer discardRest(watcher)
+	defer store.DiscardRest(watcher)
 	for entry := range watcher.Updates() {
 		if entry == nil {
 			return nil
@@ -98,12 +99,4 @@ func (r records) scan(ctx context.Context, pattern string, visit func(key string
 		visit(entry.Key())
 	}
 	return errors.New("the listing of webhook records ended early")
-}
-
-// discardRest keeps a watcher whose context has ended from being left blocked on a full channel.
-func discardRest(watcher jetstream.KeyWatcher) {
-	go func() {
-		for range watcher.Updates() {
-		}
-	}()
 }
