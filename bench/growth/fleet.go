@@ -38,11 +38,11 @@ func homeOf(i int) *batonv1.Point {
 }
 
 func newFleet(ctx context.Context, s rig.Setting, size int, capacity uint32) (*fleet, error) {
-	b, err := rig.Up(ctx, s, &batonv1.ApplyRequest{Gateways: []string{"fleet"}})
+	b, err := rig.Up(ctx, s, &batonv1.ApplyRequest{Gateways: []string{"fleet"}, Services: []*batonv1.ServiceInstance{{Name: "flow", Type: "baton.Engine"}}})
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{Baton: b, size: size, activities: batonv1connect.NewActivityServiceClient(b.Operator.RPC())}
+	f := &fleet{Baton: b, size: size}
 	if err = f.register(ctx, capacity); err == nil {
 		_, err = f.report(ctx, 0, size)
 	}
@@ -64,6 +64,11 @@ func (f *fleet) register(ctx context.Context, capacity uint32) (err error) {
 			return err
 		}
 	}
+	flow, err := f.Client(ctx, "flow")
+	if err != nil {
+		return err
+	}
+	f.activities = batonv1connect.NewActivityServiceClient(flow.RPC())
 	f.gateway, err = f.Client(ctx, "fleet")
 	return err
 }
