@@ -20,8 +20,8 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// growthPercent goes from 100 to 50 as the live heap goes from 256 to 512 MiB.
+// growthPercent goes from 100 to 40 as the live heap goes from 256 to 640 MiB.
 func growthPercent(live uint64) int {
 	const ample = 256 << 20
-	return int(max(100*ample/max(live, ample), 50))
+	return int(max(100*ample/max(live, ample), 40))
 }

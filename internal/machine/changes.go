@@ -19,15 +19,15 @@ type change struct {
 	timerMoved          bool
 }
 
-// entryState is an entry's content at some moment. Its timer's entry is nil if it had none.
+// entryState is an entry's content at some moment. Its timer's slot is 0 if it had none.
 type entryState struct {
-	entry  *entry
+	key    Key
 	record []byte
 	timer  timer
 }
 
 func (s *State) stateOf(e *entry) entryState {
-	state := entryState{entry: e, record: e.bytes()}
+	state := entryState{key: e.key, record: e.bytes()}
 	if e.timer != 0 {
 		state.timer = s.timers[e.timer-1]
 	}
@@ -56,11 +56,12 @@ func (s *State) keepStep() { s.undo = emptied(s.undo) }
 
 func (s *State) undoStep() {
 	for _, old := range slices.Backward(s.undo) {
-		s.setRecord(old.entry, old.record)
-		if old.timer.entry != nil {
-			s.timers.set(old.timer)
+		e := s.find(old.key)
+		s.setRecord(e, old.record)
+		if old.timer.slot != 0 {
+			s.placeTimer(e, old.timer.due, old.timer.order)
 		} else {
-			s.timers.cancel(old.entry)
+			s.removeTimer(e)
 		}
 	}
 	s.keepStep()
@@ -125,9 +126,9 @@ func (s *State) apply(c *batonv1.JournalChange) error {
 	}
 	switch c.Timer {
 	case batonv1.JournalChange_TIMER_SET:
-		s.timers.set(timer{due: c.Due, order: c.Order, entry: e})
+		s.placeTimer(e, c.Due, c.Order)
 	case batonv1.JournalChange_TIMER_CANCEL:
-		s.timers.cancel(e)
+		s.removeTimer(e)
 	}
 	s.dropIfEmpty(e)
 	return nil

@@ -58,14 +58,15 @@ func (c *Core) Feed(a Arrival) (done bool, err error) {
 
 func (c *Core) fireFirst(now int64) error {
 	first := c.state.timers[0]
+	key := c.state.entryOf(first).key
 	c.now = max(c.now, first.due)
 	if c.config.Measure {
 		late := time.Duration(now - c.now).Seconds()
 		c.effects.Measures = append(c.effects.Measures, Measure{Instrument: Histogram, Name: "baton.timer.lateness", Value: late})
 	}
-	c.state.CancelTimer(first.entry.key)
+	c.state.CancelTimer(key)
 	c.state.keepStep() // or a panic would bring the timer back, for ever
-	return c.runOrSetAside(nil, first.entry.key)
+	return c.runOrSetAside(nil, key)
 }
 
 // isNext drops what a relay has sent again, which is what makes relaying exactly once.

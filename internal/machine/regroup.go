@@ -37,10 +37,7 @@ func Regroup(former []*Core, config Config) (*Core, error) {
 
 func (s *State) copyFrom(from *State, wanted func(Key) bool) {
 	for _, t := range from.tables {
-		if t == nil {
-			continue
-		}
-		for _, e := range t.entries {
+		for e := range t.entries {
 			if wanted(e.key) {
 				_ = s.apply(from.stateOf(e).asChange()) // It fails only on a key that no State holds.
 			}

@@ -10,7 +10,7 @@ type Snapshot struct {
 	chunk  *batonv1.JournalCommit
 	taken  []entryState
 	kind   int
-	unseen int // entries of that kind from here on are taken. Dropping one only moves others down.
+	unseen slot // the entries of that kind beyond it are taken
 }
 
 // Snapshot begins a snapshot of the state as just committed: no step may come between Commit and
@@ -47,11 +47,8 @@ func (p *Snapshot) Next(size int) (chunk *batonv1.JournalCommit, more bool) {
 func (p *Snapshot) walk() bool {
 	for len(p.taken) == 0 {
 		if p.unseen > 0 {
-			entries := p.state.tables[p.kind].entries
-			if p.unseen = min(p.unseen, len(entries)); p.unseen > 0 {
-				p.unseen--
-				p.take(entries[p.unseen])
-			}
+			p.take(p.state.tables[p.kind].at(p.unseen))
+			p.unseen--
 			continue
 		}
 		if p.kind == 0 {
@@ -59,25 +56,25 @@ func (p *Snapshot) walk() bool {
 		}
 		p.kind--
 		if t := p.state.tables[p.kind]; t != nil {
-			p.unseen = len(t.entries)
+			p.unseen = t.slots
 		}
 	}
 	return true
 }
 
 func (p *Snapshot) take(e *entry) {
-	if e.epoch != p.state.epoch {
+	if e.key != "" && e.epoch != p.state.epoch {
 		e.epoch = p.state.epoch
 		p.taken = append(p.taken, p.state.stateOf(e))
 	}
 }
 
 func (s entryState) asChange() *batonv1.JournalChange {
-	change := &batonv1.JournalChange{Key: []byte(s.entry.key)}
+	change := &batonv1.JournalChange{Key: []byte(s.key)}
 	if s.record != nil {
 		change.Record, change.Data = batonv1.JournalChange_RECORD_PUT, s.record
 	}
-	if s.timer.entry != nil {
+	if s.timer.slot != 0 {
 		change.Timer, change.Due, change.Order = batonv1.JournalChange_TIMER_SET, s.timer.due, s.timer.order
 	}
 	return change

@@ -11,7 +11,7 @@ import (
 // The zero State is empty and ready.
 type State struct {
 	tables    [256]*table
-	timers    timerHeap
+	timers    []timer // a heap
 	timersSet uint64
 
 	changes []change // since the last commit, one for each key
@@ -20,24 +20,6 @@ type State struct {
 	// snapshot, while one is being taken, is given each entry before its first change.
 	snapshot *Snapshot
 	epoch    uint32
-}
-
-// table holds the entries of one kind. The slice gives an order that does not depend on the map's.
-type table struct {
-	byKey   map[Key]*entry
-	entries []*entry
-	records int
-}
-
-// entry is what a sleeping instance costs besides its bytes, so it stays within 64 of them.
-type entry struct {
-	key Key
-	// record is nil when there is none. Its bytes never change, so undo and snapshots need no copy.
-	record []byte
-	index  int32  // in table.entries
-	timer  int32  // 1 + its index in the heap, or 0
-	change int32  // 1 + its index in State.changes, or 0
-	epoch  uint32 // of the last snapshot that has it, or that began before it existed
 }
 
 // Get returns a record, or nil. The bytes stay valid for ever and must not be changed.
@@ -85,10 +67,7 @@ func (s *State) Delete(key Key) {
 // the state meanwhile; records that it adds may or may not be yielded.
 func (s *State) All(kind byte) iter.Seq2[Key, []byte] {
 	return func(yield func(Key, []byte) bool) {
-		if s.tables[kind] == nil {
-			return
-		}
-		for _, e := range s.tables[kind].entries {
+		for e := range s.tables[kind].entries {
 			if e.record != nil && !yield(e.key, e.bytes()) {
 				return
 			}
@@ -110,14 +89,14 @@ func (s *State) SetTimer(key Key, due time.Time) {
 	e := s.entry(key)
 	s.touch(e, 0).timerMoved = true
 	s.timersSet++
-	s.timers.set(timer{due: nanos(due), order: s.timersSet, entry: e})
+	s.placeTimer(e, nanos(due), s.timersSet)
 }
 
 // CancelTimer removes a timer, if there is one.
 func (s *State) CancelTimer(key Key) {
 	if e := s.find(key); e != nil && e.timer != 0 {
 		s.touch(e, 0).timerMoved = true
-		s.timers.cancel(e)
+		s.removeTimer(e)
 	}
 }
 
@@ -134,7 +113,7 @@ func (e *entry) bytes() []byte { return slices.Clip(e.record) }
 
 func (s *State) find(key Key) *entry {
 	if t := s.tables[key.Kind()]; t != nil {
-		return t.byKey[key]
+		return t.find(key)
 	}
 	return nil
 }
@@ -143,14 +122,13 @@ func (s *State) find(key Key) *entry {
 func (s *State) entry(key Key) *entry {
 	t := s.tables[key.Kind()]
 	if t == nil {
-		t = &table{byKey: map[Key]*entry{}}
+		t = &table{byHash: map[uint32]slot{}}
 		s.tables[key.Kind()] = t
 	}
-	e := t.byKey[key]
+	e := t.find(key)
 	if e == nil {
-		e = &entry{key: key, index: int32(len(t.entries)), epoch: s.epoch}
-		t.byKey[key] = e
-		t.entries = append(t.entries, e)
+		e = t.add(key)
+		e.epoch = s.epoch
 	}
 	return e
 }
@@ -166,16 +144,9 @@ func (s *State) setRecord(e *entry, record []byte) {
 	e.record = record
 }
 
-// dropIfEmpty runs only between steps, so that All never sees entries move.
+// dropIfEmpty runs only between steps, since another key may take the entry's place.
 func (s *State) dropIfEmpty(e *entry) {
-	if e.record != nil || e.timer != 0 {
-		return
+	if e.record == nil && e.timer == 0 {
+		s.tables[e.key.Kind()].remove(e)
 	}
-	t := s.tables[e.key.Kind()]
-	last := len(t.entries) - 1
-	t.entries[e.index] = t.entries[last]
-	t.entries[e.index].index = e.index
-	t.entries[last] = nil
-	t.entries = t.entries[:last]
-	delete(t.byKey, e.key)
 }

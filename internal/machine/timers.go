@@ -5,46 +5,45 @@ import (
 	"time"
 )
 
+// timer is an element of State.timers: a binary heap whose entries know their place, so that moving or cancelling a
+// timer costs O(log n). container/heap would allocate for each one.
 type timer struct {
 	due   int64
 	order uint64
-	entry *entry
+	kind  byte
+	slot  slot
 }
 
 func (t timer) before(u timer) bool { return t.due < u.due || t.due == u.due && t.order < u.order }
 
-// timerHeap is a binary heap whose entries know their place, so that moving or cancelling a timer
-// costs O(log n). container/heap would allocate for each one.
-type timerHeap []timer
+func (s *State) entryOf(t timer) *entry { return s.tables[t.kind].at(t.slot) }
 
-func (h *timerHeap) set(t timer) {
-	if t.entry.timer == 0 {
-		*h = append(*h, t)
-		t.entry.timer = int32(len(*h))
+func (s *State) placeTimer(e *entry, due int64, order uint64) {
+	if e.timer == 0 {
+		s.timers = append(s.timers, timer{})
+		e.timer = int32(len(s.timers))
 	}
-	h.sift(int(t.entry.timer-1), t)
+	s.sift(int(e.timer-1), timer{due, order, e.key.Kind(), e.slot})
 }
 
-func (h *timerHeap) cancel(e *entry) {
+func (s *State) removeTimer(e *entry) {
 	if e.timer == 0 {
 		return
 	}
-	hole, last := int(e.timer-1), len(*h)-1
-	moved := (*h)[last]
-	(*h)[last] = timer{}
-	*h = (*h)[:last]
-	e.timer = 0
+	hole, last := int(e.timer-1), len(s.timers)-1
+	moved := s.timers[last]
+	s.timers, e.timer = s.timers[:last], 0
 	if hole < last {
-		h.sift(hole, moved)
+		s.sift(hole, moved)
 	}
 }
 
 // sift moves a hole up or down until t fits it.
-func (h *timerHeap) sift(hole int, t timer) {
-	timers := *h
+func (s *State) sift(hole int, t timer) {
+	timers := s.timers
 	fill := func(from int) {
 		timers[hole] = timers[from]
-		timers[hole].entry.timer = int32(hole + 1)
+		s.entryOf(timers[hole]).timer = int32(hole + 1)
 		hole = from
 	}
 	for hole > 0 && t.before(timers[(hole-1)/2]) {
@@ -60,7 +59,7 @@ func (h *timerHeap) sift(hole int, t timer) {
 		fill(child)
 	}
 	timers[hole] = t
-	t.entry.timer = int32(hole + 1)
+	s.entryOf(t).timer = int32(hole + 1)
 }
 
 var earliest, latest = instant(math.MinInt64), instant(math.MaxInt64)

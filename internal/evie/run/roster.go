@@ -12,18 +12,18 @@ import (
 )
 
 // roster keeps each service's instances in the order of their ids, so that a page does not cost a pass over them all.
-type roster map[string]*btree.Set[machine.Key]
+type roster map[string]*btree.BTreeG[handle]
 
 func (r roster) add(in *instance) {
 	if r[in.header.Service] == nil {
-		r[in.header.Service] = &btree.Set[machine.Key]{}
+		r[in.header.Service] = btree.NewBTreeGOptions(handle.before, btree.Options{NoLocks: true})
 	}
-	r[in.header.Service].Insert(in.key)
+	r[in.header.Service].Set(handleOf(in.key))
 }
 
 func (r roster) remove(in *instance) {
 	keys := r[in.header.Service]
-	if keys.Delete(in.key); keys.Len() == 0 {
+	if keys.Delete(handleOf(in.key)); keys.Len() == 0 {
 		delete(r, in.header.Service)
 	}
 }
@@ -31,13 +31,17 @@ func (r roster) remove(in *instance) {
 // page returns the first n keys after a key: of one service or, with no name, of all.
 func (r roster) page(service string, after machine.Key, n int) []machine.Key {
 	var page []machine.Key
+	var from handle
+	if after != "" {
+		from = handleOf(after)
+	}
 	for name, keys := range r {
 		if service != "" && name != service {
 			continue
 		}
 		full := len(page) + n
-		keys.Ascend(after, func(key machine.Key) bool {
-			if key != after {
+		keys.Ascend(from, func(h handle) bool {
+			if key := h.key(); key > after {
 				page = append(page, key)
 			}
 			return len(page) < full

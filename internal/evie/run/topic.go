@@ -45,14 +45,15 @@ func Topics(service string, event *value.Event) []Topic {
 	return topics
 }
 
-// topicIndex finds the instances that listen on a topic. Most topics have one, which then costs no map of its own.
+// topicIndex finds the instances that listen on a topic. Most topics have one process instance, which then costs
+// no map of its own.
 type topicIndex struct {
-	one  map[Topic]machine.Key
+	one  map[Topic]handle
 	many map[Topic]map[machine.Key]struct{}
 }
 
 func newTopicIndex() topicIndex {
-	return topicIndex{map[Topic]machine.Key{}, map[Topic]map[machine.Key]struct{}{}}
+	return topicIndex{map[Topic]handle{}, map[Topic]map[machine.Key]struct{}{}}
 }
 
 func (x topicIndex) add(topic Topic, key machine.Key) {
@@ -60,16 +61,20 @@ func (x topicIndex) add(topic Topic, key machine.Key) {
 		set[key] = struct{}{}
 		return
 	}
-	if other, taken := x.one[topic]; taken && other != key {
-		delete(x.one, topic)
-		x.many[topic] = map[machine.Key]struct{}{other: {}, key: {}}
+	other, taken := x.one[topic]
+	if IsInstance(key) && (!taken || other == handleOf(key)) {
+		x.one[topic] = handleOf(key)
 		return
 	}
-	x.one[topic] = key
+	x.many[topic] = map[machine.Key]struct{}{key: {}}
+	if taken {
+		delete(x.one, topic)
+		x.many[topic][other.key()] = struct{}{}
+	}
 }
 
 func (x topicIndex) remove(topic Topic, key machine.Key) {
-	if x.one[topic] == key {
+	if IsInstance(key) && x.one[topic] == handleOf(key) {
 		delete(x.one, topic)
 	}
 	if set := x.many[topic]; set != nil {
@@ -82,8 +87,8 @@ func (x topicIndex) remove(topic Topic, key machine.Key) {
 // instances yields them in no order.
 func (x topicIndex) instances(topic Topic) iter.Seq[machine.Key] {
 	return func(yield func(machine.Key) bool) {
-		if key, ok := x.one[topic]; ok {
-			yield(key)
+		if only, ok := x.one[topic]; ok {
+			yield(only.key())
 			return
 		}
 		for key := range x.many[topic] {

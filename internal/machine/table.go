@@ -1,0 +1,92 @@
+package machine
+
+import "hash/maphash"
+
+// table holds the entries of one kind. They lie in pages and are found by number, since the garbage collector pays a
+// cache miss for every scattered pointer: at a million instances, a map of pointers takes a third of the CPU.
+type table struct {
+	pages []*[pageEntries]entry
+	slots slot // how many have ever been used
+	free  slot // the first of a chain
+	// byHash has the first of a chain of entries whose keys hash alike.
+	byHash  map[uint32]slot
+	records int
+}
+
+// pageEntries leaves room in 8 KiB for the allocator's header.
+const pageEntries = 127
+
+// slot is where an entry lies in its table, counting from 1. It gives an order that does not depend on the hash.
+type slot int32
+
+// entry is what a sleeping instance costs besides its bytes, so it stays within 64 of them. A free one has no key.
+type entry struct {
+	key Key
+	// record is nil when there is none. Its bytes never change, so undo and snapshots need no copy.
+	record []byte
+	slot   slot
+	next   slot   // in its chain, or 0
+	timer  int32  // 1 + its index in the heap, or 0
+	change int32  // 1 + its index in State.changes, or 0
+	epoch  uint32 // of the last snapshot that has it, or that began before it existed
+}
+
+var keySeed = maphash.MakeSeed()
+
+func hashOf(key Key) uint32 { return uint32(maphash.String(keySeed, string(key))) }
+
+func (t *table) at(s slot) *entry { return &t.pages[(s-1)/pageEntries][(s-1)%pageEntries] }
+
+// entries yields those in use, and none that come to lie beyond the last meanwhile.
+func (t *table) entries(yield func(*entry) bool) {
+	if t == nil {
+		return
+	}
+	for s := range t.slots {
+		if e := t.at(s + 1); e.key != "" && !yield(e) {
+			return
+		}
+	}
+}
+
+func (t *table) find(key Key) *entry {
+	for s := t.byHash[hashOf(key)]; s != 0; s = t.at(s).next {
+		if e := t.at(s); e.key == key {
+			return e
+		}
+	}
+	return nil
+}
+
+func (t *table) add(key Key) *entry {
+	s := t.free
+	if s != 0 {
+		t.free = t.at(s).next
+	} else {
+		if t.slots%pageEntries == 0 {
+			t.pages = append(t.pages, new([pageEntries]entry))
+		}
+		t.slots++
+		s = t.slots
+	}
+	e, hash := t.at(s), hashOf(key)
+	*e = entry{key: key, slot: s, next: t.byHash[hash]}
+	t.byHash[hash] = s
+	return e
+}
+
+func (t *table) remove(e *entry) {
+	switch hash := hashOf(e.key); {
+	case t.byHash[hash] != e.slot:
+		before := t.at(t.byHash[hash])
+		for before.next != e.slot {
+			before = t.at(before.next)
+		}
+		before.next = e.next
+	case e.next != 0:
+		t.byHash[hash] = e.next
+	default:
+		delete(t.byHash, hash)
+	}
+	t.free, *e = e.slot, entry{next: t.free}
+}
