@@ -3,7 +3,6 @@ package baton
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
+	"github.com/go-json-experiment/json"
 )
 
 // Client calls a running Baton as whoever its token names. It is safe for concurrent use.
