@@ -20,8 +20,8 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// growthPercent goes from 100 to 40 as the live heap goes from 256 to 640 MiB.
+// growthPercent goes from 100 to 33 as the live heap goes from 256 to 768 MiB.
 func growthPercent(live uint64) int {
 	const ample = 256 << 20
-	return int(max(100*ample/max(live, ample), 40))
+	return int(max(100*ample/max(live, ample), 33))
 }
