@@ -12,7 +12,7 @@ import (
 )
 
 // InFlight is how many tenders are kept under way, unless an engine does better with another number.
-const InFlight = 128
+const InFlight = 512
 
 // Throughput is what an engine does with many tenders in flight.
 type Throughput struct {
