@@ -47,7 +47,7 @@ func AsError(err error) *Error {
 		return nil
 	}
 	for _, d := range failure.Details() {
-		var detail batonv1.RefusalDetail
+		var detail batonv1.Refusal
 		if d.Type != string(proto.MessageName(&detail)) || proto.Unmarshal(d.Value, &detail) != nil {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -35,7 +36,7 @@ func (c *Client) Report(ctx context.Context, heartbeats ...*batonv1.Heartbeat) e
 		return err
 	}
 	first := receipt.Refused[0]
-	return &Error{Code: "not_found", Message: "some heartbeats were refused, such as " + first.Path + ": " + first.Message, Fields: receipt.Refused}
+	return &Error{Code: string(refusal.NotFound), Message: "some heartbeats were refused, such as " + first.Path + ": " + first.Message, Fields: receipt.Refused}
 }
 
 // Lists returns the work that the caller is offered, holds, and is asked to take over.

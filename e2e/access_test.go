@@ -139,7 +139,7 @@ func (c crew) knock(route string, stream bool, token string, inQuery bool) strin
 // issue returns a new token, unlike Token.
 func (c crew) issue(name string) string {
 	c.t.Helper()
-	issued, err := batonv1connect.NewDirectoryServiceClient(c.Client("operator").RPC()).IssueToken(c.t.Context(), &batonv1.IssueTokenRequest{Name: name})
+	issued, err := batonv1connect.NewAccessServiceClient(c.Client("operator").RPC()).IssueToken(c.t.Context(), &batonv1.IssueTokenRequest{Name: name})
 	c.must(err)
 	return issued.Token
 }

@@ -37,7 +37,7 @@ func TestClaimsThroughTwoGateways(t *testing.T) {
 	var clients [][2]*baton.Client
 	for _, line := range users {
 		name, _, _ := strings.Cut(line, ":")
-		issued, err := batonv1connect.NewDirectoryServiceClient(b.Client("operator").RPC()).IssueToken(t.Context(), &batonv1.IssueTokenRequest{Name: name})
+		issued, err := batonv1connect.NewAccessServiceClient(b.Client("operator").RPC()).IssueToken(t.Context(), &batonv1.IssueTokenRequest{Name: name})
 		crew{b, t}.must(err)
 		clients = append(clients, [2]*baton.Client{gateways[0].Client(issued.Token), gateways[1].Client(issued.Token)})
 		crew{b, t}.must(clients[len(clients)-1][1].Report(t.Context()))

@@ -79,7 +79,7 @@ func TestLargeEventReachesFiveHundredSuppliersAndIsStoredOnce(t *testing.T) {
 	if status, answer := postDrawing(t, b, "Drawing", "d1", drawing); status != http.StatusAccepted {
 		t.Fatal(answer)
 	}
-	tokens := batonv1connect.NewDirectoryServiceClient(b.Client("operator").RPC())
+	tokens := batonv1connect.NewAccessServiceClient(b.Client("operator").RPC())
 	for i := range suppliers {
 		issued, err := tokens.IssueToken(t.Context(), &batonv1.IssueTokenRequest{Name: fmt.Sprint("s", i)})
 		if err != nil {

@@ -70,7 +70,7 @@ func (w *world) checkHistory() {
 	byCommand, completed := map[string][]*batonv1.ActivityEntry{}, map[string]bool{}
 	for _, written := range w.Drain().History {
 		e := written.(*batonv1.ActivityEntry)
-		byCommand[e.Command] = append(byCommand[e.Command], e)
+		byCommand[e.CommandId] = append(byCommand[e.CommandId], e)
 		switch e.Kind {
 		case batonv1.ActivityEntry_KIND_DECLINED:
 			w.declined[e.Activity] = append(w.declined[e.Activity], e.User)

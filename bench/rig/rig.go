@@ -134,7 +134,7 @@ func (b *Baton) client(token string) *baton.Client {
 
 // Client calls Baton as a service, a user or a device gateway.
 func (b *Baton) Client(ctx context.Context, name string) (*baton.Client, error) {
-	issued, err := batonv1connect.NewDirectoryServiceClient(b.Operator.RPC()).IssueToken(ctx, &batonv1.IssueTokenRequest{Name: name})
+	issued, err := batonv1connect.NewAccessServiceClient(b.Operator.RPC()).IssueToken(ctx, &batonv1.IssueTokenRequest{Name: name})
 	return b.client(issued.GetToken()), err
 }
 

@@ -11,6 +11,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -59,8 +60,8 @@ type auditCommand struct {
 
 func (c *auditCommand) Run(ctx context.Context) error {
 	return c.withRPC(func(rpc *connect.Client) error {
-		records, err := followPages(c.Limit, func(after string) ([]*batonv1.AuditRecord, string, error) {
-			request := &batonv1.ListAuditRequest{After: after, Limit: uint32(min(max(c.Limit, 0), largestPage))}
+		records, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.AuditRecord, string, error) {
+			request := &batonv1.ListAuditRequest{After: after, Limit: uint32(min(max(c.Limit, 0), paging.Largest))}
 			page, err := batonv1connect.NewAccessServiceClient(rpc).ListAudit(ctx, request)
 			return page.GetRecords(), page.GetNext(), err
 		})
@@ -68,7 +69,7 @@ func (c *auditCommand) Run(ctx context.Context) error {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListAuditResponse{Records: records})
+			return printListJSON("records", records)
 		}
 		rows := newTable("TIME", "WHO", "TOKEN", "ACTION", "OUTCOME", "DETAILS")
 		for _, r := range records {

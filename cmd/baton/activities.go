@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
@@ -43,7 +44,7 @@ type listActivitiesCommand struct {
 
 func (c *listActivitiesCommand) Run(ctx context.Context) error {
 	request := &batonv1.ListActivitiesRequest{
-		Open: c.Open, NeedsAttention: c.Attention, Type: c.Type, Holder: c.Holder, Instance: c.Instance, Correlation: c.Correlation, Limit: largestPage,
+		Open: c.Open, NeedsAttention: c.Attention, Type: c.Type, Holder: c.Holder, Instance: c.Instance, Correlation: c.Correlation, Limit: paging.Largest,
 	}
 	for _, name := range c.State {
 		state := batonv1.ActivityState_value["ACTIVITY_STATE_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))]
@@ -57,7 +58,7 @@ func (c *listActivitiesCommand) Run(ctx context.Context) error {
 		request.States = append(request.States, batonv1.ActivityState(state))
 	}
 	return c.withActivities(func(service batonv1connect.ActivityServiceClient) error {
-		activities, err := followPages(c.Limit, func(after string) ([]*batonv1.Activity, string, error) {
+		activities, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.Activity, string, error) {
 			request.After = after
 			page, err := service.ListActivities(ctx, request)
 			return page.GetActivities(), page.GetNext(), err
@@ -89,8 +90,8 @@ func (c *showActivityCommand) Run(ctx context.Context) error {
 		if missing != nil && !notFound(missing) {
 			return missing
 		}
-		entries, err := followPages(0, func(after string) ([]*batonv1.ActivityEntry, string, error) {
-			page, err := service.GetStory(ctx, &batonv1.GetStoryRequest{Id: c.ID, After: after, Limit: largestPage})
+		entries, err := paging.Gather(0, func(after string) ([]*batonv1.ActivityEntry, string, error) {
+			page, err := service.GetStory(ctx, &batonv1.GetStoryRequest{Id: c.ID, After: after, Limit: paging.Largest})
 			return page.GetEntries(), page.GetNext(), err
 		})
 		if err != nil && (missing != nil || !notFound(err)) {

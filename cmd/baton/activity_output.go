@@ -113,20 +113,3 @@ func shorten(text string) string {
 	}
 	return text
 }
-
-// followPages gathers a list whose pages each name the next, up to a limit if that is above 0.
-func followPages[T any](limit int, fetch func(after string) (page []T, next string, err error)) ([]T, error) {
-	var all []T
-	for after := ""; ; {
-		page, next, err := fetch(after)
-		if all = append(all, page...); limit > 0 && len(all) >= limit {
-			return all[:limit], err
-		}
-		if after = next; err != nil || next == "" {
-			return all, err
-		}
-	}
-}
-
-// largestPage saves round trips when all of a list is wanted.
-const largestPage = 1000

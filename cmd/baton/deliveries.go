@@ -11,6 +11,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -31,15 +32,15 @@ type listWebhooksCommand struct{ clientFlags }
 
 func (c *listWebhooksCommand) Run(ctx context.Context) error {
 	return c.withDeliveries(func(deliveries batonv1connect.DeliveryServiceClient) error {
-		webhooks, err := allPages(0, (*batonv1.WebhookStatus).GetService, func(after string) ([]*batonv1.WebhookStatus, error) {
-			page, err := deliveries.ListWebhooks(ctx, &batonv1.ListWebhooksRequest{After: after})
-			return page.GetWebhooks(), err
+		webhooks, err := paging.Gather(0, func(after string) ([]*batonv1.WebhookStatus, string, error) {
+			page, err := deliveries.ListWebhooks(ctx, &batonv1.ListWebhooksRequest{After: after, Limit: paging.Largest})
+			return page.GetWebhooks(), page.GetNext(), err
 		})
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListWebhooksResponse{Webhooks: webhooks})
+			return printListJSON("webhooks", webhooks)
 		}
 		rows := newTable("SERVICE", "WEBHOOK", "LAST SUCCESS", "RETRYING", "NEXT ATTEMPT", "PARKED", "FAILURE")
 		for _, w := range webhooks {
@@ -67,15 +68,15 @@ type listParkedCommand struct {
 
 func (c *listParkedCommand) Run(ctx context.Context) error {
 	return c.withDeliveries(func(deliveries batonv1connect.DeliveryServiceClient) error {
-		events, err := allPages(c.Limit, (*batonv1.ParkedEvent).GetId, func(after string) ([]*batonv1.ParkedEvent, error) {
-			page, err := deliveries.ListParked(ctx, &batonv1.ListParkedRequest{Service: c.Service, After: after})
-			return page.GetEvents(), err
+		events, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.ParkedEvent, string, error) {
+			page, err := deliveries.ListParked(ctx, &batonv1.ListParkedRequest{Service: c.Service, After: after, Limit: paging.Largest})
+			return page.GetEvents(), page.GetNext(), err
 		})
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListParkedResponse{Events: events})
+			return printListJSON("events", events)
 		}
 		rows := newTable("ID", "SENT", "TYPE", "REF", "CORRELATION", "ATTEMPTS", "REASON")
 		for _, e := range events {

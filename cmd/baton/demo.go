@@ -18,10 +18,6 @@ import (
 	"github.com/baton/baton/internal/directory"
 )
 
-type demoCommands struct {
-	Demo demoCommand `cmd:"" help:"Watch a fault become a repair order, by way of a phone that goes silent."`
-}
-
 type demoCommand struct {
 	Exit   bool   `help:"Stop at the end of the story, with status 0 only if it all happened."`
 	Listen string `placeholder:"HOST:PORT" help:"By default 127.0.0.1:8080, or a free port if that is taken or with --exit."`

@@ -6,6 +6,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -18,8 +19,8 @@ type historyCommand struct {
 
 func (c *historyCommand) Run(ctx context.Context) error {
 	return c.withRPC(func(rpc *connect.Client) error {
-		lines, err := followPages(c.Limit, func(after string) ([]*batonv1.HistoryLine, string, error) {
-			request := &batonv1.ListHistoryRequest{Key: c.Key, After: after, Limit: largestPage}
+		lines, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.HistoryLine, string, error) {
+			request := &batonv1.ListHistoryRequest{Key: c.Key, After: after, Limit: paging.Largest}
 			page, err := batonv1connect.NewHistoryServiceClient(rpc).ListHistory(ctx, request)
 			return page.GetLines(), page.GetNext(), err
 		})
@@ -27,7 +28,7 @@ func (c *historyCommand) Run(ctx context.Context) error {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListHistoryResponse{Lines: lines})
+			return printListJSON("lines", lines)
 		}
 		rows := newTable("TIME", "INSTANCE", "SERVICE", "WHAT", "EVENT", "DETAIL")
 		for _, line := range lines {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"connectrpc.com/connect/v2"
 	"github.com/alecthomas/kong"
 
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -25,16 +25,16 @@ type listIncidentsCommand struct {
 }
 
 func (c *listIncidentsCommand) Run(ctx context.Context) error {
-	return c.withRPC(func(rpc *connect.Client) error {
-		incidents, err := allPages(c.Limit, (*batonv1.Incident).GetId, func(after string) ([]*batonv1.Incident, error) {
-			page, err := batonv1connect.NewOperationsServiceClient(rpc).ListIncidents(ctx, &batonv1.ListIncidentsRequest{After: after})
-			return page.GetIncidents(), err
+	return c.withOperations(func(operations batonv1connect.OperationsServiceClient) error {
+		incidents, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.Incident, string, error) {
+			page, err := operations.ListIncidents(ctx, &batonv1.ListIncidentsRequest{After: after, Limit: paging.Largest})
+			return page.GetIncidents(), page.GetNext(), err
 		})
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListIncidentsResponse{Incidents: incidents})
+			return printListJSON("incidents", incidents)
 		}
 		printIncidents(incidents...)
 		return nil
@@ -62,24 +62,24 @@ var resolutions = map[string]batonv1.ResolveIncidentRequest_Action{
 }
 
 func (c *resolveCommand) Run(ctx context.Context, parsed *kong.Context) error {
-	return c.withRPC(func(rpc *connect.Client) error {
+	return c.withOperations(func(operations batonv1connect.OperationsServiceClient) error {
 		request := &batonv1.ResolveIncidentRequest{Id: c.ID, Action: resolutions[parsed.Selected().Name]}
-		outcome, err := batonv1connect.NewOperationsServiceClient(rpc).ResolveIncident(ctx, request)
+		outcome, err := operations.ResolveIncident(ctx, request)
 		switch {
 		case err != nil:
 			return err
 		case c.JSON:
 			err = printJSON(outcome)
-		case outcome.GetNext() == nil:
+		case outcome.GetIncident() == nil:
 			fmt.Println("Resolved", c.ID)
 		default:
 			fmt.Println("The instance failed again:")
-			printIncidents(outcome.GetNext())
-			if next := outcome.GetNext(); next.GetInstance() != "" {
+			printIncidents(outcome.GetIncident())
+			if next := outcome.GetIncident(); next.GetInstance() != "" {
 				fmt.Printf("It stays on version %d of the rules, whatever has been deployed since. If the fault is in them, skip the step or cancel the instance.\n", next.GetVersion())
 			}
 		}
-		if err == nil && outcome.GetNext() != nil {
+		if err == nil && outcome.GetIncident() != nil {
 			return exitStatus(1)
 		}
 		return err

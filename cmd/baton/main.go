@@ -13,19 +13,6 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// commands is the whole command line. Each group has a file of its own.
-type commands struct {
-	demoCommands
-	serverCommands
-	languageCommands
-	editingCommands
-	testingCommands
-	modellingCommands
-	partnerCommands
-	peopleCommands
-	operatorCommands
-}
-
 // exitStatus ends the program with that status, for a command that has already said why.
 type exitStatus int
 

@@ -18,15 +18,26 @@ import (
 // printJSON prints a value on one line. A protobuf message comes out as the API would give it, empty fields included.
 func printJSON(v any) error {
 	if message, ok := v.(proto.Message); ok {
-		text, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(message)
-		if err != nil {
-			return err
-		}
-		v = json.RawMessage(text)
+		v = messageJSON{message}
 	}
 	encoder := json.NewEncoder(os.Stdout)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(v)
+}
+
+// printListJSON prints all the pages of a list as one, and so with no `next`.
+func printListJSON[T proto.Message](name string, items []T) error {
+	list := make([]messageJSON, len(items))
+	for i, item := range items {
+		list[i] = messageJSON{item}
+	}
+	return printJSON(map[string]any{name: list})
+}
+
+type messageJSON struct{ proto.Message }
+
+func (m messageJSON) MarshalJSON() ([]byte, error) {
+	return protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(m.Message)
 }
 
 // table is rows for people to read. The first has the headings.

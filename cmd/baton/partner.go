@@ -10,11 +10,6 @@ import (
 	"github.com/baton/baton"
 )
 
-type partnerCommands struct {
-	Publish publishCommand `cmd:"" group:"Partners" help:"Publish an event, as the service that the token names."`
-	Inbox   inboxCommand   `cmd:"" group:"Partners" help:"Read the events that were sent to the token's service."`
-}
-
 type publishCommand struct {
 	To          string `arg:"" help:"The receiving service."`
 	Type        string `arg:"" optional:"" help:"The message. Its package may be left out."`

@@ -48,7 +48,8 @@ type gatewayFlags struct {
 	MaxInFlight   count           `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
 	MapTiles      gateway.TileURL `env:"BATON_MAP_TILES" placeholder:"URL" help:"A background for the console's map, with {z}, {x} and {y} in it. Operators' browsers fetch it."`
 	MapCredit     string          `env:"BATON_MAP_CREDIT" placeholder:"TEXT" help:"The credit that the tiles' provider asks for."`
-	deviceFlags
+	NATSListen    string          `name:"nats-listen" env:"BATON_NATS_LISTEN" placeholder:"HOST:PORT" help:"Also serve partners and devices over NATS here."`
+	MQTTListen    string          `name:"mqtt-listen" env:"BATON_MQTT_LISTEN" placeholder:"HOST:PORT" help:"Also take heartbeats and OwnTracks messages from MQTT clients here."`
 	tlsFlags
 	SignIn signInFlags `embed:"" group:"Access"`
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/endpoint"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/project"
 	"github.com/baton/baton/internal/yamlfile"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -27,11 +28,10 @@ type listServicesCommand struct{ clientFlags }
 
 func (c *listServicesCommand) Run(ctx context.Context) error {
 	return c.withRPC(func(rpc *connect.Client) error {
-		name := func(s *batonv1.ListedService) string { return s.GetService().GetName() }
-		services, err := allPages(0, name, func(after string) ([]*batonv1.ListedService, error) {
-			request := &batonv1.ListDirectoryRequest{Kind: batonv1.DirectoryKind_DIRECTORY_KIND_SERVICE, After: after}
+		services, err := paging.Gather(0, func(after string) ([]*batonv1.ListedService, string, error) {
+			request := &batonv1.ListDirectoryRequest{Kind: batonv1.DirectoryKind_DIRECTORY_KIND_SERVICE, After: after, Limit: paging.Largest}
 			page, err := batonv1connect.NewDirectoryServiceClient(rpc).ListDirectory(ctx, request)
-			return page.GetServices(), err
+			return page.GetServices(), page.GetNext(), err
 		})
 		if err != nil {
 			return err
@@ -45,7 +45,7 @@ func (c *listServicesCommand) Run(ctx context.Context) error {
 			if s.GetHosted() {
 				runBy = "baton"
 			}
-			rows.add(name(s), s.GetService().GetType(), runBy, strings.Join(deliveryOf(s), ", "), strings.Join(formatsOf(s), ", "), s.GetService().GetAttributes())
+			rows.add(s.GetService().GetName(), s.GetService().GetType(), runBy, strings.Join(deliveryOf(s), ", "), strings.Join(formatsOf(s), ", "), s.GetService().GetAttributes())
 		}
 		rows.print("No services.")
 		return nil

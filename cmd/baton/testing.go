@@ -14,12 +14,6 @@ import (
 	"github.com/baton/baton/internal/store"
 )
 
-type testingCommands struct {
-	Init     initCommand     `cmd:"" help:"Write a small project that passes its tests."`
-	Test     testCommand     `cmd:"" help:"Run scenarios in memory, on a virtual clock."`
-	Simulate simulateCommand `cmd:"" help:"Play a fleet's working day under three policies, and compare them."`
-}
-
 type testCommand struct {
 	Paths      []string `arg:"" optional:"" default:"." sep:"none" name:"path" help:"Scenario files, or folders to search for *.test.yaml."`
 	Verbose    bool     `short:"v" help:"Print the exchange of every scenario, not only of one that fails."`

@@ -69,7 +69,7 @@ func (c *tokenCommand) issue(ctx context.Context, grant edge.Grant) (token strin
 	}
 	err = c.withRPC(func(rpc *connect.Client) error {
 		request := &batonv1.IssueTokenRequest{Name: c.Name, Lifetime: durationpb.New(c.Lifetime)}
-		issued, err := batonv1connect.NewDirectoryServiceClient(rpc).IssueToken(ctx, request)
+		issued, err := batonv1connect.NewAccessServiceClient(rpc).IssueToken(ctx, request)
 		token = issued.GetToken()
 		return err
 	})

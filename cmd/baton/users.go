@@ -8,6 +8,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -32,15 +33,15 @@ type listUsersCommand struct {
 
 func (c *listUsersCommand) Run(ctx context.Context) error {
 	return c.withPresence(func(service batonv1connect.PresenceServiceClient) error {
-		users, err := followPages(c.Limit, func(after string) ([]*batonv1.Presence, string, error) {
-			page, err := service.ListPresence(ctx, &batonv1.ListPresenceRequest{Role: c.Role, After: after, Limit: largestPage})
+		users, err := paging.Gather(c.Limit, func(after string) ([]*batonv1.Presence, string, error) {
+			page, err := service.ListPresence(ctx, &batonv1.ListPresenceRequest{Role: c.Role, After: after, Limit: paging.Largest})
 			return page.GetPresences(), page.GetNext(), err
 		})
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return printJSON(&batonv1.ListPresenceResponse{Presences: users})
+			return printListJSON("presences", users)
 		}
 		printUsers(users...)
 		return nil

@@ -47,7 +47,7 @@ func (c *actCachedCommand) Run(ctx context.Context, parsed *kong.Context) error 
 }
 
 type actDataCommand struct {
-	Data *string `placeholder:"JSON" help:"A JSON object, @FILE, or - for standard input."`
+	Data *string `short:"d" placeholder:"JSON" help:"A JSON object, @FILE, or - for standard input."`
 	actFlags
 }
 

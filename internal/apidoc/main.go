@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -29,7 +30,9 @@ An *app* is the holder of a token for one activity.
 
 RPCs speak Connect, gRPC and gRPC-Web. With plain HTTP, post the request as JSON to ` + "`/baton.v1.SERVICE/RPC`" + `, with
 ` + "`Content-Type: application/json`" + `. In JSON, a 64-bit integer is a string, a Timestamp is RFC 3339, and a Duration is
-seconds, such as ` + "`\"90s\"`" + `. A refused RPC carries a [RefusalDetail](#refusaldetail).
+seconds, such as ` + "`\"90s\"`" + `. A refused RPC carries a [Refusal](#refusal).
+
+A list comes in pages. Send its ` + "`next` as `after`" + ` until it is empty; a page may be short before then.
 `
 
 func main() {
@@ -40,7 +43,7 @@ func main() {
 	}
 	p := &page{permissions: edge.Permissions(), types: map[string]protoreflect.Descriptor{}}
 	p.WriteString(introduction)
-	if err := p.routes(); err != nil {
+	if err := errors.Join(p.routes(), p.codes()); err != nil {
 		log.Fatal("apidoc: ", err)
 	}
 	services := map[protoreflect.Name]protoreflect.ServiceDescriptor{}
@@ -48,7 +51,7 @@ func main() {
 		for i := range file.Services().Len() {
 			services[file.Services().Get(i).Name()] = file.Services().Get(i)
 		}
-		for _, name := range []protoreflect.Name{"RefusalDetail", "Heartbeats"} { // No RPC names these.
+		for _, name := range []protoreflect.Name{"Refusal", "Heartbeats"} { // No RPC names these.
 			if message := file.Messages().ByName(name); message != nil {
 				p.link(message)
 			}

@@ -67,7 +67,7 @@ func (c *Cast) Deploy(ctx context.Context, t Timing) error {
 			continue
 		}
 		if err := persist(ctx, "getting a token for "+name, func() error {
-			issued, err := batonv1connect.NewDirectoryServiceClient(rpc).IssueToken(ctx, &batonv1.IssueTokenRequest{Name: name})
+			issued, err := batonv1connect.NewAccessServiceClient(rpc).IssueToken(ctx, &batonv1.IssueTokenRequest{Name: name})
 			c.Tokens[name] = issued.GetToken()
 			return err
 		}); err != nil {

@@ -27,6 +27,21 @@ const (
 	Internal         Code = "internal"
 )
 
+// The codes with which the worklist refuses a command.
+const (
+	NotOffered      Code = "not_offered"
+	NotAsked        Code = "not_asked"
+	NotHolder       Code = "not_holder"
+	StaleAssignment Code = "stale_assignment"
+	WrongState      Code = "wrong_state"
+	NotSkippable    Code = "not_skippable"
+	NotQualified    Code = "not_qualified"
+	AtCapacity      Code = "at_capacity"
+	NoCachedData    Code = "no_cached_data"
+	IDReused        Code = "id_reused"
+	InvalidResult   Code = "invalid_result"
+)
+
 // Error is a refusal. All of it may be shown to the caller.
 type Error struct {
 	Code    Code
@@ -41,6 +56,9 @@ type Field struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
 }
+
+// ErrUnavailable is all that a caller is told of a failure inside Baton.
+var ErrUnavailable = New(Unavailable, "Baton could not finish this; send it again unchanged")
 
 // New returns a refusal with no fields.
 func New(code Code, format string, args ...any) *Error {
@@ -62,6 +80,15 @@ func (e *Error) Error() string {
 		return e.Message + strings.Join(fields, "; ")
 	}
 	return e.Message + ": " + strings.Join(fields, "; ")
+}
+
+// Body returns what a caller gets as JSON, over HTTP or NATS.
+func (e *Error) Body() any {
+	return struct {
+		Code    Code    `json:"code"`
+		Message string  `json:"message"`
+		Fields  []Field `json:"fields,omitempty"`
+	}{e.Code, e.Error(), e.Fields}
 }
 
 func (f Field) String() string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/internal/admit"
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -47,19 +48,16 @@ func (b *Baton) Instances() (map[string]uint64, error) {
 func (b *Baton) Incidents() ([]*batonv1.Incident, error) {
 	var open []*batonv1.Incident
 	for partition := range b.driver.Partitions() {
-		request := &batonv1.ListIncidentsRequest{Limit: 100}
-		query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListIncidents{ListIncidents: request}}
-		for {
+		incidents, err := paging.Gather(0, func(after string) ([]*batonv1.Incident, string, error) {
+			query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListIncidents{ListIncidents: &batonv1.ListIncidentsRequest{After: after}}}
 			var page batonv1.ListIncidentsResponse
-			if err := b.driver.AskPartition(machine.RuleBroker, partition, query, &page); err != nil {
-				return nil, err
-			}
-			if len(page.GetIncidents()) == 0 {
-				break
-			}
-			open = append(open, page.GetIncidents()...)
-			request.After = open[len(open)-1].GetId()
+			err := b.driver.AskPartition(machine.RuleBroker, partition, query, &page)
+			return page.GetIncidents(), page.GetNext(), err
+		})
+		if err != nil {
+			return nil, err
 		}
+		open = append(open, incidents...)
 	}
 	slices.SortFunc(open, func(x, y *batonv1.Incident) int {
 		return cmp.Or(
@@ -73,7 +71,7 @@ func (b *Baton) Incidents() ([]*batonv1.Incident, error) {
 func (b *Baton) Resolve(incident string, action batonv1.ResolveIncidentRequest_Action) error {
 	home, _ := machine.HomeOfID(incident)
 	input := &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Resolve{Resolve: &batonv1.ResolveIncidentRequest{Id: incident, Action: action}}}
-	var answer batonv1.ResolveIncidentResponse
+	var answer batonv1.Resolution
 	if err := b.driver.Call(machine.RuleBroker, home, input, &answer); err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func wording(entry *batonv1.ActivityEntry) (template, detail string) {
 		template = "nobody qualifies to take over"
 	case kind == batonv1.ActivityEntry_KIND_RELEASED && (entry.By != "" || entry.User == ""):
 		template = "it was released"
-	case kind == batonv1.ActivityEntry_KIND_SKIPPED && entry.User != "" && entry.Command != "":
+	case kind == batonv1.ActivityEntry_KIND_SKIPPED && entry.User != "" && entry.CommandId != "":
 		template = "$user skipped it"
 	case kind == batonv1.ActivityEntry_KIND_REFUSED && entry.Data != "":
 		template = "the result of $user was refused"

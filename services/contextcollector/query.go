@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -43,7 +44,7 @@ func (c *collector) list(s *machine.Step, request *batonv1.ListPresenceRequest) 
 		if !people.Within(request.Within, shown.Position) {
 			continue
 		}
-		if n := len(page.Presences); n == people.PageSize(request.Limit) {
+		if n := len(page.Presences); n == paging.Size(request.Limit) {
 			page.Next = page.Presences[n-1].User
 			break
 		}

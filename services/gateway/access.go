@@ -3,8 +3,12 @@ package gateway
 import (
 	"context"
 	"net/http"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/audit"
@@ -32,14 +36,66 @@ func (a access) ListAudit(ctx context.Context, r *batonv1.ListAuditRequest) (*ba
 	return a.trail.List(ctx, r)
 }
 
-func (a access) RevokeTokens(ctx context.Context, r *batonv1.RevokeTokensRequest) (*batonv1.RevokeTokensResponse, error) {
-	return &batonv1.RevokeTokensResponse{}, a.directory.Revoke(ctx, a.tokens, r)
-}
-
 func (a access) signOut(w http.ResponseWriter, r *http.Request, caller edge.Caller) error {
 	_, err := a.directory.Change(r.Context(), directory.Change{Revoke: &batonv1.Revocation{TokenId: caller.TokenID}}, false)
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)
 	}
 	return err
+}
+
+func (a access) IssueToken(ctx context.Context, r *batonv1.IssueTokenRequest) (*batonv1.IssueTokenResponse, error) {
+	lifetime := edge.DefaultLifetime
+	if r.GetLifetime() != nil {
+		lifetime = r.GetLifetime().AsDuration()
+	}
+	if lifetime < time.Second {
+		return nil, refusal.At(refusal.Invalid, "lifetime", "must be at least a second")
+	}
+	expires := time.Now().Add(lifetime).Truncate(time.Second)
+	grant := edge.Grant{Name: r.GetName(), ID: edge.NewTokenID(), Expires: expires}
+	if grant.Name == directory.Operator {
+		grant.Person = edge.CallerOf(ctx).Person // Or a person could shed their name from the audit trail.
+	}
+	token, err := a.tokens.Issue(ctx, grant)
+	if err == nil {
+		edge.Note(ctx, "token %s", grant.ID)
+	}
+	return &batonv1.IssueTokenResponse{Token: token, Expires: timestamppb.New(expires)}, err
+}
+
+func (a access) RevokeTokens(ctx context.Context, r *batonv1.RevokeTokensRequest) (*batonv1.RevokeTokensResponse, error) {
+	if err := a.directory.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	revocation := &batonv1.Revocation{}
+	switch {
+	case r.GetToken() != "":
+		grant, err := a.tokens.Describe(r.GetToken())
+		if err != nil {
+			return nil, err
+		}
+		revocation.TokenId = grant.ID
+		edge.Note(ctx, "token %s of %s", grant.ID, grant.Name)
+	case r.GetTokenId() != "":
+		id, err := edge.ReadTokenID(r.GetTokenId())
+		if err != nil {
+			return nil, err
+		}
+		revocation.TokenId = id
+	case r.GetPerson() != "":
+		// A misspelt name must not look like a revocation.
+		if !a.directory.HasSignedInAsOperator(r.GetPerson()) {
+			return nil, refusal.At(refusal.NotFound, "person", "nobody has signed in as an operator under the name %.80q", r.GetPerson())
+		}
+		revocation.Bearer = directory.OperatorPerson(r.GetPerson())
+	case r.GetName() == "":
+		return nil, refusal.New(refusal.Invalid, "give a name, a person, a token or a token's id")
+	case r.GetName() != directory.Operator && a.directory.Kind(r.GetName()) == directory.None:
+		return nil, refusal.At(refusal.NotFound, "name", "no service, user or gateway is called %.80q", edge.Redact(r.GetName()))
+	default:
+		revocation.Bearer = r.GetName()
+	}
+	_, err := a.directory.Change(ctx, directory.Change{Revoke: revocation}, false)
+	return &batonv1.RevokeTokensResponse{}, err
 }

@@ -82,7 +82,7 @@ func TestAuditHasOperatorsActionsAndNoSecrets(t *testing.T) {
 	f.expect(operator, "DirectoryService/ChangeDirectory", `{"users":[{"name":"bo","roles":["Tech"]}],"remove":["ana"]}`, http.StatusOK, "")
 	f.expect(operator, "DirectoryService/ListDirectory", `{"kind":"DIRECTORY_KIND_USER"}`, http.StatusOK, "")
 	f.expect(mill, publishFault+"?id=1", `{"site":"a"}`, http.StatusAccepted, "")
-	f.expect(operator, "DirectoryService/IssueToken", `{"name":"`+mill+`","lifetime":"60s"}`, http.StatusNotFound, "")
+	f.expect(operator, "AccessService/IssueToken", `{"name":"`+mill+`","lifetime":"60s"}`, http.StatusNotFound, "")
 	f.expect(operator, "AccessService/RevokeTokens", `{"token":"`+mill+`"}`, http.StatusOK, "")
 	f.expect(operator, "GET /v1/backup", "", http.StatusOK, "")
 
@@ -94,7 +94,7 @@ func TestAuditHasOperatorsActionsAndNoSecrets(t *testing.T) {
 	want := []string{
 		"GET /v1/backup map[] ok",
 		"AccessService/RevokeTokens map[] ok token " + revoked.ID + " of mill",
-		"DirectoryService/IssueToken map[lifetime:1m0s name:[token]] not_found",
+		"AccessService/IssueToken map[lifetime:1m0s name:[token]] not_found",
 		"DirectoryService/ChangeDirectory map[remove:ana users:bo] ok - user ana; + user bo (Tech)",
 	}
 	if !slices.Equal(lines, want) {

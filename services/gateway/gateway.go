@@ -107,7 +107,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	g.router.Handle("GET /v1/me", g.me)
 	g.router.Handle("GET /v1/backup", g.backup)
 	inboxes.Mount(g.router, g.stopping)
-	directorylog.Mount(g.router, g.directory, g.tokens)
+	directorylog.Mount(g.router, g.directory)
 	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{g})
 	webhooks, err := webhook.Open(ctx, webhook.Config{Store: c.Store, Directory: g.directory, Inboxes: inboxes, Lease: c.Lease, Log: c.Log})
 	if err != nil {

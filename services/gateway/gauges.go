@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/telemetry"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -63,18 +64,17 @@ func gaugeWebhooks(webhooks *webhook.Webhooks) func(context.Context, *telemetry.
 	return func(ctx context.Context, meter *telemetry.Meter) {
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
+		all, err := paging.Gather(0, func(after string) ([]*batonv1.WebhookStatus, string, error) {
+			page, err := webhooks.ListWebhooks(ctx, &batonv1.ListWebhooksRequest{After: after, Limit: paging.Largest})
+			return page.GetWebhooks(), page.GetNext(), err
+		})
+		if err != nil {
+			return // The last figures stand.
+		}
 		var parked, failing float64
-		for after := ""; ; {
-			page, err := webhooks.ListWebhooks(ctx, &batonv1.ListWebhooksRequest{After: after})
-			if err != nil {
-				return // The last figures stand.
-			} else if len(page.GetWebhooks()) == 0 {
-				break
-			}
-			for _, status := range page.GetWebhooks() {
-				if after, parked = status.GetService(), parked+float64(status.GetParked()); status.GetFailingSince() != nil {
-					failing++
-				}
+		for _, status := range all {
+			if parked += float64(status.GetParked()); status.GetFailingSince() != nil {
+				failing++
 			}
 		}
 		meter.Gauge("baton.deliveries.parked", parked)

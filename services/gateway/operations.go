@@ -2,16 +2,14 @@ package gateway
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/spelling"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	directorylog "github.com/baton/baton/services/gateway/directory"
-	"github.com/baton/baton/services/gateway/edge"
 )
 
 // operations serves OperationsService from the rule broker's partitions.
@@ -21,10 +19,10 @@ func (o operations) ListInstances(ctx context.Context, r *batonv1.ListInstancesR
 	if err := o.checkHosted(ctx, r.GetService()); err != nil {
 		return nil, err
 	}
-	r.Limit = edge.PageSize(r.GetLimit())
 	query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListInstances{ListInstances: r}}
-	pages, err := store.AskAll[batonv1.ListInstancesResponse](ctx, o.store, machine.RuleBroker, query)
-	return &batonv1.ListInstancesResponse{Instances: merge(pages, (*batonv1.ListInstancesResponse).GetInstances, r.GetLimit())}, err
+	parts, err := store.AskAll[batonv1.ListInstancesResponse](ctx, o.store, machine.RuleBroker, query)
+	page, next := paging.Merge(parts, (*batonv1.ListInstancesResponse).GetInstances, r.GetLimit(), (*batonv1.Instance).GetId)
+	return &batonv1.ListInstancesResponse{Instances: page, Next: next}, err
 }
 
 // checkHosted keeps a misspelt filter from looking like a service with no instances.
@@ -48,20 +46,10 @@ func (o operations) checkHosted(ctx context.Context, name string) error {
 }
 
 func (o operations) ListIncidents(ctx context.Context, r *batonv1.ListIncidentsRequest) (*batonv1.ListIncidentsResponse, error) {
-	r.Limit = edge.PageSize(r.GetLimit())
 	query := &batonv1.RuleBrokerQuery{Query: &batonv1.RuleBrokerQuery_ListIncidents{ListIncidents: r}}
-	pages, err := store.AskAll[batonv1.ListIncidentsResponse](ctx, o.store, machine.RuleBroker, query)
-	return &batonv1.ListIncidentsResponse{Incidents: merge(pages, (*batonv1.ListIncidentsResponse).GetIncidents, r.GetLimit())}, err
-}
-
-// merge makes one page, in the order of the ids, of each partition's page.
-func merge[Page any, Item interface{ GetId() string }](pages []Page, items func(Page) []Item, limit uint32) []Item {
-	var all []Item
-	for _, page := range pages {
-		all = append(all, items(page)...)
-	}
-	slices.SortFunc(all, func(a, b Item) int { return strings.Compare(a.GetId(), b.GetId()) })
-	return all[:min(len(all), int(limit))]
+	parts, err := store.AskAll[batonv1.ListIncidentsResponse](ctx, o.store, machine.RuleBroker, query)
+	page, next := paging.Merge(parts, (*batonv1.ListIncidentsResponse).GetIncidents, r.GetLimit(), (*batonv1.Incident).GetId)
+	return &batonv1.ListIncidentsResponse{Incidents: page, Next: next}, err
 }
 
 func (o operations) CountInstances(ctx context.Context, _ *batonv1.CountInstancesRequest) (*batonv1.CountInstancesResponse, error) {
@@ -86,7 +74,7 @@ func (o operations) ResolveIncident(ctx context.Context, r *batonv1.ResolveIncid
 	if _, known := batonv1.ResolveIncidentRequest_Action_name[int32(r.GetAction())]; !known || r.GetAction() == 0 {
 		return nil, refusal.At(refusal.Invalid, "action", "must be ACTION_RETRY, ACTION_SKIP or ACTION_CANCEL")
 	}
-	outcome := &batonv1.ResolveIncidentResponse{}
+	outcome := &batonv1.Resolution{}
 	if home, ok := machine.HomeOfID(r.GetId()); ok {
 		input := &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Resolve{Resolve: r}}
 		if err := o.store.Call(ctx, machine.RuleBroker, home, input, outcome); err != nil {
@@ -96,5 +84,5 @@ func (o operations) ResolveIncident(ctx context.Context, r *batonv1.ResolveIncid
 	if !outcome.GetFound() {
 		return nil, refusal.New(refusal.NotFound, "no open incident has the id %.80q", r.GetId())
 	}
-	return outcome, nil
+	return &batonv1.ResolveIncidentResponse{Incident: outcome.GetNext()}, nil
 }

@@ -160,7 +160,7 @@ func TestOperatorWhoSignedInIsNamedAndCanBeShutOut(t *testing.T) {
 	p := openPortal(t, "email")
 	cy := p.mustSignIn("console", `{"sub":"1","email":"cy@x","realm":{"roles":["Admin"]}}`)
 	dee := p.mustSignIn("console", `{"sub":"2","email":"dee@x","realm":{"roles":["Admin"]}}`)
-	minted := strings.Split(p.expect(cy, "DirectoryService/IssueToken", `{"name":"operator"}`, http.StatusOK, ""), `"`)[3]
+	minted := strings.Split(p.expect(cy, "AccessService/IssueToken", `{"name":"operator"}`, http.StatusOK, ""), `"`)[3]
 	p.expect(minted, "DirectoryService/ChangeDirectory", `{"remove":["ana"]}`, http.StatusOK, "")
 	p.expect(dee, "AccessService/RevokeTokens", `{"person":"sy@x"}`, http.StatusNotFound, "nobody")
 	p.expect(dee, "AccessService/RevokeTokens", `{"person":"cy@x"}`, http.StatusOK, "")

@@ -1,7 +1,6 @@
 package rulebroker
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/evie/run"
 	"github.com/baton/baton/internal/fileid"
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -21,11 +21,12 @@ func (b *broker) Query(s *machine.Step, data []byte) (proto.Message, error) {
 	}
 	switch query := query.Query.(type) {
 	case *batonv1.RuleBrokerQuery_ListInstances:
-		instances := b.engine.List(query.ListInstances, pageLength(query.ListInstances.Limit))
+		limit := query.ListInstances.Limit
+		instances, next := paging.Cut(b.engine.List(query.ListInstances, paging.Size(limit)+1), limit, (*batonv1.Instance).GetId)
 		for _, instance := range instances {
 			b.noteIncident(instance)
 		}
-		return &batonv1.ListInstancesResponse{Instances: instances}, nil
+		return &batonv1.ListInstancesResponse{Instances: instances, Next: next}, nil
 	case *batonv1.RuleBrokerQuery_GetInstance:
 		described := b.engine.Describe(run.InstanceKey(query.GetInstance.Id))
 		if b.noteIncident(described.Instance); described.Instance.GetIncident() != "" {
@@ -42,11 +43,6 @@ func (b *broker) Query(s *machine.Step, data []byte) (proto.Message, error) {
 	return nil, errors.New("the query is of no known kind")
 }
 
-func pageLength(asked uint32) int {
-	const usual, longest = 100, 1000
-	return int(min(cmp.Or(asked, usual), longest))
-}
-
 func (b *broker) noteIncident(instance *batonv1.Instance) {
 	if key, ok := b.incidents.ofInstance[run.InstanceKey(instance.GetId())]; ok {
 		instance.Incident = key.Home().ID(key.Name())
@@ -54,8 +50,10 @@ func (b *broker) noteIncident(instance *batonv1.Instance) {
 }
 
 func listIncidents(s *machine.Step, request *batonv1.ListIncidentsRequest) *batonv1.ListIncidentsResponse {
-	page := &batonv1.ListIncidentsResponse{}
-	for _, key := range s.State.Lowest(kindIncident, incidentKey(request.After), pageLength(request.Limit), func([]byte) bool { return true }) {
+	lowest := s.State.Lowest(kindIncident, incidentKey(request.After), paging.Size(request.Limit)+1, func([]byte) bool { return true })
+	keys, next := paging.Cut(lowest, request.Limit, func(key machine.Key) string { return key.Home().ID(key.Name()) })
+	page := &batonv1.ListIncidentsResponse{Next: next}
+	for _, key := range keys {
 		page.Incidents = append(page.Incidents, describeIncident(s, key))
 	}
 	return page

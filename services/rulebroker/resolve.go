@@ -15,10 +15,10 @@ func incidentKey(id string) machine.Key {
 }
 
 // resolve carries out an operator's retry, skip or cancel.
-func (b *broker) resolve(s *machine.Step, request *batonv1.ResolveIncidentRequest) *batonv1.ResolveIncidentResponse {
+func (b *broker) resolve(s *machine.Step, request *batonv1.ResolveIncidentRequest) *batonv1.Resolution {
 	key := incidentKey(request.Id)
 	if s.State.Get(key) == nil {
-		return &batonv1.ResolveIncidentResponse{}
+		return &batonv1.Resolution{}
 	}
 	b.incidents.latest = ""
 	switch request.Action {
@@ -29,7 +29,7 @@ func (b *broker) resolve(s *machine.Step, request *batonv1.ResolveIncidentReques
 	default:
 		b.resume(s, b.closeIncident(s, key, "retried"), false)
 	}
-	response := &batonv1.ResolveIncidentResponse{Found: true}
+	response := &batonv1.Resolution{Found: true}
 	if next := b.incidents.latest; next != "" && s.State.Get(next) != nil {
 		response.Next = describeIncident(s, next)
 	}

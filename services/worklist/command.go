@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -36,8 +37,8 @@ func (t *step) userCommand(user string, request *batonv1.ActRequest, replyTo str
 }
 
 func (t *step) answer(c *command) *answer {
-	if refusal := t.vet(c); refusal != nil {
-		return refusal
+	if refused := t.vet(c); refused != nil {
+		return refused
 	}
 	t.command = c.CommandId
 	a := t.find(c.Activity)
@@ -55,25 +56,25 @@ func (t *step) answer(c *command) *answer {
 }
 
 // vet refuses a command that is wrong in itself, whatever state its activity is in.
-func (t *step) vet(c *command) (refusal *answer) {
+func (t *step) vet(c *command) (refused *answer) {
 	_, known := batonv1.Action_name[int32(c.Action)]
 	switch {
 	case !known || c.Action == batonv1.Action_ACTION_UNSPECIFIED:
-		return refuse(invalid, "the command has no action that Baton knows")
+		return refuse(refusal.Invalid, "the command has no action that Baton knows")
 	case c.user == "":
-		return refuse(invalid, "the command names no user")
+		return refuse(refusal.Invalid, "the command names no user")
 	case max(len(c.Activity), len(c.CommandId), len(c.Device), len(c.Author)) > t.Limits.Name:
-		return refuse(tooLarge, "an id or a name may be at most %d bytes long", t.Limits.Name)
+		return refuse(refusal.TooLarge, "an id or a name may be at most %d bytes long", t.Limits.Name)
 	case len(c.Reason) > longestReason:
-		return refuse(tooLarge, "a reason may be at most %d bytes long", longestReason)
+		return refuse(refusal.TooLarge, "a reason may be at most %d bytes long", longestReason)
 	case c.Action == batonv1.Action_ACTION_SAVE && c.Data == "":
-		return refuse(invalid, "a save needs data; to empty the draft, send {}")
+		return refuse(refusal.Invalid, "a save needs data; to empty the draft, send {}")
 	case c.Action == batonv1.Action_ACTION_SAVE, c.Action == batonv1.Action_ACTION_COMPLETE:
-		c.data, refusal = t.object("the data", c.Data)
+		c.data, refused = t.object("the data", c.Data)
 	case c.Data != "":
-		return refuse(invalid, "only a save and a completion carry data: save it first, so that it is not lost")
+		return refuse(refusal.Invalid, "only a save and a completion carry data: save it first, so that it is not lost")
 	}
-	return refusal
+	return refused
 }
 
 func (t *step) act(a *activity, c *command) *answer {
@@ -96,7 +97,7 @@ func (t *step) act(a *activity, c *command) *answer {
 	case a.isLate(c):
 		return t.cache(a, c)
 	case !current:
-		return refuse(staleAssignment, "the activity has changed hands since assignment %d: read the lists again", c.Assignment)
+		return refuse(refusal.StaleAssignment, "the activity has changed hands since assignment %d: read the lists again", c.Assignment)
 	}
 	return t.actAsOther(a, c)
 }
@@ -114,19 +115,19 @@ func (t *step) actAsOther(a *activity, c *command) *answer {
 	case action == batonv1.Action_ACTION_SKIP && (offered || a.State == notActivated && t.disqualifies(a, c.user) == noReason):
 		return t.skip(a, c)
 	case action == batonv1.Action_ACTION_CLAIM && asked:
-		return refuse(notOffered, "the activity is a request to take over: accept it or decline it")
+		return refuse(refusal.NotOffered, "the activity is a request to take over: accept it or decline it")
 	case action == batonv1.Action_ACTION_CLAIM && t.slot.GetDenied() != noReason:
 		return refuseUser(c.user, t.slot.Denied)
 	case action == batonv1.Action_ACTION_CLAIM, action == batonv1.Action_ACTION_DECLINE:
-		return refuse(notOffered, "the activity is not at hand for you; someone else may have taken it")
+		return refuse(refusal.NotOffered, "the activity is not at hand for you; someone else may have taken it")
 	case action == batonv1.Action_ACTION_ACCEPT:
-		return refuse(notAsked, "you have no request to take over the activity; it may have lapsed")
+		return refuse(refusal.NotAsked, "you have no request to take over the activity; it may have lapsed")
 	case people.Ended(a.State) && slices.Contains(a.Holders, c.user):
 		return refuseEnded(a)
 	case offered:
-		return refuse(notHolder, "you do not hold the activity: claim it first")
+		return refuse(refusal.NotHolder, "you do not hold the activity: claim it first")
 	}
-	return refuse(notHolder, "you do not hold the activity")
+	return refuse(refusal.NotHolder, "you do not hold the activity")
 }
 
 func (t *step) take(a *activity, c *command, by transition, kind batonv1.ActivityEntry_Kind) *answer {
@@ -157,9 +158,9 @@ func (t *step) decline(a *activity, c *command) *answer {
 func (t *step) skip(a *activity, c *command) *answer {
 	switch {
 	case !a.context.GetSkippable():
-		return refuse(notSkippable, "the activity may not be skipped")
+		return refuse(refusal.NotSkippable, "the activity may not be skipped")
 	case !a.can(skip):
-		return refuse(wrongState, "cannot skip an activity that is %s", people.StateName(a.State))
+		return refuse(refusal.WrongState, "cannot skip an activity that is %s", people.StateName(a.State))
 	}
 	t.end(a, skip, ending{performer: c.user, reason: c.Reason})
 	return c.done(a)

@@ -9,18 +9,19 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // createByAPI starts an activity for another engine, or finds the one that the same request started before.
 func (t *step) createByAPI(creator string, request *batonv1.CreateActivityRequest) *answer {
-	inputs, refusal := t.object("inputs", request.Inputs)
-	if refusal != nil {
-		return refusal
+	inputs, refused := t.object("inputs", request.Inputs)
+	if refused != nil {
+		return refused
 	}
-	schema, refusal := t.object("resultSchema", request.ResultSchema)
-	if refusal != nil {
-		return refusal
+	schema, refused := t.object("resultSchema", request.ResultSchema)
+	if refused != nil {
+		return refused
 	}
 	brief := &batonv1.BriefRecord{Inputs: inputs, ResultSchema: schema, Digest: digest(request.Type, request.Role, inputs, schema)}
 	a := &activity{id: people.ActivityID(creator, request), ActivityRecord: batonv1.ActivityRecord{
@@ -30,15 +31,15 @@ func (t *step) createByAPI(creator string, request *batonv1.CreateActivityReques
 	// The context is not compared: an engine that tries again may well work out a new due time.
 	if first := t.find(a.id); first != nil {
 		if !bytes.Equal(t.brief(first).Digest, brief.Digest) {
-			return refuse(idReused, "the idempotency key %q was used for a different activity: give each its own", request.IdempotencyKey)
+			return refuse(refusal.IDReused, "the idempotency key %q was used for a different activity: give each its own", request.IdempotencyKey)
 		}
 		return &answer{Activity: t.showAll(first)}
 	}
 	if size := proto.Size(request.Context); size > t.Limits.Data {
-		return refuse(tooLarge, "the context is %d bytes long, and the limit is %d", size, t.Limits.Data)
+		return refuse(refusal.TooLarge, "the context is %d bytes long, and the limit is %d", size, t.Limits.Data)
 	}
 	if faults := t.checkRequest(a, request, schema); len(faults) > 0 {
-		return refuseFields(invalid, "the activity was not created", faults)
+		return refuseFields(refusal.Invalid, "the activity was not created", faults)
 	}
 	t.create(a, brief)
 	return &answer{Activity: t.showAll(a)}

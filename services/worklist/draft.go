@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -33,14 +34,14 @@ func (t *step) cache(a *activity, c *command) *answer {
 func (t *step) decideOnCached(a *activity, c *command) *answer {
 	at := slices.IndexFunc(a.Cached, func(cached *batonv1.CachedData) bool { return c.Author == "" || cached.Author == c.Author })
 	if at < 0 {
-		return refuse(noCachedData, "no such cached data awaits a decision")
+		return refuse(refusal.NoCachedData, "no such cached data awaits a decision")
 	}
 	author := a.Cached[at].Author
 	decision := &entry{Kind: batonv1.ActivityEntry_KIND_CACHED_REFUSED, User: c.user, Detail: author}
 	if c.Action == batonv1.Action_ACTION_USE_CACHED {
 		draft := overlay(t.State.Get(a.key(draftKind)), t.State.Get(a.partKey(cachedKind, author)))
 		if len(draft) > t.Limits.Data {
-			return refuse(tooLarge, "with the cached data the draft would be %d bytes, and the limit is %d: shorten it first", len(draft), t.Limits.Data)
+			return refuse(refusal.TooLarge, "with the cached data the draft would be %d bytes, and the limit is %d: shorten it first", len(draft), t.Limits.Data)
 		}
 		t.keepDraft(a, c.user, draft)
 		decision.Kind, decision.Data = batonv1.ActivityEntry_KIND_CACHED_USED, draft

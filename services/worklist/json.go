@@ -7,6 +7,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"github.com/baton/baton/internal/refusal"
 )
 
 // largestExponent keeps a number from costing more to compare exactly than it did to send.
@@ -15,19 +17,19 @@ const largestExponent = 10_000
 // object returns JSON text without its white space if it is an object within the limits. No text is an empty object.
 func (t *step) object(what, text string) (string, *answer) {
 	if len(text) > t.Limits.Data {
-		return "", refuse(tooLarge, "%s is %d bytes long, and the limit is %d: upload large things as files", what, len(text), t.Limits.Data)
+		return "", refuse(refusal.TooLarge, "%s is %d bytes long, and the limit is %d: upload large things as files", what, len(text), t.Limits.Data)
 	}
 	text = cmp.Or(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")), "{}")
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, []byte(text)); err != nil {
 		// Only decoding says where the fault is.
 		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-			return "", refuse(invalid, "%s is not JSON: %v, at byte %d", what, syntax, syntax.Offset)
+			return "", refuse(refusal.Invalid, "%s is not JSON: %v, at byte %d", what, syntax, syntax.Offset)
 		}
-		return "", refuse(invalid, "%s is not JSON: %v", what, err)
+		return "", refuse(refusal.Invalid, "%s is not JSON: %v", what, err)
 	}
 	if text[0] != '{' {
-		return "", refuse(invalid, `%s must be a JSON object, such as {"notes": "…"}`, what)
+		return "", refuse(refusal.Invalid, `%s must be a JSON object, such as {"notes": "…"}`, what)
 	}
 	tokens := json.NewDecoder(bytes.NewReader(compact.Bytes()))
 	tokens.UseNumber()
@@ -38,12 +40,12 @@ func (t *step) object(what, text string) (string, *answer) {
 			return compact.String(), nil
 		case token == json.Delim('{'), token == json.Delim('['):
 			if depth++; depth > t.Limits.DataDepth {
-				return "", refuse(tooLarge, "%s is nested more than %d deep", what, t.Limits.DataDepth)
+				return "", refuse(refusal.TooLarge, "%s is nested more than %d deep", what, t.Limits.DataDepth)
 			}
 		case token == json.Delim('}'), token == json.Delim(']'):
 			depth--
 		case outlandish(token):
-			return "", refuse(invalid, "%s has a number whose exponent is beyond ±%d", what, largestExponent)
+			return "", refuse(refusal.Invalid, "%s has a number whose exponent is beyond ±%d", what, largestExponent)
 		}
 	}
 }

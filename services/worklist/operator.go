@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -25,7 +26,7 @@ func (t *step) activityCommand(c *batonv1.ActivityCommand) {
 		t.Reply(t.ReplyTo, refuseEnded(a))
 		return
 	case len(c.GetAbort().GetReason()) > longestReason:
-		t.Reply(t.ReplyTo, refuse(tooLarge, "a reason may be at most %d bytes long", longestReason))
+		t.Reply(t.ReplyTo, refuse(refusal.TooLarge, "a reason may be at most %d bytes long", longestReason))
 		return
 	case c.GetAssign() != nil:
 		t.requestAssignment(a, c.GetAssign().User, t.ReplyTo)
@@ -41,7 +42,7 @@ func (t *step) activityCommand(c *batonv1.ActivityCommand) {
 func (a *activity) createdBy(engine string) bool { return a.external() && a.Creator == engine }
 
 func refuseEnded(a *activity) *answer {
-	return refuse(wrongState, "the activity has ended: it is %s", people.StateName(a.State))
+	return refuse(refusal.WrongState, "the activity has ended: it is %s", people.StateName(a.State))
 }
 
 // requestAssignment is for assignTo, a rule's assign and an operator's alike.
@@ -62,7 +63,7 @@ func (t *step) assign(id, user string, purpose *batonv1.SlotPurpose) {
 		t.Reply(purpose.ReplyTo, refuseEnded(a))
 		return
 	case ticket < a.SpentTicket:
-		t.Reply(purpose.ReplyTo, refuse(wrongState, "a later assignment took effect first"))
+		t.Reply(purpose.ReplyTo, refuse(refusal.WrongState, "a later assignment took effect first"))
 		return
 	}
 	switch why, waiting := t.admits(a, user, purpose); {
@@ -72,9 +73,9 @@ func (t *step) assign(id, user string, purpose *batonv1.SlotPurpose) {
 		t.hand(a, assign, user, "", batonv1.ActivityEntry_KIND_ASSIGNED)
 		t.Reply(purpose.ReplyTo, &answer{Activity: t.showAll(a)})
 	default:
-		refusal := refuseUser(user, why)
+		refused := refuseUser(user, why)
 		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, Detail: refusal.Refusal.Message, User: fmt.Sprintf("%.512s", user)})
-		t.Reply(purpose.ReplyTo, refusal)
+		t.Reply(purpose.ReplyTo, refused)
 		if a.Assigning {
 			t.change(a)
 			a.Assigning = false

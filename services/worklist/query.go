@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -63,7 +64,7 @@ func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.L
 		if a.id != request.After && t.passes(a, request) {
 			into.Activities = append(into.Activities, t.summary(a))
 		}
-		return len(into.Activities) <= people.PageSize(request.Limit)
+		return len(into.Activities) <= paging.Size(request.Limit)
 	}
 	open, ended := &batonv1.ListActivitiesResponse{}, &batonv1.ListActivitiesResponse{}
 	if shelves, narrowed := t.shelvesFor(request); narrowed {
@@ -83,7 +84,8 @@ func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.L
 	if !onlyOpen {
 		t.ended.Ascend(request.After, func(id string) bool { return gather(ended, t.find(id)) })
 	}
-	return people.MergeActivities(request, []*batonv1.ListActivitiesResponse{open, ended})
+	page, next := paging.Merge([]*batonv1.ListActivitiesResponse{open, ended}, (*batonv1.ListActivitiesResponse).GetActivities, request.Limit, (*batonv1.Activity).GetId)
+	return &batonv1.ListActivitiesResponse{Activities: page, Next: next}
 }
 
 func (t *step) passes(a *activity, filter *batonv1.ListActivitiesRequest) bool {

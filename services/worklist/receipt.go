@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -33,7 +34,7 @@ func (t *step) repeated(a *activity, c *command) *answer {
 		return nil
 	}
 	if !bytes.Equal(receipt.Digest, c.content()) {
-		return refuse(idReused, "the command id %q was used for a different command: give each its own", c.CommandId)
+		return refuse(refusal.IDReused, "the command id %q was used for a different command: give each its own", c.CommandId)
 	}
 	return receipt.Answer
 }

@@ -4,38 +4,23 @@ import (
 	"fmt"
 
 	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 type answer = batonv1.WorklistAnswer
 
-// The codes of refusals, which are part of the public contract.
-const (
-	notFound        = "not_found"
-	notOffered      = "not_offered"
-	notAsked        = "not_asked"
-	notHolder       = "not_holder"
-	staleAssignment = "stale_assignment"
-	wrongState      = "wrong_state"
-	notSkippable    = "not_skippable"
-	notQualified    = "not_qualified"
-	atCapacity      = "at_capacity"
-	noCachedData    = "no_cached_data"
-	idReused        = "id_reused"
-	invalidResult   = "invalid_result"
-	tooLarge        = "too_large"
-	invalid         = "invalid"
-)
-
-func refuse(code, format string, args ...any) *answer {
-	return &answer{Refusal: &batonv1.Refusal{Code: code, Message: fmt.Sprintf(format, args...)}}
+func refuse(code refusal.Code, format string, args ...any) *answer {
+	return refuseFields(code, fmt.Sprintf(format, args...), nil)
 }
 
-func refuseFields(code, message string, fields []*batonv1.FieldError) *answer {
-	return &answer{Refusal: &batonv1.Refusal{Code: code, Message: message, Fields: fields}}
+func refuseFields(code refusal.Code, message string, fields []*batonv1.FieldError) *answer {
+	return &answer{Refusal: &batonv1.Refusal{Code: string(code), Message: message, Fields: fields}}
 }
 
-func refuseUnknown(id string) *answer { return refuse(notFound, "there is no activity %.80q", id) }
+func refuseUnknown(id string) *answer {
+	return refuse(refusal.NotFound, "there is no activity %.80q", id)
+}
 
 func refuseState(a *activity, verb string) *answer {
 	hint := ""
@@ -45,7 +30,7 @@ func refuseState(a *activity, verb string) *answer {
 	case suspended:
 		hint = ": resume it first"
 	}
-	return refuse(wrongState, "cannot %s an activity that is %s%s", verb, people.StateName(a.State), hint)
+	return refuse(refusal.WrongState, "cannot %s an activity that is %s%s", verb, people.StateName(a.State), hint)
 }
 
 var disqualifications = map[reason]string{
@@ -58,9 +43,9 @@ var disqualifications = map[reason]string{
 }
 
 func refuseUser(user string, why reason) *answer {
-	code := notQualified
+	code := refusal.NotQualified
 	if why == batonv1.PassedOver_REASON_AT_CAPACITY {
-		code = atCapacity
+		code = refusal.AtCapacity
 	}
 	return refuse(code, "the activity cannot go to %.80q, who %s", user, disqualifications[why])
 }

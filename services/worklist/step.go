@@ -95,7 +95,7 @@ type entry = batonv1.ActivityEntry
 // record adds a line to an activity's story.
 func (t *step) record(a *activity, e *entry) {
 	e.Time, e.Activity, e.Type, e.State, e.Assignment = timestamppb.New(t.Now), a.id, a.Type, a.State, a.Assignment
-	e.Creator, e.Instance, e.Correlation, e.By, e.Command = a.Creator, a.Instance, a.Correlation, t.by, t.command
+	e.Creator, e.Instance, e.Correlation, e.By, e.CommandId = a.Creator, a.Instance, a.Correlation, t.by, t.command
 	e.Files = slices.Compact(slices.Sorted(fileid.In([]byte(e.Data))))
 	t.Record(e)
 	t.Note(e.Kind, machine.About{Instance: a.Instance, Activity: a.id, Correlation: a.Correlation, Type: a.Type})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -36,10 +37,10 @@ func (t *step) actAsHolder(a *activity, c *command) *answer {
 		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_DECLINED, User: c.user, Detail: c.Reason})
 		t.delegate(a, withdraw, "hand-over")
 	case batonv1.Action_ACTION_DECLINE:
-		return refuse(wrongState, "you hold the activity: release it or hand it over")
+		return refuse(refusal.WrongState, "you hold the activity: release it or hand it over")
 	default:
 		if !c.returned {
-			return refuse(wrongState, "you hold the activity already")
+			return refuse(refusal.WrongState, "you hold the activity already")
 		}
 	}
 	return c.done(a)
@@ -78,7 +79,7 @@ func (t *step) complete(a *activity, c *command) *answer {
 			said[i] = strings.TrimPrefix(fault.Path+": "+fault.Message, ": ")
 		}
 		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, User: c.user, Detail: strings.Join(said, "; "), Data: c.data})
-		return refuseFields(invalidResult, "the result was refused, and the draft is kept", faults)
+		return refuseFields(refusal.InvalidResult, "the result was refused, and the draft is kept", faults)
 	}
 	t.end(a, complete, ending{performer: c.user, result: c.data, typedResult: result})
 	return c.done(a)

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -81,7 +82,7 @@ func (t *Trail) List(ctx context.Context, r *batonv1.ListAuditRequest) (*batonv1
 	}
 	page := &batonv1.ListAuditResponse{}
 	for ; below > max(extent.First, 1); below-- {
-		if len(page.Records) == int(edge.PageSize(r.GetLimit())) {
+		if len(page.Records) == paging.Size(r.GetLimit()) {
 			page.Next = strconv.FormatUint(below, 10)
 			break
 		}

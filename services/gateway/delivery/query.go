@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
-	"github.com/baton/baton/services/gateway/edge"
 )
 
 const longestWait = 10 * time.Minute
@@ -25,7 +25,7 @@ type query struct {
 }
 
 func (in *Inboxes) readQuery(given url.Values) (q query, err error) {
-	q.limit = int(edge.PageSize(0))
+	q.limit = paging.Largest
 	if after := given.Get("after"); after != "" {
 		if q.after, err = in.cursors.parse(after); err != nil {
 			return q, err
@@ -41,7 +41,7 @@ func (in *Inboxes) readQuery(given url.Values) (q query, err error) {
 		if err != nil || asked == 0 {
 			return q, refusal.At(refusal.Invalid, "limit", "must be a whole number above 0")
 		}
-		q.limit = int(edge.PageSize(uint32(asked)))
+		q.limit = paging.Size(uint32(asked))
 	}
 	if name := given.Get("encoding"); name != "" {
 		encoding, err := directory.ParseEncoding(name)

@@ -5,11 +5,9 @@ import (
 	"context"
 	"sort"
 	"strings"
-	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/baton/baton/internal/directory"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
@@ -17,15 +15,12 @@ import (
 )
 
 // Mount serves DirectoryService and DeploymentService.
-func Mount(router *edge.Router, log *Log, tokens *edge.Tokens) {
-	batonv1connect.RegisterDirectoryServiceHandler(router.RPC, directoryService{log, tokens})
+func Mount(router *edge.Router, log *Log) {
+	batonv1connect.RegisterDirectoryServiceHandler(router.RPC, directoryService{log})
 	batonv1connect.RegisterDeploymentServiceHandler(router.RPC, deploymentService{log})
 }
 
-type directoryService struct {
-	log    *Log
-	tokens *edge.Tokens
-}
+type directoryService struct{ log *Log }
 
 func (s directoryService) ListDirectory(ctx context.Context, r *batonv1.ListDirectoryRequest) (*batonv1.ListDirectoryResponse, error) {
 	if err := s.log.Refresh(ctx); err != nil {
@@ -34,22 +29,24 @@ func (s directoryService) ListDirectory(ctx context.Context, r *batonv1.ListDire
 	list := &batonv1.ListDirectoryResponse{}
 	switch r.GetKind() {
 	case directory.ServiceKind:
-		for _, service := range page(r, s.log.Services(), func(s *directory.Service) string { return s.Name }) {
+		var services []*directory.Service
+		services, list.Next = page(r, s.log.Services(), func(s *directory.Service) string { return s.Name })
+		for _, service := range services {
 			list.Services = append(list.Services, &batonv1.ListedService{Service: service.Record, Hosted: service.Hosted})
 		}
 	case directory.UserKind:
-		list.Users = page(r, s.log.Users(), (*batonv1.User).GetName)
+		list.Users, list.Next = page(r, s.log.Users(), (*batonv1.User).GetName)
 	case directory.GatewayKind:
-		list.Gateways = page(r, s.log.Gateways(), func(name string) string { return name })
+		list.Gateways, list.Next = page(r, s.log.Gateways(), func(name string) string { return name })
 	default:
 		return nil, refusal.At(refusal.Invalid, "kind", "must be %v, %v or %v", directory.ServiceKind, directory.UserKind, directory.GatewayKind)
 	}
 	return list, nil
 }
 
-func page[T any](r *batonv1.ListDirectoryRequest, sorted []T, name func(T) string) []T {
+func page[T any](r *batonv1.ListDirectoryRequest, sorted []T, name func(T) string) (items []T, next string) {
 	rest := sorted[sort.Search(len(sorted), func(i int) bool { return name(sorted[i]) > r.GetAfter() }):]
-	return rest[:min(len(rest), int(edge.PageSize(r.GetLimit())))]
+	return paging.Cut(rest, r.GetLimit(), name)
 }
 
 func (s directoryService) ChangeDirectory(ctx context.Context, r *batonv1.ChangeDirectoryRequest) (*batonv1.ChangeDirectoryResponse, error) {
@@ -57,26 +54,6 @@ func (s directoryService) ChangeDirectory(ctx context.Context, r *batonv1.Change
 	plan, err := s.log.Change(ctx, change, r.GetDryRun())
 	noteChanges(ctx, plan)
 	return &batonv1.ChangeDirectoryResponse{Changes: plan.Changes}, err
-}
-
-func (s directoryService) IssueToken(ctx context.Context, r *batonv1.IssueTokenRequest) (*batonv1.IssueTokenResponse, error) {
-	lifetime := edge.DefaultLifetime
-	if r.GetLifetime() != nil {
-		lifetime = r.GetLifetime().AsDuration()
-	}
-	if lifetime < time.Second {
-		return nil, refusal.At(refusal.Invalid, "lifetime", "must be at least a second")
-	}
-	expires := time.Now().Add(lifetime).Truncate(time.Second)
-	grant := edge.Grant{Name: r.GetName(), ID: edge.NewTokenID(), Expires: expires}
-	if grant.Name == directory.Operator {
-		grant.Person = edge.CallerOf(ctx).Person // Or a person could shed their name from the audit trail.
-	}
-	token, err := s.tokens.Issue(ctx, grant)
-	if err == nil {
-		edge.Note(ctx, "token %s", grant.ID)
-	}
-	return &batonv1.IssueTokenResponse{Token: token, Expires: timestamppb.New(expires)}, err
 }
 
 type deploymentService struct{ log *Log }

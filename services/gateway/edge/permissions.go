@@ -76,32 +76,33 @@ var permissions = map[string]Permission{
 	rpc.ActivityServiceAssignActivityProcedure:  {Callers: Service | Operator},
 	rpc.ActivityServiceReleaseActivityProcedure: {Callers: Service | Operator},
 
+	rpc.AccessServiceIssueTokenProcedure:   {Callers: Operator},
 	rpc.AccessServiceRevokeTokensProcedure: {Callers: Operator},
 	rpc.AccessServiceListAuditProcedure:    {Callers: Operator},
 
 	rpc.PresenceServiceGetPresenceProcedure:   {Callers: Operator},
 	rpc.PresenceServiceListPresenceProcedure:  {Callers: Operator},
 	rpc.PresenceServiceErasePresenceProcedure: {Callers: Operator},
-	rpc.HistoryServiceListHistoryProcedure:    {Callers: Operator},
 
 	rpc.DeliveryServiceListWebhooksProcedure:  {Callers: Operator},
 	rpc.DeliveryServiceListParkedProcedure:    {Callers: Operator},
 	rpc.DeliveryServiceResendParkedProcedure:  {Callers: Operator},
 	rpc.DeliveryServiceDiscardParkedProcedure: {Callers: Operator},
 
-	rpc.HistoryServiceListBouncesProcedure:           {Callers: Operator},
+	rpc.HistoryServiceListHistoryProcedure: {Callers: Operator},
+	rpc.HistoryServiceListBouncesProcedure: {Callers: Operator},
+
+	rpc.DirectoryServiceListDirectoryProcedure:   {Callers: Operator},
+	rpc.DirectoryServiceChangeDirectoryProcedure: {Callers: Operator},
+	rpc.DeploymentServiceApplyProcedure:          {Callers: Operator},
+	rpc.DeploymentServiceGetDeploymentProcedure:  {Callers: Operator},
+
+	rpc.OperationsServiceListInstancesProcedure:      {Callers: Operator},
+	rpc.OperationsServiceGetInstanceProcedure:        {Callers: Operator},
+	rpc.OperationsServiceCountInstancesProcedure:     {Callers: Operator},
+	rpc.OperationsServiceListIncidentsProcedure:      {Callers: Operator},
+	rpc.OperationsServiceResolveIncidentProcedure:    {Callers: Operator},
 	rpc.OperationsServiceListAcceptedEventsProcedure: {Callers: Operator},
 	rpc.OperationsServicePublishTestEventProcedure:   {Callers: Operator},
 	rpc.OperationsServiceGetMapTilesProcedure:        {Callers: Operator},
-
-	rpc.DirectoryServiceListDirectoryProcedure:    {Callers: Operator},
-	rpc.DirectoryServiceChangeDirectoryProcedure:  {Callers: Operator},
-	rpc.DirectoryServiceIssueTokenProcedure:       {Callers: Operator},
-	rpc.DeploymentServiceApplyProcedure:           {Callers: Operator},
-	rpc.DeploymentServiceGetDeploymentProcedure:   {Callers: Operator},
-	rpc.OperationsServiceListInstancesProcedure:   {Callers: Operator},
-	rpc.OperationsServiceGetInstanceProcedure:     {Callers: Operator},
-	rpc.OperationsServiceCountInstancesProcedure:  {Callers: Operator},
-	rpc.OperationsServiceListIncidentsProcedure:   {Callers: Operator},
-	rpc.OperationsServiceResolveIncidentProcedure: {Callers: Operator},
 }

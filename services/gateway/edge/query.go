@@ -33,9 +33,3 @@ func ReadQuery(r *http.Request, known ...string) (url.Values, error) {
 	hint := cmp.Or(spelling.Hint(name, known), "; it takes "+strings.Join(known, ", "))
 	return nil, refusal.New(refusal.Invalid, "this route has no parameter %.40q%s", name, hint)
 }
-
-// PageSize returns how many items a list may hold, given how many were asked for, if any.
-func PageSize(asked uint32) uint32 {
-	const most = 1000
-	return min(cmp.Or(asked, most), most)
-}

@@ -36,14 +36,30 @@ var statuses = map[refusal.Code]status{
 	refusal.Unavailable:      {http.StatusServiceUnavailable, connect.CodeUnavailable},
 	refusal.Internal:         {http.StatusInternalServerError, connect.CodeInternal},
 
-	// The worklist's own. Any other of its codes is a conflict with the state of the work.
-	"invalid_result": {http.StatusBadRequest, connect.CodeInvalidArgument},
-	"id_reused":      {http.StatusBadRequest, connect.CodeInvalidArgument},
+	refusal.NotOffered:      {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.NotAsked:        {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.NotHolder:       {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.StaleAssignment: {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.WrongState:      {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.NotSkippable:    {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.NotQualified:    {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.AtCapacity:      {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.NoCachedData:    {http.StatusConflict, connect.CodeFailedPrecondition},
+	refusal.IDReused:        {http.StatusBadRequest, connect.CodeInvalidArgument},
+	refusal.InvalidResult:   {http.StatusBadRequest, connect.CodeInvalidArgument},
 }
 
-func statusOf(code refusal.Code) status { return cmp.Or(statuses[code], statuses[refusal.Conflict]) }
+// HTTPStatuses returns every code, with its status.
+func HTTPStatuses() map[refusal.Code]int {
+	all := map[refusal.Code]int{}
+	for code, s := range statuses {
+		all[code] = s.http
+	}
+	return all
+}
 
-var errUnavailable = refusal.New(refusal.Unavailable, "Baton could not finish this; send it again unchanged")
+// statusOf takes a code that it does not know, from a newer worklist, for a conflict.
+func statusOf(code refusal.Code) status { return cmp.Or(statuses[code], statuses[refusal.Conflict]) }
 
 // refusalFor keeps what went wrong inside from the caller, and logs it instead. It logs the route and never the
 // URL, which may hold a token.
@@ -53,10 +69,10 @@ func (r *Router) refusalFor(ctx context.Context, route string, err error) *refus
 		return refused
 	}
 	if ctx.Err() == nil {
-		telemetry.Refused(ctx, errUnavailable.Code)
+		telemetry.Refused(ctx, refusal.ErrUnavailable.Code)
 		r.log.ErrorContext(ctx, "request failed", "route", route, "error", err)
 	}
-	return errUnavailable
+	return refusal.ErrUnavailable
 }
 
 func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
@@ -66,11 +82,7 @@ func writeRefusal(w http.ResponseWriter, refused *refusal.Error) {
 	case refusal.Overloaded, refusal.Unavailable:
 		w.Header().Set("Retry-After", retryAfter(refused))
 	}
-	WriteJSON(w, statusOf(refused.Code).http, struct {
-		Code    refusal.Code    `json:"code"`
-		Message string          `json:"message"`
-		Fields  []refusal.Field `json:"fields,omitempty"`
-	}{refused.Code, refused.Error(), refused.Fields})
+	WriteJSON(w, statusOf(refused.Code).http, refused.Body())
 }
 
 func retryAfter(refused *refusal.Error) string {
@@ -86,11 +98,11 @@ func (r *Router) rpcError(ctx context.Context, procedure string, err error) erro
 		info.ResponseHeader().Set("Retry-After", retryAfter(refused))
 	}
 	failure := connect.NewError(statusOf(refused.Code).rpc, refused.Error())
-	fields := make([]*batonv1.RefusalDetail_Field, len(refused.Fields))
+	fields := make([]*batonv1.FieldError, len(refused.Fields))
 	for i, f := range refused.Fields {
-		fields[i] = &batonv1.RefusalDetail_Field{Path: f.Path, Message: f.Message}
+		fields[i] = &batonv1.FieldError{Path: f.Path, Message: f.Message}
 	}
-	detail, err := connectproto.NewErrorDetail(&batonv1.RefusalDetail{Code: string(refused.Code), Message: refused.Message, Fields: fields})
+	detail, err := connectproto.NewErrorDetail(&batonv1.Refusal{Code: string(refused.Code), Message: refused.Message, Fields: fields})
 	if err != nil {
 		return failure
 	}

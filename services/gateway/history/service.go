@@ -5,7 +5,7 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/evie/value"
-	"github.com/baton/baton/internal/people"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -21,13 +21,13 @@ func (s Service) ListHistory(ctx context.Context, request *batonv1.ListHistoryRe
 	if request.Key == "" {
 		return nil, refusal.At(refusal.Invalid, "key", "give a process instance's id, a ref or a correlation")
 	}
-	entries, next, err := s.Index.Exchange(ctx, request.Key, request.After, people.PageSize(request.Limit))
+	entries, next, err := s.Index.Exchange(ctx, request.Key, request.After, paging.Size(request.Limit))
 	return &batonv1.ListHistoryResponse{Lines: s.lines(entries), Next: next}, err
 }
 
 // ListBounces serves the RPC.
 func (s Service) ListBounces(ctx context.Context, request *batonv1.ListBouncesRequest) (*batonv1.ListBouncesResponse, error) {
-	entries, next, err := s.Index.Bounces(ctx, request.After, people.PageSize(request.Limit))
+	entries, next, err := s.Index.Bounces(ctx, request.After, paging.Size(request.Limit))
 	return &batonv1.ListBouncesResponse{Lines: s.lines(entries), Next: next}, err
 }
 

@@ -112,8 +112,7 @@ func (p *Partners) enter(r listener.Request, published int64) (edge.Caller, erro
 }
 
 var (
-	errUnavailable = refusal.New(refusal.Unavailable, "Baton could not finish this; send it again unchanged")
-	errTooLarge    = refusal.New(refusal.TooLarge, "the answer is larger than a message may be; the operator must raise --max-request")
+	errTooLarge = refusal.New(refusal.TooLarge, "the answer is larger than a message may be; the operator must raise --max-request")
 )
 
 func (p *Partners) answer(l *listener.Listener, r listener.Request, header map[string][]string, body []byte, err error) {
@@ -128,13 +127,9 @@ func (p *Partners) answer(l *listener.Listener, r listener.Request, header map[s
 		p.complain.Do(func() { p.Log.Warn("a partner's NATS message failed", "partner", r.Sender, "error", err) })
 	}
 	if !ok {
-		refused = errUnavailable
+		refused = refusal.ErrUnavailable
 	}
 	telemetry.Refused(p.serving, refused.Code)
-	body, _ = json.Marshal(struct { // Strings cannot fail.
-		Code    refusal.Code    `json:"code"`
-		Message string          `json:"message"`
-		Fields  []refusal.Field `json:"fields,omitempty"`
-	}{refused.Code, refused.Error(), refused.Fields})
+	body, _ = json.Marshal(refused.Body())                                            // Strings cannot fail.
 	_ = l.Answer(r, map[string][]string{"Baton-Error": {string(refused.Code)}}, body) // With no answer, the partner asks again.
 }

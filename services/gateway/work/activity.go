@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
@@ -102,14 +103,13 @@ func (s activityService) ListActivities(ctx context.Context, request *batonv1.Li
 	if err != nil {
 		return nil, err
 	}
-	page := people.MergeActivities(request, parts)
-	shown := page.Activities[:0]
-	for _, activity := range page.Activities {
+	activities, next := paging.Merge(parts, (*batonv1.ListActivitiesResponse).GetActivities, request.Limit, (*batonv1.Activity).GetId)
+	page := &batonv1.ListActivitiesResponse{Next: next}
+	for _, activity := range activities {
 		if maySee(caller, activity) {
-			shown = append(shown, shownTo(caller, activity))
+			page.Activities = append(page.Activities, shownTo(caller, activity))
 		}
 	}
-	page.Activities = shown
 	return page, nil
 }
 
@@ -122,7 +122,7 @@ func (s activityService) GetStory(ctx context.Context, request *batonv1.GetStory
 	if len(first) == 0 || !maySee(caller, first[0]) {
 		return nil, noSuchActivity(request.Id)
 	}
-	entries, next, err := s.History.Story(ctx, request.Id, request.After, people.PageSize(request.Limit))
+	entries, next, err := s.History.Story(ctx, request.Id, request.After, paging.Size(request.Limit))
 	if caller.Kind != edge.Operator { // As in shownTo.
 		entries = slices.DeleteFunc(entries, func(e *batonv1.ActivityEntry) bool { return len(e.Ranks)+len(e.PassedOver) > 0 })
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/people"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/store"
@@ -31,7 +32,8 @@ func (s presenceService) ListPresence(ctx context.Context, request *batonv1.List
 	if err != nil {
 		return nil, err
 	}
-	return people.MergePresence(request, parts), nil
+	page, next := paging.Merge(parts, (*batonv1.ListPresenceResponse).GetPresences, request.Limit, (*batonv1.Presence).GetUser)
+	return &batonv1.ListPresenceResponse{Presences: page, Next: next}, nil
 }
 
 func (s presenceService) ErasePresence(ctx context.Context, request *batonv1.ErasePresenceRequest) (*batonv1.ErasePresenceResponse, error) {

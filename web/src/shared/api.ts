@@ -1,7 +1,7 @@
 import type { DescService } from "@bufbuild/protobuf";
 import { type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
-import { RefusalDetailSchema } from "../gen/baton/v1/refusal_pb";
+import { RefusalSchema } from "../gen/baton/v1/refusal_pb";
 
 /** Refusal is why a call failed, whether it was an RPC or plain HTTP. */
 export class Refusal extends Error {
@@ -26,7 +26,7 @@ const unreachable = () => new Refusal("unreachable", "Baton cannot be reached");
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
   const failure = ConnectError.from(error);
-  const [detail] = failure.findDetails(RefusalDetailSchema);
+  const [detail] = failure.findDetails(RefusalSchema);
   if (detail) return new Refusal(detail.code, detail.message, detail.fields.map(({ path, message }) => ({ path, message })));
   // Without a detail, it is the RPC layer's own complaint about a request, or comes from a proxy or a captive portal.
   if (failure.code === Code.InvalidArgument) return new Refusal("invalid", failure.rawMessage);

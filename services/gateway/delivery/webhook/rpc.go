@@ -11,10 +11,10 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/paging"
 	"github.com/baton/baton/internal/refusal"
 	"github.com/baton/baton/internal/spelling"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
-	"github.com/baton/baton/services/gateway/edge"
 )
 
 // ListParked serves DeliveryService.
@@ -26,14 +26,15 @@ func (w *Webhooks) ListParked(ctx context.Context, r *batonv1.ListParkedRequest)
 	var err error
 	if r.GetAfter() != "" {
 		if after, err = w.Inboxes.ParseID(r.GetAfter()); err != nil {
-			return nil, refusal.At(refusal.Invalid, "after", "is not the id of an event")
+			return nil, refusal.At(refusal.Invalid, "after", "must be the `next` of an earlier page")
 		}
 	}
-	page, err := w.parkedAfter(ctx, r.GetService(), after, int(edge.PageSize(r.GetLimit())))
+	found, err := w.parkedAfter(ctx, r.GetService(), after, paging.Size(r.GetLimit())+1)
 	if err != nil {
 		return nil, err
 	}
-	list := &batonv1.ListParkedResponse{}
+	page, next := paging.Cut(found, r.GetLimit(), w.Inboxes.ID)
+	list := &batonv1.ListParkedResponse{Next: next}
 	for _, at := range page {
 		parked := &batonv1.ParkedRecord{}
 		if revision, err := w.records.read(ctx, eventKey(parkedKind, r.GetService(), at), parked); err != nil {
@@ -98,8 +99,8 @@ func (w *Webhooks) eachChosen(ctx context.Context, r choice, visit func(position
 		return err
 	case r.GetAll() == (len(r.GetIds()) > 0):
 		return refusal.New(refusal.Invalid, "give either ids or all")
-	case len(r.GetIds()) > int(edge.PageSize(0)):
-		return refusal.At(refusal.TooLarge, "ids", "may have at most %d", edge.PageSize(0))
+	case len(r.GetIds()) > paging.Largest:
+		return refusal.At(refusal.TooLarge, "ids", "may have at most %d", paging.Largest)
 	case r.GetAll():
 		return w.eachParked(ctx, r.GetService(), visit)
 	}

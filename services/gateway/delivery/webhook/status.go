@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/endpoint"
+	"github.com/baton/baton/internal/paging"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
-	"github.com/baton/baton/services/gateway/edge"
 )
 
 // ListWebhooks serves DeliveryService.
@@ -24,8 +24,9 @@ func (w *Webhooks) ListWebhooks(ctx context.Context, r *batonv1.ListWebhooksRequ
 		return nil, err
 	}
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(parked)), func(name string) bool { return name <= r.GetAfter() })
-	list := &batonv1.ListWebhooksResponse{}
-	for _, name := range names[:min(len(names), int(edge.PageSize(r.GetLimit())))] {
+	page, next := paging.Cut(names, r.GetLimit(), func(name string) string { return name })
+	list := &batonv1.ListWebhooksResponse{Next: next}
+	for _, name := range page {
 		progress, settings := &batonv1.WebhookProgress{}, w.settingsOf(name)
 		if _, err := w.records.read(ctx, keyOf(progressKind, name), progress); err != nil {
 			return nil, err

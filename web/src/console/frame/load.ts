@@ -88,9 +88,3 @@ export function usePages<T extends Page<unknown>>(ask: (baton: Clients, after: s
 }
 
 export const pageSize = 50;
-
-/** cut makes a page of an answer that has no cursor. Ask for one more than its size. */
-export function cut<T>(items: T[], size: number, cursor: (item: T) => string): Page<T> {
-  const last = items.length > size ? items[size - 1] : undefined;
-  return { items: items.slice(0, size), next: last ? cursor(last) : "" };
-}

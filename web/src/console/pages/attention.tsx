@@ -1,7 +1,7 @@
 import { Attention } from "../../gen/baton/v1/work_pb";
 import { Empty } from "../../shared/components";
 import { capital } from "../../shared/words";
-import { cut, useLoad, usePages } from "../frame/load";
+import { useLoad, usePages } from "../frame/load";
 import { href } from "../frame/route";
 import { Resolve } from "../parts/incident";
 import { Await, Heading, Section } from "../parts/layout";
@@ -52,7 +52,10 @@ export function AttentionPage() {
 }
 
 function Incidents() {
-  const pages = usePages(async ({ operations }, after) => cut((await operations.listIncidents({ after, limit: few + 1 })).incidents, few, ({ id }) => id), []);
+  const pages = usePages(async ({ operations }, after) => {
+    const page = await operations.listIncidents({ after, limit: few });
+    return { items: page.incidents, next: page.next };
+  }, []);
   if (!pages.data?.items.length) return null;
   return (
     <Section title="Incidents" hint="A rule failed. Nothing is lost: the event waits, with all that came after it.">

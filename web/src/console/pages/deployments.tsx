@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { SourcePositionSchema } from "../../gen/baton/v1/rule_broker_pb";
+import { SourcePositionSchema } from "../../gen/baton/v1/operations_service_pb";
 import { Badge, Empty } from "../../shared/components";
 import { ifFound } from "../frame/desk";
 import { useLoad } from "../frame/load";

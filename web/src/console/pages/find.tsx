@@ -1,4 +1,4 @@
-import { InstanceEntry_Kind as Kind } from "../../gen/baton/v1/rule_broker_pb";
+import { InstanceEntry_Kind as Kind } from "../../gen/baton/v1/history_service_pb";
 import { Empty, Notice } from "../../shared/components";
 import { ifFound } from "../frame/desk";
 import { useLoad, usePages } from "../frame/load";

@@ -1,5 +1,5 @@
-import type { HistoryLine } from "../../gen/baton/v1/history_service_pb";
-import { type GetInstanceResponse, InstanceEntry_Kind as Kind, type WaitingRule } from "../../gen/baton/v1/rule_broker_pb";
+import { type HistoryLine, InstanceEntry_Kind as Kind } from "../../gen/baton/v1/history_service_pb";
+import type { GetInstanceResponse, WaitingRule } from "../../gen/baton/v1/operations_service_pb";
 import { Empty, Notice } from "../../shared/components";
 import { capital } from "../../shared/words";
 import { type Clients, ifFound } from "../frame/desk";

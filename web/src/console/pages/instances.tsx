@@ -1,6 +1,6 @@
-import type { Instance } from "../../gen/baton/v1/rule_broker_pb";
+import type { Instance } from "../../gen/baton/v1/operations_service_pb";
 import { Badge, Empty } from "../../shared/components";
-import { cut, pageSize, useLoad, usePages } from "../frame/load";
+import { pageSize, useLoad, usePages } from "../frame/load";
 import { go, href } from "../frame/route";
 import type { Params } from "../frame/screens";
 import { Heading, Select } from "../parts/layout";
@@ -16,7 +16,10 @@ export function InstancesPage({ param }: { param: Params }) {
   const service = param("service");
   const counts = useLoad(async ({ operations }) => new Map(Object.entries((await operations.countInstances({})).byService)), []).data;
   const pages = usePages(
-    async ({ operations }, after) => cut((await operations.listInstances({ service, after, limit: pageSize + 1 })).instances, pageSize, ({ id }) => id),
+    async ({ operations }, after) => {
+      const page = await operations.listInstances({ service, after, limit: pageSize });
+      return { items: page.instances, next: page.next };
+    },
     [service],
   );
   const total = service ? (counts?.get(service) ?? 0n) : [...(counts?.values() ?? [])].reduce((a, b) => a + b, 0n);

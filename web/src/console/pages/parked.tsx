@@ -1,6 +1,6 @@
 import { Empty, Notice } from "../../shared/components";
 import { capital } from "../../shared/words";
-import { cut, pageSize, useLoad, usePages } from "../frame/load";
+import { pageSize, useLoad, usePages } from "../frame/load";
 import { href } from "../frame/route";
 import type { Params } from "../frame/screens";
 import { Heading } from "../parts/layout";
@@ -12,7 +12,10 @@ export function ParkedPage({ param }: { param: Params }) {
   const service = param("name");
   const webhook = useLoad(allWebhooks, []).data?.find((webhook) => webhook.service === service);
   const pages = usePages(
-    async ({ deliveries }, after) => cut((await deliveries.listParked({ service, after, limit: pageSize + 1 })).events, pageSize, ({ id }) => id),
+    async ({ deliveries }, after) => {
+      const page = await deliveries.listParked({ service, after, limit: pageSize });
+      return { items: page.events, next: page.next };
+    },
     [service],
   );
   return (

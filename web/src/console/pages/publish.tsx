@@ -18,7 +18,7 @@ import { local } from "../parts/words";
 export function PublishPage({ param }: { param: Params }) {
   const services = useLoad(
     async ({ directory }) => {
-      const { services } = await directory.listDirectory({ kind: DirectoryKind.SERVICE });
+      const { services } = await directory.listDirectory({ kind: DirectoryKind.SERVICE, limit: 1000 });
       return services.sort((a, b) => Number(b.hosted) - Number(a.hosted)).flatMap(({ service }) => service?.name ?? []);
     },
     [],

@@ -1,7 +1,7 @@
 import { DirectoryKind, type ListedService } from "../../gen/baton/v1/directory_service_pb";
 import { Badge, Empty } from "../../shared/components";
 import { parseObject, textOf } from "../../shared/json";
-import { cut, pageSize, useLoad, usePages } from "../frame/load";
+import { pageSize, useLoad, usePages } from "../frame/load";
 import { href } from "../frame/route";
 import { Heading, Section } from "../parts/layout";
 import { PagedTable } from "../parts/table";
@@ -12,11 +12,17 @@ const nameOf = ({ service }: ListedService) => service?.name ?? "";
 
 export function ServicesPage() {
   const pages = usePages(
-    async ({ directory }, after) => cut((await directory.listDirectory({ kind: DirectoryKind.SERVICE, after, limit: pageSize + 1 })).services, pageSize, nameOf),
+    async ({ directory }, after) => {
+      const page = await directory.listDirectory({ kind: DirectoryKind.SERVICE, after, limit: pageSize });
+      return { items: page.services, next: page.next };
+    },
     [],
   );
   const gateways = usePages(
-    async ({ directory }, after) => cut((await directory.listDirectory({ kind: DirectoryKind.GATEWAY, after, limit: pageSize + 1 })).gateways, pageSize, String),
+    async ({ directory }, after) => {
+      const page = await directory.listDirectory({ kind: DirectoryKind.GATEWAY, after, limit: pageSize });
+      return { items: page.gateways, next: page.next };
+    },
     [],
   );
   const counts = useLoad(async ({ operations }) => new Map(Object.entries((await operations.countInstances({})).byService)), []).data;

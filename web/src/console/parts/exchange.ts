@@ -1,5 +1,4 @@
-import type { HistoryLine } from "../../gen/baton/v1/history_service_pb";
-import { type InstanceEntry, InstanceEntry_Kind as Kind } from "../../gen/baton/v1/rule_broker_pb";
+import { type HistoryLine, type InstanceEntry, InstanceEntry_Kind as Kind } from "../../gen/baton/v1/history_service_pb";
 import type { Tone } from "../../shared/components";
 import { local } from "./words";
 

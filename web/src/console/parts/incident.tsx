@@ -1,4 +1,4 @@
-import { type Incident, ResolveIncidentRequest_Action as Action } from "../../gen/baton/v1/rule_broker_pb";
+import { type Incident, ResolveIncidentRequest_Action as Action } from "../../gen/baton/v1/operations_service_pb";
 import { Refusal } from "../../shared/api";
 import { useDesk } from "../frame/desk";
 import { Ask, Do } from "./confirm";
@@ -8,12 +8,12 @@ import { local } from "./words";
 export function Resolve({ incident: { id, instance, trigger } }: { incident: Pick<Incident, "id" | "instance" | "trigger"> }) {
   const { operations } = useDesk();
   async function retry() {
-    const { next } = await operations.resolveIncident({ id, action: Action.RETRY });
+    const { incident: next } = await operations.resolveIncident({ id, action: Action.RETRY });
     if (next) throw new Refusal("failed", `Retried, and a rule failed again: ${next.message}`);
     return "The retry worked";
   }
   const settle = (action: Action, done: string) => async () => {
-    const { next } = await operations.resolveIncident({ id, action });
+    const { incident: next } = await operations.resolveIncident({ id, action });
     return next ? `${done}. What waited behind it failed too, and is a new incident` : done;
   };
   return (

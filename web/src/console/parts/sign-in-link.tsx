@@ -12,7 +12,7 @@ import { Ago } from "./words";
 /** SignInLink issues a token, for a worker to scan off the screen or to be sent. */
 export function SignInLink({ user }: { user: string }) {
   const { show } = useDesk();
-  const issued = useLoad(({ directory }) => directory.issueToken({ name: user }), [user], { once: true });
+  const issued = useLoad(({ access }) => access.issueToken({ name: user }), [user], { once: true });
   const [copied, setCopied] = useState(false);
   return (
     <Dialog title={`Sign-in link for ${user}`} onClose={() => show(undefined)}>

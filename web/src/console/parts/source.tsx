@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { SourceFile } from "../../gen/baton/v1/directory_pb";
-import type { SourcePosition } from "../../gen/baton/v1/rule_broker_pb";
+import type { SourcePosition } from "../../gen/baton/v1/operations_service_pb";
 import { Button, type Tone } from "../../shared/components";
 import { href } from "../frame/route";
 import { useLoad } from "../frame/load";

@@ -7,10 +7,11 @@ import { count } from "./words";
 /** allWebhooks reads every page, since the few that are in trouble may be on any. */
 export async function allWebhooks({ deliveries }: Clients): Promise<WebhookStatus[]> {
   const all: WebhookStatus[] = [];
-  for (const limit = 1000; ; ) {
-    const { webhooks } = await deliveries.listWebhooks({ after: all.at(-1)?.service, limit });
+  for (let after = ""; ; ) {
+    const { webhooks, next } = await deliveries.listWebhooks({ after, limit: 1000 });
     all.push(...webhooks);
-    if (webhooks.length < limit) return all;
+    if (!next) return all;
+    after = next;
   }
 }
 

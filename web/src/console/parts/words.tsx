@@ -1,6 +1,6 @@
 import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import type { Point } from "../../gen/baton/v1/activity_pb";
-import type { SourcePosition } from "../../gen/baton/v1/rule_broker_pb";
+import type { SourcePosition } from "../../gen/baton/v1/operations_service_pb";
 import { span } from "../../shared/words";
 import { href } from "../frame/route";
 

@@ -9,11 +9,6 @@ import (
 	"github.com/baton/baton/internal/bpmn"
 )
 
-type modellingCommands struct {
-	Schema   schemaCommand   `cmd:"" help:"Print the messages as .proto or JSON Schema, for partners."`
-	Skeleton skeletonCommand `cmd:"" help:"Print Evie for a BPMN 2.0 model."`
-}
-
 type skeletonCommand struct {
 	File string `arg:"" help:"A model in BPMN 2.0 XML."`
 }

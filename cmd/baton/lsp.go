@@ -9,11 +9,6 @@ import (
 	"github.com/baton/baton/internal/lsp"
 )
 
-type editingCommands struct {
-	Fmt fmtCommand `cmd:"" help:"Format Evie files in place."`
-	Lsp lspCommand `cmd:"" help:"Serve an editor over standard input and output."`
-}
-
 type lspCommand struct {
 	Stdio bool `hidden:"" help:"Changes nothing. Some editors pass it to every language server."`
 }

@@ -9,15 +9,6 @@ import (
 	"github.com/baton/baton/internal/node"
 )
 
-type serverCommands struct {
-	Up    upCommand    `cmd:"" group:"Running Baton" help:"Run everything in one durable process, with a project applied."`
-	Serve serveCommand `cmd:"" group:"Running Baton" help:"Run one service against a NATS cluster."`
-	Apply applyCommand `cmd:"" group:"Running Baton" help:"Deploy a project's rules, services and users to a running Baton."`
-	Token tokenCommand `cmd:"" group:"Running Baton" help:"Print a token for a service, a user, a device gateway or the operator."`
-
-	Credentials credentialsCommand `cmd:"" group:"Running Baton" help:"Make a NATS key for each service, and the accounts that limit them."`
-}
-
 type serveCommand struct {
 	Service string `arg:"" enum:"gateway,rule-broker,worklist,delegation,ranking,context-collector" help:"One of ${enum}."`
 	natsFlags
