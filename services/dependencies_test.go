@@ -4,8 +4,10 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"os/exec"
-	"path/filepath"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -13,25 +15,50 @@ import (
 
 const module = "github.com/baton/baton/"
 
-// imports gives the direct imports of each package of the module, all without the module's prefix.
-func imports(t *testing.T) map[string][]string {
+// sources has the files of each package, by its path in the module. They are read here, and not by `go list`, so that
+// every build tag counts and the test cache knows when one has changed.
+type sources map[string][]*ast.File
+
+func readSources(t *testing.T) sources {
 	t.Helper()
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"services/...", module+"internal/...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	all := map[string][]string{}
-	for line := range strings.Lines(strings.ReplaceAll(string(listed), module, "")) {
-		fields := strings.Fields(line)
-		all[fields[0]] = fields[1:]
+	all, root := sources{}, os.DirFS("..")
+	for _, top := range []string{"services", "internal", "proto"} {
+		err := fs.WalkDir(root, top, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), path.Join("..", name), nil, parser.SkipObjectResolution)
+			all[path.Dir(name)] = append(all[path.Dir(name)], file)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	return all
 }
 
-var machines = []string{"services/rulebroker", "services/worklist", "services/delegation", "services/ranking", "services/contextcollector"}
+func pathOf(spec *ast.ImportSpec) string {
+	return strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), module)
+}
 
-func serviceOf(path string) string {
-	rest, found := strings.CutPrefix(path, "services/")
+// reach returns some packages, and all that they import at any remove, up to the edge of the module.
+func (s sources) reach(from ...string) []string {
+	reached := slices.Clone(from)
+	for i := 0; i < len(reached); i++ {
+		for _, file := range s[reached[i]] {
+			for _, spec := range file.Imports {
+				if !slices.Contains(reached, pathOf(spec)) {
+					reached = append(reached, pathOf(spec))
+				}
+			}
+		}
+	}
+	return reached
+}
+
+func serviceOf(pkg string) string {
+	rest, found := strings.CutPrefix(pkg, "services/")
 	if !found {
 		return ""
 	}
@@ -39,74 +66,82 @@ func serviceOf(path string) string {
 	return service
 }
 
-// reach returns a package, and those of the module that it imports at any remove.
-func reach(all map[string][]string, from string) []string {
-	reached := []string{from}
-	for i := 0; i < len(reached); i++ {
-		for _, next := range all[reached[i]] {
-			if _, ours := all[next]; ours && !slices.Contains(reached, next) {
-				reached = append(reached, next)
-			}
-		}
+// machineCode returns every service but the gateway, with the packages of the module that they rest on.
+func (s sources) machineCode(t *testing.T) []string {
+	t.Helper()
+	machines := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(pkg string) bool { return serviceOf(pkg) == "" || serviceOf(pkg) == "gateway" })
+	if len(machines) < 5 {
+		t.Fatalf("found only %q", machines)
 	}
-	return reached
+	return slices.DeleteFunc(s.reach(machines...), func(pkg string) bool { return s[pkg] == nil })
 }
 
 func TestNoServiceImportsAnother(t *testing.T) {
-	all := imports(t)
-	for path := range all {
-		for _, reached := range reach(all, path) {
-			if from, to := serviceOf(path), serviceOf(reached); from != "" && to != "" && from != to {
-				t.Errorf("%s depends on %s", path, reached)
+	all := readSources(t)
+	for pkg := range all {
+		for _, reached := range all.reach(pkg) {
+			if from, to := serviceOf(pkg), serviceOf(reached); from != "" && to != "" && from != to {
+				t.Errorf("%s depends on %s", pkg, reached)
 			}
 		}
 	}
+}
+
+// pure is all that a state machine may import from outside the module, each with the packages below it.
+// Add one only if a machine can use it with no I/O, clock or randomness.
+var pure = strings.Fields(`
+	bytes cmp container crypto/sha256 encoding errors fmt hash/crc32 hash/fnv io iter log/slog maps math net/netip net/url
+	reflect regexp runtime/debug slices sort strconv strings sync time unicode unique unsafe
+	github.com/agnivade/levenshtein github.com/cespare/xxhash github.com/cockroachdb/apd github.com/go-json-experiment/json
+	github.com/golang/geo github.com/hashicorp/golang-lru github.com/santhosh-tekuri/jsonschema github.com/tidwall/btree
+	golang.org/x/text google.golang.org/protobuf`)
+
+func isPure(pkg string) bool {
+	within := func(parent string) bool { return strings.HasPrefix(pkg+"/", parent+"/") }
+	return slices.ContainsFunc(pure, within) && !within("math/rand") && !within("io/ioutil")
 }
 
 func TestMachinesHaveNoWayOut(t *testing.T) {
-	all := imports(t)
-	for _, path := range machineCode(t, all) {
-		for _, imported := range all[path] {
-			if slices.Contains([]string{"net", "net/http", "os", "os/exec", "crypto/rand", "math/rand", "math/rand/v2"}, imported) ||
-				strings.HasPrefix(imported, "github.com/nats-io/") || strings.HasPrefix(imported, "go.opentelemetry.io/") {
-				t.Errorf("%s is part of a state machine, and imports %s", path, imported)
-			}
-		}
-	}
-}
-
-// The package time also holds the types of times, so the clock is told by its functions.
-func TestMachinesHaveNoClockOrGoroutine(t *testing.T) {
-	clock := []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"}
-	for _, path := range machineCode(t, imports(t)) {
-		files, _ := filepath.Glob(filepath.Join("..", path, "*.go"))
-		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for node := range ast.Preorder(file) {
-				switch node := node.(type) {
-				case *ast.GoStmt:
-					t.Errorf("%s starts a goroutine", name)
-				case *ast.SelectorExpr:
-					if from, named := node.X.(*ast.Ident); named && from.Name == "time" && slices.Contains(clock, node.Sel.Name) {
-						t.Errorf("%s calls time.%s", name, node.Sel.Name)
-					}
+	all := readSources(t)
+	for _, pkg := range all.machineCode(t) {
+		for _, file := range all[pkg] {
+			for _, spec := range file.Imports {
+				if imported := pathOf(spec); all[imported] == nil && !isPure(imported) {
+					t.Errorf("%s is part of a state machine, and imports %s", pkg, imported)
 				}
 			}
 		}
 	}
 }
 
-func machineCode(t *testing.T, all map[string][]string) (paths []string) {
-	t.Helper()
-	for _, machine := range machines {
-		if all[machine] == nil {
-			t.Fatalf("there is no package %s", machine)
+// These packages also hold the types of times, so the clock is told by its functions.
+var clocks = map[string][]string{
+	"time": {"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"},
+	"google.golang.org/protobuf/types/known/timestamppb": {"Now"},
+}
+
+func TestMachinesHaveNoClockOrGoroutine(t *testing.T) {
+	all := readSources(t)
+	for _, pkg := range all.machineCode(t) {
+		for _, file := range all[pkg] {
+			banned := map[string][]string{}
+			for _, spec := range file.Imports {
+				name := path.Base(pathOf(spec))
+				if spec.Name != nil {
+					name = spec.Name.Name
+				}
+				banned[name] = clocks[pathOf(spec)]
+			}
+			for node := range ast.Preorder(file) {
+				switch node := node.(type) {
+				case *ast.GoStmt:
+					t.Errorf("%s starts a goroutine", pkg)
+				case *ast.SelectorExpr:
+					if from, named := node.X.(*ast.Ident); named && slices.Contains(banned[from.Name], node.Sel.Name) {
+						t.Errorf("%s calls %s.%s", pkg, from.Name, node.Sel.Name)
+					}
+				}
+			}
 		}
-		paths = append(paths, reach(all, machine)...)
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
