@@ -1,18 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"log/slog"
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/dustin/go-humanize"
-	"github.com/nats-io/nats.go"
 
 	"github.com/baton/baton/internal/limits"
 	"github.com/baton/baton/internal/node"
@@ -122,49 +116,4 @@ func (f serverFlags) logger() *slog.Logger {
 		return slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
-}
-
-// natsFlags say how to reach a cluster.
-type natsFlags struct {
-	NATS            string `name:"nats" env:"BATON_NATS" placeholder:"URL" help:"The NATS servers, with commas between them."`
-	NATSCredentials string `name:"nats-credentials" env:"BATON_NATS_CREDENTIALS" placeholder:"FILE" help:"A NATS credentials file, or a key from baton credentials."`
-	NATSCA          string `name:"nats-ca" env:"BATON_NATS_CA" placeholder:"FILE" help:"Reach NATS over TLS, and trust the authorities in this PEM file."`
-	NATSCert        string `name:"nats-cert" env:"BATON_NATS_CERT" placeholder:"FILE" and:"nats-identity" help:"A client certificate, if NATS asks for one."`
-	NATSKey         string `name:"nats-key" env:"BATON_NATS_KEY" placeholder:"FILE" and:"nats-identity" help:"Its private key."`
-}
-
-func (f natsFlags) store() store.Options {
-	options := store.Options{URL: f.NATS, Credentials: f.NATSCredentials}
-	// The client reads these files again each time that it connects.
-	if f.NATSCA != "" {
-		options.Connect = append(options.Connect, nats.RootCAs(f.NATSCA))
-	}
-	if f.NATSCert != "" || f.NATSKey != "" {
-		options.Connect = append(options.Connect, nats.ClientCert(f.NATSCert, f.NATSKey))
-	}
-	return options
-}
-
-// size is a number of bytes above 0, such as 256KiB.
-type size int
-
-func (s *size) UnmarshalText(text []byte) error {
-	n, err := humanize.ParseBytes(string(text))
-	if err != nil || n == 0 || n > math.MaxInt/4 || bytes.ContainsRune(text, ',') {
-		return fmt.Errorf("expected a size above 0, such as 256KiB or 4MiB, and not %q", text)
-	}
-	*s = size(n)
-	return nil
-}
-
-// count is a whole number above 0.
-type count int
-
-func (c *count) UnmarshalText(text []byte) error {
-	n, err := strconv.Atoi(string(text))
-	if err != nil || n <= 0 {
-		return fmt.Errorf("expected a whole number above 0, and not %q", text)
-	}
-	*c = count(n)
-	return nil
 }
