@@ -14,7 +14,6 @@ import (
 	"github.com/baton/baton/services/gateway/audit"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
-	"github.com/baton/baton/services/gateway/signin"
 )
 
 // access serves AccessService, and signing out.
@@ -24,12 +23,9 @@ type access struct {
 	trail     *audit.Trail
 }
 
-func (g *Gateway) mountAccess(key []byte, trail *audit.Trail) {
-	a := access{g.directory, g.tokens, trail}
-	batonv1connect.RegisterAccessServiceHandler(g.router.RPC, a)
-	g.router.Handle("POST /v1/sign-out", a.signOut)
-	signin.New(g.config.SignIn, key, g.directory, g.tokens, trail, g.config.Log).Mount(g.router)
-	g.background(g.tokens.Sweep)
+func (a access) mount(router *edge.Router) {
+	batonv1connect.RegisterAccessServiceHandler(router.RPC, a)
+	router.Handle("POST /v1/sign-out", a.signOut)
 }
 
 func (a access) ListAudit(ctx context.Context, r *batonv1.ListAuditRequest) (*batonv1.ListAuditResponse, error) {

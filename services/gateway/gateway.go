@@ -7,13 +7,10 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"errors"
 	"log/slog"
-	"net"
 	"net/http"
+	"path/filepath"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
@@ -26,6 +23,7 @@ import (
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
+	"github.com/baton/baton/services/gateway/history"
 	"github.com/baton/baton/services/gateway/publish"
 	"github.com/baton/baton/services/gateway/signin"
 	"github.com/baton/baton/services/gateway/work"
@@ -47,7 +45,7 @@ type Config struct {
 	// MapTiles is optional. MapCredit is the line that its provider asks for.
 	MapTiles  TileURL
 	MapCredit string
-	// Scratch is a folder for indexes that can be rebuilt.
+	// Scratch is a folder for indexes that can be rebuilt. It must be given.
 	Scratch string
 	// NATSListen and MQTTListen are where devices and partners may also connect. Each is host:port, or empty for nowhere.
 	NATSListen, MQTTListen string
@@ -64,6 +62,7 @@ type Gateway struct {
 	pressure  *edge.Pressure
 	shares    *edge.Shares
 	handler   http.Handler
+	inboxes   *delivery.Inboxes
 	files     *files.Files
 	devices   *devices.Devices
 	work      *work.Work
@@ -79,52 +78,89 @@ type Gateway struct {
 
 // New reads the directory, and returns a gateway that is ready to Serve.
 func New(ctx context.Context, c Config) (*Gateway, error) {
-	key, err := TokenKey(ctx, c.Store)
-	if err != nil {
-		return nil, err
-	}
 	c.Log = edge.WithoutTokens(c.Log)
 	g := &Gateway{config: c, store: c.Store, pressure: edge.NewPressure(c.Backlog), stopping: make(chan struct{})}
-	if g.directory, err = directorylog.Open(ctx, c.Store, c.Compiler, c.Limits); err != nil {
-		return nil, err
-	}
-	g.tokens = edge.NewTokens(key, g.directory)
-	trail, err := audit.Open(ctx, c.Store, c.Log)
-	if err != nil {
-		return nil, err
-	}
-	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
-	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
-	g.mountAccess(key, trail)
-	g.pressure.Measure(ctx, c.Store, c.Log)
-	inboxes := delivery.NewInboxes(c.Store.Deliveries(), c.Store.ID(), g.directory, c.Store.Ancestors()...)
-	g.background(g.directory.Follow, inboxes.Follow, inboxes.Forget,
-		func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, g.shares, c.Log) })
-
-	g.router.Handle("GET /healthz", g.health)
-	g.router.Handle("GET /readyz", g.readiness)
-	g.mountApps()
-	g.router.Handle("GET /v1/me", g.me)
-	g.router.Handle("GET /v1/backup", g.backup)
-	inboxes.Mount(g.router, g.stopping)
-	directorylog.Mount(g.router, g.directory)
-	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{g})
-	webhooks, err := webhook.Open(ctx, webhook.Config{Store: c.Store, Directory: g.directory, Inboxes: inboxes, Lease: c.Lease, Log: c.Log})
-	if err != nil {
-		return nil, err
-	}
-	g.background(webhooks.Run, gauge(g.gaugeStore), gauge(gaugeWebhooks(webhooks)))
-	batonv1connect.RegisterDeliveryServiceHandler(g.router.RPC, webhooks)
-	if err := g.mountPeople(ctx); err != nil {
-		return nil, err
+	// Each part builds on those before it.
+	for _, mount := range []func(context.Context) error{g.mountEdge, g.mountDelivery, g.mountPeople} {
+		if err := mount(ctx); err != nil {
+			return nil, err
+		}
 	}
 	g.publisher = &publish.Publisher{Store: c.Store, Directory: g.directory, Pressure: g.pressure, Files: g.files, Limits: c.Limits}
 	g.publisher.Mount(g.router)
-	if err := g.listen(inboxes); err != nil {
+	directorylog.Mount(g.router, g.directory)
+	batonv1connect.RegisterOperationsServiceHandler(g.router.RPC, operations{g})
+	g.router.Handle("GET /healthz", g.health)
+	g.router.Handle("GET /readyz", g.readiness)
+	g.router.Handle("GET /v1/me", g.me)
+	g.router.Handle("GET /v1/backup", g.backup)
+	g.mountApps()
+	g.background(gauge(g.gaugeStore))
+	if err := g.listen(); err != nil {
 		return nil, err
 	}
 	g.handler = g.router.Finish()
 	return g, nil
+}
+
+// mountEdge makes the router, and all by which it admits callers: the directory, tokens, shares and the audit trail.
+func (g *Gateway) mountEdge(ctx context.Context) error {
+	c := g.config
+	key, err := TokenKey(ctx, c.Store)
+	if err != nil {
+		return err
+	}
+	if g.directory, err = directorylog.Open(ctx, c.Store, c.Compiler, c.Limits); err != nil {
+		return err
+	}
+	trail, err := audit.Open(ctx, c.Store, c.Log)
+	if err != nil {
+		return err
+	}
+	g.tokens = edge.NewTokens(key, g.directory)
+	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
+	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
+	access{g.directory, g.tokens, trail}.mount(g.router)
+	signin.New(c.SignIn, key, g.directory, g.tokens, trail, c.Log).Mount(g.router)
+	g.pressure.Measure(ctx, c.Store, c.Log)
+	g.background(g.directory.Follow, g.tokens.Sweep, func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, g.shares, c.Log) })
+	return nil
+}
+
+// mountDelivery adds the inboxes and the webhooks.
+func (g *Gateway) mountDelivery(ctx context.Context) error {
+	c := g.config
+	g.inboxes = delivery.NewInboxes(c.Store.Deliveries(), c.Store.ID(), g.directory, c.Store.Ancestors()...)
+	g.inboxes.Mount(g.router, g.stopping)
+	webhooks, err := webhook.Open(ctx, webhook.Config{Store: c.Store, Directory: g.directory, Inboxes: g.inboxes, Lease: c.Lease, Log: c.Log})
+	if err != nil {
+		return err
+	}
+	batonv1connect.RegisterDeliveryServiceHandler(g.router.RPC, webhooks)
+	g.background(g.inboxes.Follow, g.inboxes.Forget, webhooks.Run, gauge(gaugeWebhooks(webhooks)))
+	return nil
+}
+
+// mountPeople adds all that serves people and their devices: history, files, work and heartbeats.
+func (g *Gateway) mountPeople(ctx context.Context) error {
+	c := g.config
+	index, err := history.Open(c.Store, filepath.Join(c.Scratch, "history"), c.Log)
+	if err != nil {
+		return err
+	}
+	batonv1connect.RegisterHistoryServiceHandler(g.router.RPC, history.Service{Index: index, Directory: g.directory.View})
+	if g.files, err = files.Open(ctx, c.Store, index, g.pressure, c.Limits.File, c.Log); err != nil {
+		return err
+	}
+	g.files.Mount(g.router)
+	g.work = &work.Work{
+		Store: c.Store, Directory: g.directory.View, Tokens: g.tokens, Pressure: g.pressure, Files: g.files, History: index, Closing: g.stopping,
+	}
+	g.work.Mount(g.router)
+	g.devices = devices.New(c.Store, g.directory, g.shares, c.Limits, c.Log)
+	g.devices.Mount(g.router)
+	g.background(index.Run, g.files.Run, func(ctx context.Context) error { return g.devices.Beacon(ctx, g.stopping) })
+	return nil
 }
 
 // TokenKey returns the key that signs a store's tokens.
@@ -141,60 +177,3 @@ func (g *Gateway) Directory() *directorylog.Log { return g.directory }
 
 // Tokens returns what issues and verifies the gateway's tokens.
 func (g *Gateway) Tokens() *edge.Tokens { return g.tokens }
-
-func (g *Gateway) background(tasks ...func(context.Context) error) {
-	g.tasks = append(g.tasks, tasks...)
-}
-
-// Serve answers on a listener until ctx ends, and then lets the requests under way finish.
-func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
-	// Requests need the tasks to the last, so neither ends with ctx.
-	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopWork()
-	group, working := errgroup.WithContext(working)
-	for _, task := range g.tasks {
-		group.Go(func() error {
-			if err := task(working); working.Err() == nil {
-				return err
-			}
-			return nil
-		})
-	}
-
-	server := &http.Server{
-		Handler:           g.handler,
-		Protocols:         new(http.Protocols),
-		MaxHeaderBytes:    64 << 10,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       5 * time.Minute, // It bounds the sending of a body, and not a long poll.
-		IdleTimeout:       2 * time.Minute,
-		ErrorLog:          slog.NewLogLogger(g.config.Log.Handler(), slog.LevelWarn),
-	}
-	server.Protocols.SetHTTP1(true)
-	server.Protocols.SetUnencryptedHTTP2(true) // For gRPC.
-	serve := server.Serve
-	if g.config.TLS != nil {
-		server.Protocols.SetHTTP2(true)
-		server.TLSConfig = g.config.TLS.Clone()
-		serve = func(l net.Listener) error { return server.ServeTLS(l, "", "") }
-	}
-	group.Go(func() error {
-		if err := serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-
-	select {
-	case <-ctx.Done():
-	case <-working.Done():
-	}
-	close(g.stopping)
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-	defer cancel()
-	if server.Shutdown(grace) != nil {
-		server.Close()
-	}
-	stopWork()
-	return group.Wait()
-}

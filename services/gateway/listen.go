@@ -4,20 +4,19 @@ import (
 	"context"
 
 	"github.com/baton/baton/internal/refusal"
-	"github.com/baton/baton/services/gateway/delivery"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/listener"
 	"github.com/baton/baton/services/gateway/partners"
 )
 
 // listen opens the ports for NATS and MQTT clients, if they were asked for.
-func (g *Gateway) listen(inboxes *delivery.Inboxes) error {
+func (g *Gateway) listen() error {
 	c := g.config
 	if c.NATSListen == "" && c.MQTTListen == "" {
 		return nil
 	}
 	served := partners.New(partners.Config{
-		Directory: g.directory.View, Shares: g.shares, Publisher: g.publisher, Inboxes: inboxes, MaxMessage: c.Limits.Request, Log: c.Log,
+		Directory: g.directory.View, Shares: g.shares, Publisher: g.publisher, Inboxes: g.inboxes, MaxMessage: c.Limits.Request, Log: c.Log,
 	})
 	l, err := listener.Start(listener.Config{
 		NATS: c.NATSListen, MQTT: c.MQTTListen, TLS: c.TLS, MaxMessage: c.Limits.Request,
