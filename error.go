@@ -1,14 +1,17 @@
 package baton
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"connectrpc.com/connect/v2"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -73,4 +76,14 @@ func errorOf(response *http.Response) *Error {
 		refused.Code = string(refusal.Unavailable)
 	}
 	return refused
+}
+
+// retrying makes a call, and a few more while Baton is overloaded or unavailable.
+func retrying(ctx context.Context, call func() error) error {
+	for wait := time.Second; ; wait *= 2 {
+		err := call()
+		if refused := AsError(err); refused == nil || !refused.Temporary() || wait > 4*time.Second || pause.For(ctx, wait) != nil {
+			return err
+		}
+	}
 }

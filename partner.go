@@ -85,21 +85,6 @@ func (c *Client) PublishDocument(ctx context.Context, d Document) (Receipt, erro
 // vanishes reports whether a name would drop out of a path, so that the rest would be read as another route.
 func vanishes(name string) bool { return name == "" || name == "." || name == ".." }
 
-// post publishes, and tries again a few times while Baton is overloaded or unavailable.
-func (c *Client) post(ctx context.Context, path, contentType string, body []byte, answer any) error {
-	for pause := time.Second; ; pause *= 2 {
-		err := c.call(ctx, http.MethodPost, path, contentType, body, answer)
-		if refused := AsError(err); refused == nil || !refused.Temporary() || pause > 4*time.Second {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return err
-		}
-	}
-}
-
 func encode(data any) (contentType string, body []byte, err error) {
 	switch data := data.(type) {
 	case nil:
@@ -182,4 +167,8 @@ func (c *Client) Receive(ctx context.Context, after string) iter.Seq2[Received, 
 			query.After = page.Cursor
 		}
 	}
+}
+
+func (c *Client) post(ctx context.Context, path, contentType string, body []byte, answer any) error {
+	return retrying(ctx, func() error { return c.call(ctx, http.MethodPost, path, contentType, body, answer) })
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"net/http"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -73,17 +72,12 @@ func (c *Client) Act(ctx context.Context, command *batonv1.ActRequest) (*batonv1
 		command = proto.CloneOf(command)
 		command.CommandId = rand.Text()
 	}
-	for pause := time.Second; ; pause *= 2 {
-		response, err := c.worklist().Act(ctx, command)
-		if refused := AsError(err); refused == nil || !refused.Temporary() || pause > 4*time.Second {
-			return response, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, err
-		case <-time.After(pause):
-		}
-	}
+	var response *batonv1.ActResponse
+	err := retrying(ctx, func() (err error) {
+		response, err = c.worklist().Act(ctx, command)
+		return err
+	})
+	return response, err
 }
 
 func (c *Client) worklist() batonv1connect.WorklistServiceClient {

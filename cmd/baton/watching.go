@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/baton/baton"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 // keepWatching calls watch again whenever it breaks off, since people's work outlasts a gateway's restart. A refusal
@@ -22,10 +24,8 @@ func keepWatching(ctx context.Context, watch func(heard func()) error) error {
 			fmt.Fprintln(os.Stderr, "baton: the connection was lost; trying again")
 		}
 		connected = false
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Second):
+		if err := pause.For(ctx, time.Second); err != nil {
+			return err
 		}
 	}
 }

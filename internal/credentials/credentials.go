@@ -25,11 +25,11 @@ const (
 	RoutePassword = "route.password"
 )
 
-// Admin has no limits within Baton's account, as a restore needs. No service has its key.
-const Admin = "admin"
+// adminUser has no limits within Baton's account, as a restore needs. No service has its key.
+const adminUser = "admin"
 
-// System is the user of the system account, for looking after the NATS servers themselves.
-const System = "system"
+// systemUser is the user of the system account, for looking after the NATS servers themselves.
+const systemUser = "system"
 
 type user struct {
 	Key         string             `json:"nkey"`
@@ -47,8 +47,8 @@ func Write(dir string, partitions int) (made []string, err error) {
 	for _, service := range machine.Services() {
 		users = append(users, f.user(string(service), new(store.MachinePermissions(service, partitions))))
 	}
-	users = append(users, f.user(Admin, nil))
-	system := f.user(System, nil)
+	users = append(users, f.user(adminUser, nil))
+	system := f.user(systemUser, nil)
 	f.keep(RoutePassword, func() ([]byte, error) {
 		return []byte("R" + rand.Text()), nil // NATS would read a leading digit as a number.
 	})

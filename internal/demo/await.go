@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/baton/baton"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 const pollEvery = 100 * time.Millisecond
@@ -24,7 +26,7 @@ func await(ctx context.Context, doing string, try func() (done bool, err error))
 		if ctx.Err() == nil {
 			last = err
 		}
-		if stopped := pause(ctx, pollEvery); stopped != nil && last != nil {
+		if stopped := pause.For(ctx, pollEvery); stopped != nil && last != nil {
 			return fmt.Errorf("%s: %w; the last try gave: %w", doing, stopped, last)
 		} else if stopped != nil {
 			return fmt.Errorf("%s: %w", doing, stopped)
@@ -35,12 +37,4 @@ func await(ctx context.Context, doing string, try func() (done bool, err error))
 // persist makes a call until it is answered.
 func persist(ctx context.Context, doing string, call func() error) error {
 	return await(ctx, doing, func() (bool, error) { return true, call() })
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return context.Cause(ctx)
 }

@@ -8,12 +8,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 const faultData = `{"asset":"pump 4","symptom":"loud rattle","location":{"lat":52.09,"lon":5.12}}`
 
 func (p *play) reportFault(ctx context.Context) error {
-	if err := pause(ctx, p.Timing.Pause); err != nil {
+	if err := pause.For(ctx, p.Timing.Pause); err != nil {
 		return err
 	}
 	fault := baton.Event{To: desk, Type: "Fault", ID: p.fault, Data: json.RawMessage(faultData)}
@@ -51,7 +53,7 @@ func (c contractor) bid(ctx context.Context, cast *Cast, pace time.Duration, wan
 			if e.Type != repairWanted || !wanted(e) {
 				continue
 			}
-			if err := pause(ctx, time.Duration(c.slowness)*pace); err != nil {
+			if err := pause.For(ctx, time.Duration(c.slowness)*pace); err != nil {
 				return err
 			}
 			answer := baton.Event{To: desk, Type: "Offer", ID: "offer-" + e.ID, Correlation: e.Correlation, Data: map[string]any{"price": c.price}}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/pause"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -36,7 +37,7 @@ func (p *phone) report(ctx context.Context) error {
 
 func (p *phone) keepReporting(ctx context.Context) (err error) {
 	for err == nil {
-		if err = pause(ctx, p.play.Timing.Silence/5); err == nil {
+		if err = pause.For(ctx, p.play.Timing.Silence/5); err == nil {
 			err = p.report(ctx)
 		}
 	}
@@ -86,7 +87,7 @@ func (p *phone) do(ctx context.Context, command *batonv1.ActRequest) {
 
 func (p *phone) dawdle(ctx context.Context) {
 	if p.err == nil {
-		p.err = pause(ctx, p.play.Timing.Pause)
+		p.err = pause.For(ctx, p.play.Timing.Pause)
 	}
 }
 

@@ -10,7 +10,7 @@ var changeSigns = map[batonv1.DirectoryChange_Action]string{
 
 // Describe returns a change as a line, such as "+ user ana (Technician)".
 func Describe(c *batonv1.DirectoryChange) string {
-	line := changeSigns[c.GetAction()] + " " + Noun(c.GetKind()) + " " + c.GetName()
+	line := changeSigns[c.GetAction()] + " " + noun(c.GetKind()) + " " + c.GetName()
 	if c.GetDetail() != "" {
 		line += " (" + c.GetDetail() + ")"
 	}

@@ -124,7 +124,7 @@ func TestPlanReportsOnlyDifferences(t *testing.T) {
 	c.Users[0].Capacity, c.Gateways, c.Prune = 2, nil, true
 	var got []string
 	for _, c := range change(t, v, c).Changes {
-		got = append(got, fmt.Sprint(c.GetAction(), " ", Noun(c.GetKind()), " ", c.GetName(), " ", c.GetDetail()))
+		got = append(got, fmt.Sprint(c.GetAction(), " ", noun(c.GetKind()), " ", c.GetName(), " ", c.GetDetail()))
 	}
 	want := []string{
 		"ACTION_REMOVE service bolt ", "ACTION_ADD service fleet shop.Seller", "ACTION_REMOVE service theirs ",
@@ -214,7 +214,7 @@ func TestRoute(t *testing.T) {
 
 func TestNewerFormatIsRefused(t *testing.T) {
 	v := New(nil)
-	if err := v.Apply(&batonv1.DirectoryEntry{Format: Format + 1, Revision: 1}); err == nil || v.Revision() != 0 {
+	if err := v.Apply(&batonv1.DirectoryEntry{Format: machine.Format + 1, Revision: 1}); err == nil || v.Revision() != 0 {
 		t.Errorf("got %v, at revision %d", err, v.Revision())
 	}
 }

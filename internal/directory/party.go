@@ -28,8 +28,8 @@ const (
 	RulesKind   = batonv1.DirectoryKind_DIRECTORY_KIND_RULES
 )
 
-// Noun returns the word for a kind.
-func Noun(kind Kind) string {
+// noun returns the word for a kind.
+func noun(kind Kind) string {
 	return strings.ToLower(strings.TrimPrefix(kind.String(), "DIRECTORY_KIND_"))
 }
 

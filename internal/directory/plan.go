@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -87,7 +88,7 @@ func (p *planner) plan(c Change) (Plan, error) {
 	v := p.view
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	p.entry = &batonv1.DirectoryEntry{Format: Format, Revision: v.revision + 1}
+	p.entry = &batonv1.DirectoryEntry{Format: machine.Format, Revision: v.revision + 1}
 	p.program, p.catalog = v.newest(), v.catalog
 
 	if err := p.planRules(c.Files); err != nil {
@@ -173,14 +174,14 @@ func (p *planner) list(name string, kind Kind, prune bool) {
 	case p.listed[name] == kind:
 		p.refuse(kind, name, "it is listed twice")
 	case p.listed[name] != None:
-		p.refuse(kind, name, "a %s has this name too, and services, users and gateways share one set of names", Noun(p.listed[name]))
+		p.refuse(kind, name, "a %s has this name too, and services, users and gateways share one set of names", noun(p.listed[name]))
 	case was == None || was == kind && !p.removed[name]:
 	case was == kind:
 		p.refuse(kind, name, "it is both listed and removed")
 	case prune || p.removed[name]:
 		p.remove(name)
 	default:
-		p.refuse(kind, name, "a %s has this name; deregister it first, or prune", Noun(was))
+		p.refuse(kind, name, "a %s has this name; deregister it first, or prune", noun(was))
 	}
 	p.listed[name] = kind
 }
@@ -226,7 +227,7 @@ func (p *planner) note(action batonv1.DirectoryChange_Action, kind Kind, name, d
 
 func (p *planner) refuse(kind Kind, name, format string, args ...any) {
 	p.problems = append(p.problems, refusal.Field{
-		Path:    fmt.Sprintf("%ss.%.80s", Noun(kind), name),
+		Path:    fmt.Sprintf("%ss.%.80s", noun(kind), name),
 		Message: fmt.Sprintf(format, args...),
 	})
 }

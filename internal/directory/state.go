@@ -12,17 +12,17 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// RecordKind is the kind of the records in which a machine keeps its copy of the directory.
+// recordKind is the kind of the records in which a machine keeps its copy of the directory.
 //
 // Each is a piece of a DirectoryEntry: the revision, one deployment, or one name. So a change writes only what
 // it touches. No name holds a slash, which leaves keys with one for the rest.
-const RecordKind byte = 0xD1
+const recordKind byte = 0xD1
 
 // Load returns the copy of the directory that Keep has stored in a machine's state.
 func Load(state *machine.State, compile Compiler) (*View, error) {
 	whole := &batonv1.DirectoryEntry{}
 	var deployments []*batonv1.Deployment
-	for key, record := range state.All(RecordKind) {
+	for key, record := range state.All(recordKind) {
 		if err := (proto.UnmarshalOptions{Merge: true}).Unmarshal(record, whole); err != nil {
 			return nil, fmt.Errorf("directory record %q: %w", key.Name(), err)
 		}
@@ -52,11 +52,11 @@ func (v *View) Keep(state *machine.State, entry *batonv1.DirectoryEntry) (fresh 
 	put := func(name string, piece *batonv1.DirectoryEntry) {
 		// It cannot fail: every piece is part of an entry that was itself decoded.
 		record, _ := proto.Marshal(piece)
-		state.Put(machine.SharedKey(RecordKind, name), record)
+		state.Put(machine.SharedKey(recordKind, name), record)
 	}
-	put("/revision", &batonv1.DirectoryEntry{Format: Format, Revision: entry.GetRevision()})
+	put("/revision", &batonv1.DirectoryEntry{Format: machine.Format, Revision: entry.GetRevision()})
 	for _, name := range entry.GetRemoved() {
-		state.Delete(machine.SharedKey(RecordKind, name))
+		state.Delete(machine.SharedKey(recordKind, name))
 	}
 	for _, u := range entry.GetUsers() {
 		put(u.GetName(), &batonv1.DirectoryEntry{Users: []*batonv1.User{u}})

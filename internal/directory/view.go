@@ -16,9 +16,6 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// Format is the version of the entries that this build writes, and the newest that it reads.
-const Format = machine.Format
-
 // Compiler compiles one deployment. One that has been accepted is not held to the limits on source again:
 // they may have been lowered since, or be lower in this process than in the gateway.
 type Compiler func(files []*batonv1.SourceFile, accepted bool) (*program.Program, error)

@@ -7,8 +7,8 @@ import (
 	"github.com/baton/baton/internal/machine"
 )
 
-// RecordKind is the kind of the records that hold parked timers. A machine that awaits must not use it.
-const RecordKind = 'L'
+// recordKind is the kind of the records that hold parked timers. A machine that awaits must not use it.
+const recordKind = 'L'
 
 // Await reports whether a span has been listened since an instant. If not, the timer will fire, or be woken,
 // when it may have been: call Await again then.
@@ -29,13 +29,13 @@ func Remind(s *machine.Step, timer machine.Key, due int64) {
 		return
 	}
 	s.State.CancelTimer(timer)
-	s.State.Put(machine.NewKey(RecordKind, timer.Home(), string(timer.Kind())+timer.Name()), []byte{timer.Kind()})
+	s.State.Put(machine.NewKey(recordKind, timer.Home(), string(timer.Kind())+timer.Name()), []byte{timer.Kind()})
 }
 
 // Wake fires the parked timers of m, whose clock has moved on. Some may have lost their purpose meanwhile.
 func Wake(s *machine.Step, m machine.Machine) {
 	var parked []machine.Key
-	for key := range s.State.All(RecordKind) {
+	for key := range s.State.All(recordKind) {
 		parked = append(parked, key)
 	}
 	slices.Sort(parked)

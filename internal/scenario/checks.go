@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -57,15 +58,9 @@ func readLists(r *reader, node *yaml.Node) move {
 	})
 }
 
-const statePrefix = "ACTIVITY_STATE_"
-
-func stateName(state batonv1.ActivityState) string {
-	return strings.TrimPrefix(state.String(), statePrefix)
-}
-
 func stateNames() (names []string) {
 	for n := 1; n < len(batonv1.ActivityState_name); n++ {
-		names = append(names, stateName(batonv1.ActivityState(n)))
+		names = append(names, people.StateName(batonv1.ActivityState(n)))
 	}
 	return names
 }
@@ -84,7 +79,7 @@ func readActivity(r *reader, node *yaml.Node) move {
 			authors = append(authors, data.GetAuthor())
 		}
 		for _, part := range []struct{ key, want, got string }{
-			{"state", state, stateName(a.GetState())},
+			{"state", state, people.StateName(a.GetState())},
 			{"holder", cmp.Or(holder, "null"), cmp.Or(a.GetHolder(), "null")},
 			{"cached", inAnyOrder(cached), inAnyOrder(authors)},
 		} {

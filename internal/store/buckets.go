@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 // Bucket opens a key-value bucket of the caller's own, such as "webhooks", creating it if need be.
@@ -78,7 +80,7 @@ func (s *Store) once(ctx context.Context, key string, create func() ([]byte, err
 		} else if !errors.Is(err, jetstream.ErrKeyExists) && !hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 			return nil, fmt.Errorf("writing the store's %s: %w", key, err)
 		}
-		if err := pause(ctx, 10*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 10*time.Millisecond); err != nil {
 			return nil, err
 		}
 	}

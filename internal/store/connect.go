@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/pause"
 )
 
 func (s *Store) connect(context.Context) (err error) {
@@ -103,18 +104,9 @@ func (s *Store) Await(ctx context.Context, try func(context.Context) error) erro
 			told = time.Now()
 			s.logger.Warn("waiting for NATS", "error", err)
 		}
-		if pause(ctx, 250*time.Millisecond) != nil {
+		if pause.For(ctx, 250*time.Millisecond) != nil {
 			return fmt.Errorf("gave up waiting for NATS: %w", errors.Join(ctx.Err(), err))
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }
 

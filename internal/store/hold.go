@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 // holdLasts is how long trimming waits for a backup that has ended, or died.
@@ -20,7 +22,7 @@ func (s *Store) HoldTrimming(ctx context.Context) error {
 		return err
 	}
 	go func() {
-		for pause(ctx, holdLasts/10) == nil && s.ctx.Err() == nil {
+		for pause.For(ctx, holdLasts/10) == nil && s.ctx.Err() == nil {
 			_, _ = stream.Append(ctx, stream.Subject, nil, nil) // If the hold lapses, the reader finds the hole.
 		}
 	}()

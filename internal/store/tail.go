@@ -7,6 +7,8 @@ import (
 	"iter"
 	"math"
 	"time"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 const noEnd = math.MaxUint64
@@ -38,7 +40,7 @@ func (s *Store) tail(ctx context.Context, stream Stream, after, until uint64) it
 				return
 			default:
 				t.close()
-				if pause(ctx, 250*time.Millisecond) != nil {
+				if pause.For(ctx, 250*time.Millisecond) != nil {
 					yield(read{}, fmt.Errorf("reading %s: %w", stream.Name, ctx.Err()))
 					return
 				}

@@ -50,8 +50,8 @@ func whyNot(passed *batonv1.PassedOver) string {
 	return fmt.Sprintf("not %s, who %s", passed.User, reason)
 }
 
-// Terms spells out the sum that a rank is.
-func Terms(rank *batonv1.Rank) string {
+// terms spells out the sum that a rank is.
+func terms(rank *batonv1.Rank) string {
 	return fmt.Sprintf("%s ranks %g = %g %s%s + %g share taken over + %d connection losses + %d low-battery claims + %d instant shutdowns",
 		rank.User, round(rank.Rank), round(rank.LocationValue), locations[rank.Location], distance(rank),
 		round(rank.DelegationBehaviour), rank.ConnectionLosses, rank.LowBatteryClaims, rank.InstantShutdowns)

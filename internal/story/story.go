@@ -82,7 +82,7 @@ func Tell(entry *batonv1.ActivityEntry) (sentence string, explanation []string) 
 		if entry.Kind == batonv1.ActivityEntry_KIND_OFFERED {
 			explanation = append(explanation, whyOffered(rank))
 		} else {
-			explanation = append(explanation, Terms(rank))
+			explanation = append(explanation, terms(rank))
 		}
 	}
 	explanation = append(explanation, Notes(entry)...)

@@ -10,8 +10,8 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// ErrNoReply means that everything has settled and the call is still unanswered.
-var ErrNoReply = errors.New("no reply")
+// errNoReply means that everything has settled and the call is still unanswered.
+var errNoReply = errors.New("no reply")
 
 // Submit queues an input for the partition where home lives. Nothing runs until Settle.
 func (s *System) Submit(to machine.Service, home machine.Home, input proto.Message) {
@@ -38,11 +38,11 @@ func (s *System) Request(to machine.Service, home machine.Home, input proto.Mess
 	return replyTo
 }
 
-// Reply takes the answer to a Request, or returns ErrNoReply.
+// Reply takes the answer to a Request, or returns errNoReply.
 func (s *System) Reply(replyTo string, answer proto.Message) error {
 	data, ok := s.replies[replyTo]
 	if !ok {
-		return ErrNoReply
+		return errNoReply
 	}
 	delete(s.replies, replyTo)
 	return proto.Unmarshal(data, answer)

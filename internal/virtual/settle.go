@@ -14,8 +14,8 @@ import (
 // longestChain bounds how often one message may lead to another while the clock stands still.
 const longestChain = 100_000
 
-// ErrRestless means that machines go on answering each other with no end in sight.
-var ErrRestless = errors.New("the services keep sending to each other without time passing")
+// errRestless means that machines go on answering each other with no end in sight.
+var errRestless = errors.New("the services keep sending to each other without time passing")
 
 // transit is a batch on its way, or a tick if it has none.
 type transit struct {
@@ -64,7 +64,7 @@ func (s *System) drain(rulesFirst bool) error {
 		t := s.next()
 		if t.depth > longestChain {
 			s.inTransit = nil
-			return fmt.Errorf("%w: the last was %s to %s", ErrRestless, t.from, t.to)
+			return fmt.Errorf("%w: the last was %s to %s", errRestless, t.from, t.to)
 		}
 		p := s.byAddress[t.to]
 		if p == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/paging"
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/internal/store"
 	"github.com/baton/baton/internal/telemetry"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -22,10 +23,7 @@ func gauge(measure func(context.Context, *telemetry.Meter)) func(context.Context
 		for meter != nil && ctx.Err() == nil {
 			began := time.Now()
 			measure(ctx, meter)
-			select {
-			case <-ctx.Done():
-			case <-time.After(min(max(gaugeEvery, 10*time.Since(began)), time.Minute)): // What is dear is done less often.
-			}
+			_ = pause.For(ctx, min(max(gaugeEvery, 10*time.Since(began)), time.Minute)) // What is dear is done less often.
 		}
 		return nil
 	}

@@ -13,7 +13,7 @@ func (f *Function) CheckLiteral(param int, text string) (err error) {
 	const dearest = 20 * longestPattern
 	switch name := f.Params[param].Name; {
 	case name == "zone":
-		_, err = Zone(text)
+		_, err = zoneNamed(text)
 	case name == "clock":
 		_, err = parseClock(text)
 	case name == "layout":

@@ -16,8 +16,8 @@ var (
 	zones    sync.Map
 )
 
-// Zone returns the time zone of an IANA name. The server's own zone has none, since replicas may differ in it.
-func Zone(name string) (*time.Location, error) {
+// zoneNamed returns the time zone of an IANA name. The server's own zone has none, since replicas may differ in it.
+func zoneNamed(name string) (*time.Location, error) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}

@@ -19,9 +19,9 @@ const (
 
 func (s Severity) String() string { return [...]string{"error", "warning", "note"}[s] }
 
-// MaxDiagnostics is how many diagnostics of each severity the parser keeps for a file, and the checker for a
+// maxDiagnostics is how many diagnostics of each severity the parser keeps for a file, and the checker for a
 // program. Only text that is not Evie at all comes near it.
-const MaxDiagnostics = 500
+const maxDiagnostics = 500
 
 // Diagnostic says what is wrong with a span of source, and what to do about it.
 type Diagnostic struct {
@@ -115,7 +115,7 @@ type Errors Diagnostics
 
 func (e Errors) Error() string { return Diagnostics(e).Report() }
 
-// Reporter gathers diagnostics, and drops repeats and those past MaxDiagnostics.
+// Reporter gathers diagnostics, and drops repeats and those past maxDiagnostics.
 type Reporter struct {
 	Diagnostics Diagnostics
 	counts      [Note + 1]int
@@ -123,11 +123,11 @@ type Reporter struct {
 }
 
 // Full reports whether further errors are dropped, so that there is no point in working out their text.
-func (r *Reporter) Full() bool { return r.counts[Error] > MaxDiagnostics }
+func (r *Reporter) Full() bool { return r.counts[Error] > maxDiagnostics }
 
 // Add records a diagnostic.
 func (r *Reporter) Add(severity Severity, source *Source, at Span, format string, args ...any) {
-	if r.counts[severity] > MaxDiagnostics {
+	if r.counts[severity] > maxDiagnostics {
 		return
 	}
 	d := Diagnostic{severity, source, at, fmt.Sprintf(format, args...)}
@@ -138,8 +138,8 @@ func (r *Reporter) Add(severity Severity, source *Source, at Span, format string
 		r.seen = map[Diagnostic]bool{}
 	}
 	r.seen[d] = true
-	if r.counts[severity]++; r.counts[severity] > MaxDiagnostics {
-		d.Message = fmt.Sprintf("more than %d %ss; the rest are not shown", MaxDiagnostics, severity)
+	if r.counts[severity]++; r.counts[severity] > maxDiagnostics {
+		d.Message = fmt.Sprintf("more than %d %ss; the rest are not shown", maxDiagnostics, severity)
 	}
 	r.Diagnostics = append(r.Diagnostics, d)
 }

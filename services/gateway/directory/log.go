@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/directory"
 	"github.com/baton/baton/internal/limits"
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -75,10 +76,8 @@ func (l *Log) Follow(ctx context.Context) error {
 			if err := l.reread(ctx); errors.Is(err, errUnusable) {
 				return err
 			} else if err != nil {
-				select {
-				case <-ctx.Done():
-					return ctx.Err()
-				case <-time.After(time.Second / 4):
+				if err := pause.For(ctx, time.Second/4); err != nil {
+					return err
 				}
 			}
 		}

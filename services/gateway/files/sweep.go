@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 
 // Run deletes the files that nothing refers to, until ctx ends. Any number of gateways may do so at once.
 func (f *Files) Run(ctx context.Context) error {
-	for pause(ctx, sweepEvery) == nil {
+	for pause.For(ctx, sweepEvery) == nil {
 		deleted, err := f.sweep(ctx, time.Now().Add(-grace), lookAgainAfter)
 		if deleted > 0 {
 			f.log.InfoContext(ctx, "deleted files that nothing refers to", "files", deleted)
@@ -38,7 +40,7 @@ func (f *Files) sweep(ctx context.Context, before time.Time, lookAgainAfter time
 		if err != nil || len(ids) == 0 {
 			return 0, err
 		}
-		if err = pause(ctx, wait); err == nil {
+		if err = pause.For(ctx, wait); err == nil {
 			ids, err = f.unused(ctx, ids)
 		}
 	}
@@ -80,14 +82,5 @@ func (f *Files) untouchedSince(ctx context.Context, before time.Time) ([]string,
 				ids = append(ids, info.Name)
 			}
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

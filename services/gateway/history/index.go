@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -53,10 +54,8 @@ const catchUpEvery = 5 * time.Second
 func (x *Index) Run(ctx context.Context) error {
 	failing := false
 	for {
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, catchUpEvery) != nil {
 			return nil
-		case <-time.After(catchUpEvery):
 		}
 		err := errors.Join(x.history.maintain(ctx), x.deliveries.maintain(ctx))
 		if err != nil && !failing && ctx.Err() == nil {

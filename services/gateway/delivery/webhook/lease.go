@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/baton/baton/internal/pause"
 )
 
 const leaseKey = "webhooks"
@@ -53,7 +55,7 @@ func (l *lease) hold(ctx context.Context, run func(context.Context) error) error
 
 func (l *lease) acquire(ctx context.Context) bool {
 	var seen uint64
-	for since := time.Now(); ctx.Err() == nil; pause(ctx, l.term/20) {
+	for since := time.Now(); ctx.Err() == nil; _ = pause.For(ctx, l.term/20) {
 		switch entry, err := l.bucket.Get(ctx, leaseKey); {
 		case errors.Is(err, jetstream.ErrKeyNotFound):
 			l.revision = 0

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/baton/baton/internal/pause"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/delivery"
 )
@@ -18,7 +19,7 @@ func (s *sender) obey(ctx context.Context) {
 		case key := <-s.orders:
 			if err := s.carryOut(ctx, key); err != nil && ctx.Err() == nil {
 				s.log.WarnContext(ctx, "cannot resend parked events yet; still trying", "error", err)
-				pause(ctx, time.Second)
+				_ = pause.For(ctx, time.Second)
 			}
 		}
 	}
@@ -72,7 +73,7 @@ func (s *sender) resend(ctx context.Context, at position, stuck map[uint64]bool)
 	stuck[lane] = true
 	parked.Event.Attempts, parked.Event.Reason = parked.GetEvent().GetAttempts()+1, r.failure
 	_, err = s.records.replace(ctx, key, parked, revision) // Guarded, since it may have been discarded meanwhile.
-	pause(ctx, r.pause())
+	_ = pause.For(ctx, r.pause())
 	return err
 }
 

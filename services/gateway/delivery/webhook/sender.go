@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/baton/baton/internal/machine"
+	"github.com/baton/baton/internal/pause"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/delivery"
 )
@@ -63,7 +64,7 @@ func (s *sender) run(ctx context.Context) error {
 			return nil
 		}
 		s.log.WarnContext(ctx, "a webhook starts again from its stored progress", "error", err)
-		pause(ctx, time.Second)
+		_ = pause.For(ctx, time.Second)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/partition"
+	"github.com/baton/baton/internal/pause"
 	"github.com/baton/baton/internal/store"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/delivery"
@@ -57,7 +58,7 @@ func (w *Webhooks) Run(ctx context.Context) error {
 		} else if err != nil && ctx.Err() == nil {
 			w.Log.WarnContext(ctx, "cannot send webhooks yet; still trying", "error", err)
 		}
-		pause(ctx, time.Second)
+		_ = pause.For(ctx, time.Second)
 	}
 	return nil
 }
@@ -81,11 +82,4 @@ func (w *Webhooks) settingsOf(service string) *batonv1.Deliver {
 // giveUpAfter leaves time to park an event before retention removes it.
 func (w *Webhooks) giveUpAfter(settings *batonv1.Deliver) time.Duration {
 	return min(cmp.Or(settings.GetGiveUpAfter().AsDuration(), 72*time.Hour), w.retention/2)
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
