@@ -1,79 +1,62 @@
 package worklist
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
-	"strings"
-
-	"google.golang.org/protobuf/proto"
-
+	"github.com/baton/baton/internal/evie/value"
+	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/people"
-	"github.com/baton/baton/internal/refusal"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// createByAPI starts an activity for another engine, or finds the one that the same request started before.
-func (t *step) createByAPI(creator string, request *batonv1.CreateActivityRequest) *answer {
-	inputs, refused := t.object("inputs", request.Inputs)
-	if refused != nil {
-		return refused
-	}
-	schema, refused := t.object("resultSchema", request.ResultSchema)
-	if refused != nil {
-		return refused
-	}
-	brief := &batonv1.BriefRecord{Inputs: inputs, ResultSchema: schema, Digest: digest(request.Type, request.Role, inputs, schema)}
-	a := &activity{id: people.ActivityID(creator, request), ActivityRecord: batonv1.ActivityRecord{
-		Type: request.Type, Role: request.Role, Creator: creator,
-		Correlation: cmp.Or(request.Correlation, request.IdempotencyKey), Context: request.Context,
-	}}
-	// The context is not compared: an engine that tries again may well work out a new due time.
-	if first := t.find(a.id); first != nil {
-		if !bytes.Equal(t.brief(first).Digest, brief.Digest) {
-			return refuse(refusal.IDReused, "the idempotency key %q was used for a different activity: give each its own", request.IdempotencyKey)
-		}
-		return &answer{Activity: t.showAll(first)}
-	}
-	if size := proto.Size(request.Context); size > t.Limits.Data {
-		return refuse(refusal.TooLarge, "the context is %d bytes long, and the limit is %d", size, t.Limits.Data)
-	}
-	if faults := t.checkRequest(a, request, schema); len(faults) > 0 {
-		return refuseFields(refusal.Invalid, "the activity was not created", faults)
-	}
-	t.create(a, brief)
-	return &answer{Activity: t.showAll(a)}
+// create takes in a new activity, from rules or from another engine.
+func (t *step) create(a *activity, brief *batonv1.BriefRecord) {
+	t.forgetTrace(a.id)
+	last, serialKey := &batonv1.ActivityRecord{}, machine.SharedKey(serialKind, "")
+	people.Load(t.Step, serialKey, last)
+	last.Serial++
+	people.Store(t.Step, serialKey, last)
+
+	a.State, a.Created, a.Serial, a.context = notActivated, t.Now.UnixNano(), last.Serial, people.WithDefaults(a.Context)
+	t.open.Set(a.id, a)
+	t.change(a)
+	a.Trace = t.Trace()
+	people.Store(t.Step, a.key(briefKind), brief)
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_CREATED, Role: a.Role, Context: a.Context, Data: t.inputs(a, brief)})
+	t.link(a)
+	t.schedule(a)
 }
 
-func (t *step) checkRequest(a *activity, request *batonv1.CreateActivityRequest, schema string) (faults []*batonv1.FieldError) {
-	add := func(path, format string, args ...any) {
-		faults = append(faults, &batonv1.FieldError{Path: strings.TrimSuffix(path, "."), Message: fmt.Sprintf(format, args...)})
+// schedule activates an activity now, or when its notBefore comes.
+func (t *step) schedule(a *activity) {
+	if from := a.context.NotBefore; from != nil && from.AsTime().After(t.Now) {
+		t.State.SetTimer(a.key(openKind), from.AsTime())
+		return
 	}
-	for _, field := range []struct{ path, text string }{
-		{"idempotencyKey", request.IdempotencyKey}, {"type", request.Type}, {"role", request.Role}, {"correlation", request.Correlation},
-	} {
-		if field.text == "" && field.path != "correlation" {
-			add(field.path, "is required")
-		} else if len(field.text) > t.Limits.Name {
-			add(field.path, "may be at most %d bytes long", t.Limits.Name)
-		}
+	t.activate(a)
+}
+
+func (t *step) activate(a *activity) {
+	t.move(a, activate)
+	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_ACTIVATED})
+	if user := a.context.GetAssignTo(); user != "" {
+		a.Assigning = true
+		t.requestAssignment(a, user, "")
+		return
 	}
-	_, err := compileSchema(schema)
-	for _, fault := range schemaFaults(err) {
-		add("resultSchema."+fault.Path, "%s", fault.Message)
+	t.offer(a)
+}
+
+// inputs returns an activity's inputs as JSON. Those from rules are converted only when they are shown: a new
+// deployment reaches the partitions one by one, so the worklist may learn of a type just after the first of its kind.
+func (t *step) inputs(a *activity, brief *batonv1.BriefRecord) string {
+	declared := t.directory.Catalog().Activities[a.Type]
+	if a.external() || a.Emptied || declared == nil {
+		return brief.Inputs
 	}
-	for _, fault := range people.Check(request.Context) {
-		add("context."+fault.Path, "%s", fault.Message)
-	}
-	checkLinks := func(path string, ids *batonv1.Names) {
-		for _, id := range ids.GetNames() {
-			if other := t.find(id); other == nil || !other.createdBy(a.Creator) || other.Correlation != a.Correlation {
-				add(path, "%.80q is not an activity of yours with the same correlation", id)
-				return
-			}
-		}
-	}
-	checkLinks("context.sameAs", request.Context.GetSameAs())
-	checkLinks("context.notSameAs", request.Context.GetNotSameAs())
-	return faults
+	return string(value.AppendJSON(nil, value.DecodeEvent(t.directory.Catalog(), declared.Inputs, brief.TypedInputs)))
+}
+
+func (t *step) brief(a *activity) *batonv1.BriefRecord {
+	brief := &batonv1.BriefRecord{}
+	people.Load(t.Step, a.key(briefKind), brief)
+	return brief
 }

@@ -3,8 +3,6 @@ package worklist
 import (
 	"log/slog"
 
-	"github.com/baton/baton/internal/evie/value"
-	"github.com/baton/baton/internal/machine"
 	"github.com/baton/baton/internal/people"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
@@ -31,60 +29,6 @@ func (t *step) mended(id string, context *batonv1.ActivityContext) *batonv1.Acti
 			slog.String("activity", id), slog.String("setting", fault.Path), slog.String("reason", fault.Message))
 	}
 	return context
-}
-
-// inputs returns an activity's inputs as JSON. Those from rules are converted only when they are shown: a new
-// deployment reaches the partitions one by one, so the worklist may learn of a type just after the first of its kind.
-func (t *step) inputs(a *activity, brief *batonv1.BriefRecord) string {
-	declared := t.directory.Catalog().Activities[a.Type]
-	if a.external() || a.Emptied || declared == nil {
-		return brief.Inputs
-	}
-	return string(value.AppendJSON(nil, value.DecodeEvent(t.directory.Catalog(), declared.Inputs, brief.TypedInputs)))
-}
-
-func (t *step) brief(a *activity) *batonv1.BriefRecord {
-	brief := &batonv1.BriefRecord{}
-	people.Load(t.Step, a.key(briefKind), brief)
-	return brief
-}
-
-// create takes in a new activity, from rules or from another engine.
-func (t *step) create(a *activity, brief *batonv1.BriefRecord) {
-	t.forgetTrace(a.id)
-	last, serialKey := &batonv1.ActivityRecord{}, machine.SharedKey(serialKind, "")
-	people.Load(t.Step, serialKey, last)
-	last.Serial++
-	people.Store(t.Step, serialKey, last)
-
-	a.State, a.Created, a.Serial, a.context = notActivated, t.Now.UnixNano(), last.Serial, people.WithDefaults(a.Context)
-	t.open.Set(a.id, a)
-	t.change(a)
-	a.Trace = t.Trace()
-	people.Store(t.Step, a.key(briefKind), brief)
-	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_CREATED, Role: a.Role, Context: a.Context, Data: t.inputs(a, brief)})
-	t.link(a)
-	t.schedule(a)
-}
-
-// schedule activates an activity now, or when its notBefore comes.
-func (t *step) schedule(a *activity) {
-	if from := a.context.NotBefore; from != nil && from.AsTime().After(t.Now) {
-		t.State.SetTimer(a.key(openKind), from.AsTime())
-		return
-	}
-	t.activate(a)
-}
-
-func (t *step) activate(a *activity) {
-	t.move(a, activate)
-	t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_ACTIVATED})
-	if user := a.context.GetAssignTo(); user != "" {
-		a.Assigning = true
-		t.requestAssignment(a, user, "")
-		return
-	}
-	t.offer(a)
 }
 
 func (t *step) steer(order *batonv1.SteerActivity) {
