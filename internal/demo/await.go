@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/baton/baton"
-
 	"github.com/baton/baton/internal/pause"
 )
 

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton"
-
 	"github.com/baton/baton/internal/pause"
 )
 

@@ -74,7 +74,7 @@ func (t *step) assign(id, user string, purpose *batonv1.SlotPurpose) {
 		t.Reply(purpose.ReplyTo, &answer{Activity: t.showAll(a)})
 	default:
 		refused := refuseUser(user, why)
-		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, Detail: refusal.Refusal.Message, User: fmt.Sprintf("%.512s", user)})
+		t.record(a, &entry{Kind: batonv1.ActivityEntry_KIND_REFUSED, Detail: refused.Refusal.Message, User: fmt.Sprintf("%.512s", user)})
 		t.Reply(purpose.ReplyTo, refused)
 		if a.Assigning {
 			t.change(a)

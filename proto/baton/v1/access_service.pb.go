@@ -9,6 +9,7 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -21,6 +22,112 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type IssueTokenRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A service, a user, a gateway or "operator".
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// 30 days if left out.
+	Lifetime      *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IssueTokenRequest) Reset() {
+	*x = IssueTokenRequest{}
+	mi := &file_baton_v1_access_service_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IssueTokenRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IssueTokenRequest) ProtoMessage() {}
+
+func (x *IssueTokenRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_access_service_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IssueTokenRequest.ProtoReflect.Descriptor instead.
+func (*IssueTokenRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *IssueTokenRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *IssueTokenRequest) GetLifetime() *durationpb.Duration {
+	if x != nil {
+		return x.Lifetime
+	}
+	return nil
+}
+
+type IssueTokenResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	Expires       *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expires,proto3" json:"expires,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IssueTokenResponse) Reset() {
+	*x = IssueTokenResponse{}
+	mi := &file_baton_v1_access_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IssueTokenResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IssueTokenResponse) ProtoMessage() {}
+
+func (x *IssueTokenResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_access_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IssueTokenResponse.ProtoReflect.Descriptor instead.
+func (*IssueTokenResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *IssueTokenResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *IssueTokenResponse) GetExpires() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Expires
+	}
+	return nil
+}
 
 type RevokeTokensRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -37,7 +144,7 @@ type RevokeTokensRequest struct {
 
 func (x *RevokeTokensRequest) Reset() {
 	*x = RevokeTokensRequest{}
-	mi := &file_baton_v1_access_service_proto_msgTypes[0]
+	mi := &file_baton_v1_access_service_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -49,7 +156,7 @@ func (x *RevokeTokensRequest) String() string {
 func (*RevokeTokensRequest) ProtoMessage() {}
 
 func (x *RevokeTokensRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_access_service_proto_msgTypes[0]
+	mi := &file_baton_v1_access_service_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -62,7 +169,7 @@ func (x *RevokeTokensRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokensRequest.ProtoReflect.Descriptor instead.
 func (*RevokeTokensRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{0}
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *RevokeTokensRequest) GetWhich() isRevokeTokensRequest_Which {
@@ -148,7 +255,7 @@ type RevokeTokensResponse struct {
 
 func (x *RevokeTokensResponse) Reset() {
 	*x = RevokeTokensResponse{}
-	mi := &file_baton_v1_access_service_proto_msgTypes[1]
+	mi := &file_baton_v1_access_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -160,7 +267,7 @@ func (x *RevokeTokensResponse) String() string {
 func (*RevokeTokensResponse) ProtoMessage() {}
 
 func (x *RevokeTokensResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_access_service_proto_msgTypes[1]
+	mi := &file_baton_v1_access_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -173,14 +280,14 @@ func (x *RevokeTokensResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeTokensResponse.ProtoReflect.Descriptor instead.
 func (*RevokeTokensResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{1}
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{3}
 }
 
 type ListAuditRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The `next` of the page before.
 	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
-	// At most 1,000, which is also the default.
+	// 100 if 0, and at most 1,000.
 	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -188,7 +295,7 @@ type ListAuditRequest struct {
 
 func (x *ListAuditRequest) Reset() {
 	*x = ListAuditRequest{}
-	mi := &file_baton_v1_access_service_proto_msgTypes[2]
+	mi := &file_baton_v1_access_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -200,7 +307,7 @@ func (x *ListAuditRequest) String() string {
 func (*ListAuditRequest) ProtoMessage() {}
 
 func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_access_service_proto_msgTypes[2]
+	mi := &file_baton_v1_access_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -213,7 +320,7 @@ func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditRequest.ProtoReflect.Descriptor instead.
 func (*ListAuditRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{2}
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListAuditRequest) GetAfter() string {
@@ -241,7 +348,7 @@ type ListAuditResponse struct {
 
 func (x *ListAuditResponse) Reset() {
 	*x = ListAuditResponse{}
-	mi := &file_baton_v1_access_service_proto_msgTypes[3]
+	mi := &file_baton_v1_access_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -253,7 +360,7 @@ func (x *ListAuditResponse) String() string {
 func (*ListAuditResponse) ProtoMessage() {}
 
 func (x *ListAuditResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_access_service_proto_msgTypes[3]
+	mi := &file_baton_v1_access_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -266,7 +373,7 @@ func (x *ListAuditResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditResponse.ProtoReflect.Descriptor instead.
 func (*ListAuditResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{3}
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListAuditResponse) GetRecords() []*AuditRecord {
@@ -285,7 +392,8 @@ func (x *ListAuditResponse) GetNext() string {
 
 // AuditRecord is one action of an operator.
 type AuditRecord struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of the stored record.
 	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	Time   *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
 	// Set if the operator signed in through OpenID Connect.
@@ -308,7 +416,7 @@ type AuditRecord struct {
 
 func (x *AuditRecord) Reset() {
 	*x = AuditRecord{}
-	mi := &file_baton_v1_access_service_proto_msgTypes[4]
+	mi := &file_baton_v1_access_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -320,7 +428,7 @@ func (x *AuditRecord) String() string {
 func (*AuditRecord) ProtoMessage() {}
 
 func (x *AuditRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_access_service_proto_msgTypes[4]
+	mi := &file_baton_v1_access_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -333,7 +441,7 @@ func (x *AuditRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditRecord.ProtoReflect.Descriptor instead.
 func (*AuditRecord) Descriptor() ([]byte, []int) {
-	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_access_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *AuditRecord) GetFormat() uint32 {
@@ -403,7 +511,13 @@ var File_baton_v1_access_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_access_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dbaton/v1/access_service.proto\x12\bbaton.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x01\n" +
+	"\x1dbaton/v1/access_service.proto\x12\bbaton.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"^\n" +
+	"\x11IssueTokenRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
+	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"e\n" +
+	"\x12IssueTokenResponse\x12\x19\n" +
+	"\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01R\x05token\x124\n" +
+	"\aexpires\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"\x88\x01\n" +
 	"\x13RevokeTokensRequest\x12\x14\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x12\x18\n" +
 	"\x06person\x18\x02 \x01(\tH\x00R\x06person\x12\x1b\n" +
@@ -429,8 +543,10 @@ const file_baton_v1_access_service_proto_rawDesc = "" +
 	"\x06result\x18\t \x01(\tR\x06result\x1a:\n" +
 	"\fRequestEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xa9\x01\n" +
-	"\rAccessService\x12M\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xf2\x01\n" +
+	"\rAccessService\x12G\n" +
+	"\n" +
+	"IssueToken\x12\x1b.baton.v1.IssueTokenRequest\x1a\x1c.baton.v1.IssueTokenResponse\x12M\n" +
 	"\fRevokeTokens\x12\x1d.baton.v1.RevokeTokensRequest\x1a\x1e.baton.v1.RevokeTokensResponse\x12I\n" +
 	"\tListAudit\x12\x1a.baton.v1.ListAuditRequest\x1a\x1b.baton.v1.ListAuditResponse\"\x03\x90\x02\x01B\x9a\x01\n" +
 	"\fcom.baton.v1B\x12AccessServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
@@ -447,29 +563,36 @@ func file_baton_v1_access_service_proto_rawDescGZIP() []byte {
 	return file_baton_v1_access_service_proto_rawDescData
 }
 
-var file_baton_v1_access_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_baton_v1_access_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_baton_v1_access_service_proto_goTypes = []any{
-	(*RevokeTokensRequest)(nil),   // 0: baton.v1.RevokeTokensRequest
-	(*RevokeTokensResponse)(nil),  // 1: baton.v1.RevokeTokensResponse
-	(*ListAuditRequest)(nil),      // 2: baton.v1.ListAuditRequest
-	(*ListAuditResponse)(nil),     // 3: baton.v1.ListAuditResponse
-	(*AuditRecord)(nil),           // 4: baton.v1.AuditRecord
-	nil,                           // 5: baton.v1.AuditRecord.RequestEntry
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(*IssueTokenRequest)(nil),     // 0: baton.v1.IssueTokenRequest
+	(*IssueTokenResponse)(nil),    // 1: baton.v1.IssueTokenResponse
+	(*RevokeTokensRequest)(nil),   // 2: baton.v1.RevokeTokensRequest
+	(*RevokeTokensResponse)(nil),  // 3: baton.v1.RevokeTokensResponse
+	(*ListAuditRequest)(nil),      // 4: baton.v1.ListAuditRequest
+	(*ListAuditResponse)(nil),     // 5: baton.v1.ListAuditResponse
+	(*AuditRecord)(nil),           // 6: baton.v1.AuditRecord
+	nil,                           // 7: baton.v1.AuditRecord.RequestEntry
+	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 }
 var file_baton_v1_access_service_proto_depIdxs = []int32{
-	4, // 0: baton.v1.ListAuditResponse.records:type_name -> baton.v1.AuditRecord
-	6, // 1: baton.v1.AuditRecord.time:type_name -> google.protobuf.Timestamp
-	5, // 2: baton.v1.AuditRecord.request:type_name -> baton.v1.AuditRecord.RequestEntry
-	0, // 3: baton.v1.AccessService.RevokeTokens:input_type -> baton.v1.RevokeTokensRequest
-	2, // 4: baton.v1.AccessService.ListAudit:input_type -> baton.v1.ListAuditRequest
-	1, // 5: baton.v1.AccessService.RevokeTokens:output_type -> baton.v1.RevokeTokensResponse
-	3, // 6: baton.v1.AccessService.ListAudit:output_type -> baton.v1.ListAuditResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	8, // 0: baton.v1.IssueTokenRequest.lifetime:type_name -> google.protobuf.Duration
+	9, // 1: baton.v1.IssueTokenResponse.expires:type_name -> google.protobuf.Timestamp
+	6, // 2: baton.v1.ListAuditResponse.records:type_name -> baton.v1.AuditRecord
+	9, // 3: baton.v1.AuditRecord.time:type_name -> google.protobuf.Timestamp
+	7, // 4: baton.v1.AuditRecord.request:type_name -> baton.v1.AuditRecord.RequestEntry
+	0, // 5: baton.v1.AccessService.IssueToken:input_type -> baton.v1.IssueTokenRequest
+	2, // 6: baton.v1.AccessService.RevokeTokens:input_type -> baton.v1.RevokeTokensRequest
+	4, // 7: baton.v1.AccessService.ListAudit:input_type -> baton.v1.ListAuditRequest
+	1, // 8: baton.v1.AccessService.IssueToken:output_type -> baton.v1.IssueTokenResponse
+	3, // 9: baton.v1.AccessService.RevokeTokens:output_type -> baton.v1.RevokeTokensResponse
+	5, // 10: baton.v1.AccessService.ListAudit:output_type -> baton.v1.ListAuditResponse
+	8, // [8:11] is the sub-list for method output_type
+	5, // [5:8] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_access_service_proto_init() }
@@ -477,7 +600,7 @@ func file_baton_v1_access_service_proto_init() {
 	if File_baton_v1_access_service_proto != nil {
 		return
 	}
-	file_baton_v1_access_service_proto_msgTypes[0].OneofWrappers = []any{
+	file_baton_v1_access_service_proto_msgTypes[2].OneofWrappers = []any{
 		(*RevokeTokensRequest_Name)(nil),
 		(*RevokeTokensRequest_Person)(nil),
 		(*RevokeTokensRequest_Token)(nil),
@@ -489,7 +612,7 @@ func file_baton_v1_access_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_access_service_proto_rawDesc), len(file_baton_v1_access_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

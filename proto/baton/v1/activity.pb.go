@@ -23,141 +23,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type SteerActivity_Action int32
-
-const (
-	SteerActivity_ACTION_UNSPECIFIED SteerActivity_Action = 0
-	SteerActivity_ACTION_ABORT       SteerActivity_Action = 1
-	SteerActivity_ACTION_SKIP        SteerActivity_Action = 2
-	SteerActivity_ACTION_COMPENSATE  SteerActivity_Action = 3
-	SteerActivity_ACTION_ASSIGN      SteerActivity_Action = 4
-	SteerActivity_ACTION_UPDATE      SteerActivity_Action = 5
-)
-
-// Enum value maps for SteerActivity_Action.
-var (
-	SteerActivity_Action_name = map[int32]string{
-		0: "ACTION_UNSPECIFIED",
-		1: "ACTION_ABORT",
-		2: "ACTION_SKIP",
-		3: "ACTION_COMPENSATE",
-		4: "ACTION_ASSIGN",
-		5: "ACTION_UPDATE",
-	}
-	SteerActivity_Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED": 0,
-		"ACTION_ABORT":       1,
-		"ACTION_SKIP":        2,
-		"ACTION_COMPENSATE":  3,
-		"ACTION_ASSIGN":      4,
-		"ACTION_UPDATE":      5,
-	}
-)
-
-func (x SteerActivity_Action) Enum() *SteerActivity_Action {
-	p := new(SteerActivity_Action)
-	*p = x
-	return p
-}
-
-func (x SteerActivity_Action) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (SteerActivity_Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_baton_v1_activity_proto_enumTypes[0].Descriptor()
-}
-
-func (SteerActivity_Action) Type() protoreflect.EnumType {
-	return &file_baton_v1_activity_proto_enumTypes[0]
-}
-
-func (x SteerActivity_Action) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use SteerActivity_Action.Descriptor instead.
-func (SteerActivity_Action) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{5, 0}
-}
-
-// Completed, skipped, failed and aborted are last: exactly one of them is sent, and nothing after it.
-type ActivityEvent_Kind int32
-
-const (
-	ActivityEvent_KIND_UNSPECIFIED ActivityEvent_Kind = 0
-	ActivityEvent_KIND_CLAIMED     ActivityEvent_Kind = 1
-	ActivityEvent_KIND_STARTED     ActivityEvent_Kind = 2
-	ActivityEvent_KIND_DELEGATED   ActivityEvent_Kind = 3
-	ActivityEvent_KIND_BACKED_UP   ActivityEvent_Kind = 4
-	ActivityEvent_KIND_COMPLETED   ActivityEvent_Kind = 5
-	ActivityEvent_KIND_SKIPPED     ActivityEvent_Kind = 6
-	ActivityEvent_KIND_FAILED      ActivityEvent_Kind = 7
-	ActivityEvent_KIND_ABORTED     ActivityEvent_Kind = 8
-	ActivityEvent_KIND_RELEASED    ActivityEvent_Kind = 9
-	ActivityEvent_KIND_SILENT      ActivityEvent_Kind = 10
-	ActivityEvent_KIND_BACK        ActivityEvent_Kind = 11
-)
-
-// Enum value maps for ActivityEvent_Kind.
-var (
-	ActivityEvent_Kind_name = map[int32]string{
-		0:  "KIND_UNSPECIFIED",
-		1:  "KIND_CLAIMED",
-		2:  "KIND_STARTED",
-		3:  "KIND_DELEGATED",
-		4:  "KIND_BACKED_UP",
-		5:  "KIND_COMPLETED",
-		6:  "KIND_SKIPPED",
-		7:  "KIND_FAILED",
-		8:  "KIND_ABORTED",
-		9:  "KIND_RELEASED",
-		10: "KIND_SILENT",
-		11: "KIND_BACK",
-	}
-	ActivityEvent_Kind_value = map[string]int32{
-		"KIND_UNSPECIFIED": 0,
-		"KIND_CLAIMED":     1,
-		"KIND_STARTED":     2,
-		"KIND_DELEGATED":   3,
-		"KIND_BACKED_UP":   4,
-		"KIND_COMPLETED":   5,
-		"KIND_SKIPPED":     6,
-		"KIND_FAILED":      7,
-		"KIND_ABORTED":     8,
-		"KIND_RELEASED":    9,
-		"KIND_SILENT":      10,
-		"KIND_BACK":        11,
-	}
-)
-
-func (x ActivityEvent_Kind) Enum() *ActivityEvent_Kind {
-	p := new(ActivityEvent_Kind)
-	*p = x
-	return p
-}
-
-func (x ActivityEvent_Kind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (ActivityEvent_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_baton_v1_activity_proto_enumTypes[1].Descriptor()
-}
-
-func (ActivityEvent_Kind) Type() protoreflect.EnumType {
-	return &file_baton_v1_activity_proto_enumTypes[1]
-}
-
-func (x ActivityEvent_Kind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use ActivityEvent_Kind.Descriptor instead.
-func (ActivityEvent_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{7, 0}
-}
-
 // Point is a position in degrees, WGS 84.
 type Point struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -576,339 +441,6 @@ func (x *ActivityContext) GetNotBefore() *timestamppb.Timestamp {
 	return nil
 }
 
-// StartActivity is a rule's `start`.
-type StartActivity struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The activity type, with its package.
-	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	// The deployment that declares the type.
-	Version uint32 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
-	Role    string `protobuf:"bytes,4,opt,name=role,proto3" json:"role,omitempty"`
-	// In the wire format of the type's input message.
-	Inputs  []byte           `protobuf:"bytes,5,opt,name=inputs,proto3" json:"inputs,omitempty"`
-	Context *ActivityContext `protobuf:"bytes,6,opt,name=context,proto3" json:"context,omitempty"`
-	// The hosted service instance, and its process instance, that started the activity.
-	Service       string `protobuf:"bytes,7,opt,name=service,proto3" json:"service,omitempty"`
-	Instance      string `protobuf:"bytes,8,opt,name=instance,proto3" json:"instance,omitempty"`
-	Correlation   string `protobuf:"bytes,9,opt,name=correlation,proto3" json:"correlation,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *StartActivity) Reset() {
-	*x = StartActivity{}
-	mi := &file_baton_v1_activity_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *StartActivity) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*StartActivity) ProtoMessage() {}
-
-func (x *StartActivity) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use StartActivity.ProtoReflect.Descriptor instead.
-func (*StartActivity) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *StartActivity) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *StartActivity) GetType() string {
-	if x != nil {
-		return x.Type
-	}
-	return ""
-}
-
-func (x *StartActivity) GetVersion() uint32 {
-	if x != nil {
-		return x.Version
-	}
-	return 0
-}
-
-func (x *StartActivity) GetRole() string {
-	if x != nil {
-		return x.Role
-	}
-	return ""
-}
-
-func (x *StartActivity) GetInputs() []byte {
-	if x != nil {
-		return x.Inputs
-	}
-	return nil
-}
-
-func (x *StartActivity) GetContext() *ActivityContext {
-	if x != nil {
-		return x.Context
-	}
-	return nil
-}
-
-func (x *StartActivity) GetService() string {
-	if x != nil {
-		return x.Service
-	}
-	return ""
-}
-
-func (x *StartActivity) GetInstance() string {
-	if x != nil {
-		return x.Instance
-	}
-	return ""
-}
-
-func (x *StartActivity) GetCorrelation() string {
-	if x != nil {
-		return x.Correlation
-	}
-	return ""
-}
-
-// SteerActivity is what a rule does to an activity. In a state that does not allow it, nothing happens.
-type SteerActivity struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Id     string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Action SteerActivity_Action   `protobuf:"varint,2,opt,name=action,proto3,enum=baton.v1.SteerActivity_Action" json:"action,omitempty"`
-	// For ACTION_ASSIGN.
-	User string `protobuf:"bytes,3,opt,name=user,proto3" json:"user,omitempty"`
-	// For ACTION_UPDATE.
-	Context       *ActivityContext `protobuf:"bytes,4,opt,name=context,proto3" json:"context,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SteerActivity) Reset() {
-	*x = SteerActivity{}
-	mi := &file_baton_v1_activity_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SteerActivity) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SteerActivity) ProtoMessage() {}
-
-func (x *SteerActivity) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SteerActivity.ProtoReflect.Descriptor instead.
-func (*SteerActivity) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *SteerActivity) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *SteerActivity) GetAction() SteerActivity_Action {
-	if x != nil {
-		return x.Action
-	}
-	return SteerActivity_ACTION_UNSPECIFIED
-}
-
-func (x *SteerActivity) GetUser() string {
-	if x != nil {
-		return x.User
-	}
-	return ""
-}
-
-func (x *SteerActivity) GetContext() *ActivityContext {
-	if x != nil {
-		return x.Context
-	}
-	return nil
-}
-
-// InstanceEnded commits the completed activities of a process instance.
-type InstanceEnded struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Instance      string                 `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *InstanceEnded) Reset() {
-	*x = InstanceEnded{}
-	mi := &file_baton_v1_activity_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *InstanceEnded) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*InstanceEnded) ProtoMessage() {}
-
-func (x *InstanceEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use InstanceEnded.ProtoReflect.Descriptor instead.
-func (*InstanceEnded) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *InstanceEnded) GetInstance() string {
-	if x != nil {
-		return x.Instance
-	}
-	return ""
-}
-
-// ActivityEvent tells the rules what became of an activity.
-type ActivityEvent struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Activity string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
-	// These three repeat StartActivity.
-	Type        string             `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	Service     string             `protobuf:"bytes,3,opt,name=service,proto3" json:"service,omitempty"`
-	Correlation string             `protobuf:"bytes,4,opt,name=correlation,proto3" json:"correlation,omitempty"`
-	Kind        ActivityEvent_Kind `protobuf:"varint,5,opt,name=kind,proto3,enum=baton.v1.ActivityEvent_Kind" json:"kind,omitempty"`
-	Performer   string             `protobuf:"bytes,6,opt,name=performer,proto3" json:"performer,omitempty"`
-	// For KIND_COMPLETED, in the wire format of the type's result message.
-	Result []byte `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
-	// For KIND_FAILED.
-	Reason        string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ActivityEvent) Reset() {
-	*x = ActivityEvent{}
-	mi := &file_baton_v1_activity_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ActivityEvent) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ActivityEvent) ProtoMessage() {}
-
-func (x *ActivityEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_activity_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ActivityEvent.ProtoReflect.Descriptor instead.
-func (*ActivityEvent) Descriptor() ([]byte, []int) {
-	return file_baton_v1_activity_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *ActivityEvent) GetActivity() string {
-	if x != nil {
-		return x.Activity
-	}
-	return ""
-}
-
-func (x *ActivityEvent) GetType() string {
-	if x != nil {
-		return x.Type
-	}
-	return ""
-}
-
-func (x *ActivityEvent) GetService() string {
-	if x != nil {
-		return x.Service
-	}
-	return ""
-}
-
-func (x *ActivityEvent) GetCorrelation() string {
-	if x != nil {
-		return x.Correlation
-	}
-	return ""
-}
-
-func (x *ActivityEvent) GetKind() ActivityEvent_Kind {
-	if x != nil {
-		return x.Kind
-	}
-	return ActivityEvent_KIND_UNSPECIFIED
-}
-
-func (x *ActivityEvent) GetPerformer() string {
-	if x != nil {
-		return x.Performer
-	}
-	return ""
-}
-
-func (x *ActivityEvent) GetResult() []byte {
-	if x != nil {
-		return x.Result
-	}
-	return nil
-}
-
-func (x *ActivityEvent) GetReason() string {
-	if x != nil {
-		return x.Reason
-	}
-	return ""
-}
-
 var File_baton_v1_activity_proto protoreflect.FileDescriptor
 
 const file_baton_v1_activity_proto_rawDesc = "" +
@@ -973,54 +505,7 @@ const file_baton_v1_activity_proto_rawDesc = "" +
 	"\x04_appB\f\n" +
 	"\n" +
 	"_skippableB\x0e\n" +
-	"\f_backup_role\"\x86\x02\n" +
-	"\rStartActivity\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\tR\x04type\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\rR\aversion\x12\x12\n" +
-	"\x04role\x18\x04 \x01(\tR\x04role\x12\x16\n" +
-	"\x06inputs\x18\x05 \x01(\fR\x06inputs\x123\n" +
-	"\acontext\x18\x06 \x01(\v2\x19.baton.v1.ActivityContextR\acontext\x12\x18\n" +
-	"\aservice\x18\a \x01(\tR\aservice\x12\x1a\n" +
-	"\binstance\x18\b \x01(\tR\binstance\x12 \n" +
-	"\vcorrelation\x18\t \x01(\tR\vcorrelation\"\xa3\x02\n" +
-	"\rSteerActivity\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x126\n" +
-	"\x06action\x18\x02 \x01(\x0e2\x1e.baton.v1.SteerActivity.ActionR\x06action\x12\x12\n" +
-	"\x04user\x18\x03 \x01(\tR\x04user\x123\n" +
-	"\acontext\x18\x04 \x01(\v2\x19.baton.v1.ActivityContextR\acontext\"\x80\x01\n" +
-	"\x06Action\x12\x16\n" +
-	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fACTION_ABORT\x10\x01\x12\x0f\n" +
-	"\vACTION_SKIP\x10\x02\x12\x15\n" +
-	"\x11ACTION_COMPENSATE\x10\x03\x12\x11\n" +
-	"\rACTION_ASSIGN\x10\x04\x12\x11\n" +
-	"\rACTION_UPDATE\x10\x05\"+\n" +
-	"\rInstanceEnded\x12\x1a\n" +
-	"\binstance\x18\x01 \x01(\tR\binstance\"\xe2\x03\n" +
-	"\rActivityEvent\x12\x1a\n" +
-	"\bactivity\x18\x01 \x01(\tR\bactivity\x12\x12\n" +
-	"\x04type\x18\x02 \x01(\tR\x04type\x12\x18\n" +
-	"\aservice\x18\x03 \x01(\tR\aservice\x12 \n" +
-	"\vcorrelation\x18\x04 \x01(\tR\vcorrelation\x120\n" +
-	"\x04kind\x18\x05 \x01(\x0e2\x1c.baton.v1.ActivityEvent.KindR\x04kind\x12\x1c\n" +
-	"\tperformer\x18\x06 \x01(\tR\tperformer\x12\x16\n" +
-	"\x06result\x18\a \x01(\fR\x06result\x12\x16\n" +
-	"\x06reason\x18\b \x01(\tR\x06reason\"\xe4\x01\n" +
-	"\x04Kind\x12\x14\n" +
-	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fKIND_CLAIMED\x10\x01\x12\x10\n" +
-	"\fKIND_STARTED\x10\x02\x12\x12\n" +
-	"\x0eKIND_DELEGATED\x10\x03\x12\x12\n" +
-	"\x0eKIND_BACKED_UP\x10\x04\x12\x12\n" +
-	"\x0eKIND_COMPLETED\x10\x05\x12\x10\n" +
-	"\fKIND_SKIPPED\x10\x06\x12\x0f\n" +
-	"\vKIND_FAILED\x10\a\x12\x10\n" +
-	"\fKIND_ABORTED\x10\b\x12\x11\n" +
-	"\rKIND_RELEASED\x10\t\x12\x0f\n" +
-	"\vKIND_SILENT\x10\n" +
-	"\x12\r\n" +
-	"\tKIND_BACK\x10\vB\x95\x01\n" +
+	"\f_backup_roleB\x95\x01\n" +
 	"\fcom.baton.v1B\rActivityProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -1035,46 +520,35 @@ func file_baton_v1_activity_proto_rawDescGZIP() []byte {
 	return file_baton_v1_activity_proto_rawDescData
 }
 
-var file_baton_v1_activity_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_activity_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_baton_v1_activity_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_baton_v1_activity_proto_goTypes = []any{
-	(SteerActivity_Action)(0),     // 0: baton.v1.SteerActivity.Action
-	(ActivityEvent_Kind)(0),       // 1: baton.v1.ActivityEvent.Kind
-	(*Point)(nil),                 // 2: baton.v1.Point
-	(*Bounds)(nil),                // 3: baton.v1.Bounds
-	(*Names)(nil),                 // 4: baton.v1.Names
-	(*ActivityContext)(nil),       // 5: baton.v1.ActivityContext
-	(*StartActivity)(nil),         // 6: baton.v1.StartActivity
-	(*SteerActivity)(nil),         // 7: baton.v1.SteerActivity
-	(*InstanceEnded)(nil),         // 8: baton.v1.InstanceEnded
-	(*ActivityEvent)(nil),         // 9: baton.v1.ActivityEvent
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*Point)(nil),                 // 0: baton.v1.Point
+	(*Bounds)(nil),                // 1: baton.v1.Bounds
+	(*Names)(nil),                 // 2: baton.v1.Names
+	(*ActivityContext)(nil),       // 3: baton.v1.ActivityContext
+	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 5: google.protobuf.Duration
 }
 var file_baton_v1_activity_proto_depIdxs = []int32{
-	2,  // 0: baton.v1.ActivityContext.at:type_name -> baton.v1.Point
-	4,  // 1: baton.v1.ActivityContext.places:type_name -> baton.v1.Names
-	4,  // 2: baton.v1.ActivityContext.form_factors:type_name -> baton.v1.Names
-	4,  // 3: baton.v1.ActivityContext.networks:type_name -> baton.v1.Names
-	10, // 4: baton.v1.ActivityContext.due:type_name -> google.protobuf.Timestamp
-	11, // 5: baton.v1.ActivityContext.heartbeat:type_name -> google.protobuf.Duration
-	11, // 6: baton.v1.ActivityContext.offline:type_name -> google.protobuf.Duration
-	11, // 7: baton.v1.ActivityContext.grace:type_name -> google.protobuf.Duration
-	11, // 8: baton.v1.ActivityContext.answer:type_name -> google.protobuf.Duration
-	11, // 9: baton.v1.ActivityContext.widen_after:type_name -> google.protobuf.Duration
-	11, // 10: baton.v1.ActivityContext.claim_within:type_name -> google.protobuf.Duration
-	4,  // 11: baton.v1.ActivityContext.same_as:type_name -> baton.v1.Names
-	4,  // 12: baton.v1.ActivityContext.not_same_as:type_name -> baton.v1.Names
-	10, // 13: baton.v1.ActivityContext.not_before:type_name -> google.protobuf.Timestamp
-	5,  // 14: baton.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
-	0,  // 15: baton.v1.SteerActivity.action:type_name -> baton.v1.SteerActivity.Action
-	5,  // 16: baton.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
-	1,  // 17: baton.v1.ActivityEvent.kind:type_name -> baton.v1.ActivityEvent.Kind
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	0,  // 0: baton.v1.ActivityContext.at:type_name -> baton.v1.Point
+	2,  // 1: baton.v1.ActivityContext.places:type_name -> baton.v1.Names
+	2,  // 2: baton.v1.ActivityContext.form_factors:type_name -> baton.v1.Names
+	2,  // 3: baton.v1.ActivityContext.networks:type_name -> baton.v1.Names
+	4,  // 4: baton.v1.ActivityContext.due:type_name -> google.protobuf.Timestamp
+	5,  // 5: baton.v1.ActivityContext.heartbeat:type_name -> google.protobuf.Duration
+	5,  // 6: baton.v1.ActivityContext.offline:type_name -> google.protobuf.Duration
+	5,  // 7: baton.v1.ActivityContext.grace:type_name -> google.protobuf.Duration
+	5,  // 8: baton.v1.ActivityContext.answer:type_name -> google.protobuf.Duration
+	5,  // 9: baton.v1.ActivityContext.widen_after:type_name -> google.protobuf.Duration
+	5,  // 10: baton.v1.ActivityContext.claim_within:type_name -> google.protobuf.Duration
+	2,  // 11: baton.v1.ActivityContext.same_as:type_name -> baton.v1.Names
+	2,  // 12: baton.v1.ActivityContext.not_same_as:type_name -> baton.v1.Names
+	4,  // 13: baton.v1.ActivityContext.not_before:type_name -> google.protobuf.Timestamp
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_activity_proto_init() }
@@ -1088,14 +562,13 @@ func file_baton_v1_activity_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_activity_proto_rawDesc), len(file_baton_v1_activity_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   8,
+			NumEnums:      0,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_baton_v1_activity_proto_goTypes,
 		DependencyIndexes: file_baton_v1_activity_proto_depIdxs,
-		EnumInfos:         file_baton_v1_activity_proto_enumTypes,
 		MessageInfos:      file_baton_v1_activity_proto_msgTypes,
 	}.Build()
 	File_baton_v1_activity_proto = out.File

@@ -353,7 +353,7 @@ type ListActivitiesRequest struct {
 	Creator     string `protobuf:"bytes,7,opt,name=creator,proto3" json:"creator,omitempty"`
 	Instance    string `protobuf:"bytes,8,opt,name=instance,proto3" json:"instance,omitempty"`
 	Correlation string `protobuf:"bytes,9,opt,name=correlation,proto3" json:"correlation,omitempty"`
-	// Activities come in the order of their ids, from the first after this one.
+	// The `next` of the page before.
 	After string `protobuf:"bytes,10,opt,name=after,proto3" json:"after,omitempty"`
 	// 100 if 0, and at most 1,000.
 	Limit uint32 `protobuf:"varint,11,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -479,9 +479,9 @@ func (x *ListActivitiesRequest) GetWithin() *Bounds {
 
 type ListActivitiesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Without inputs, schema, draft, result, ranks and files.
+	// In the order of their ids, and without inputs, schema, draft, result, ranks and files.
 	Activities []*Activity `protobuf:"bytes,1,rep,name=activities,proto3" json:"activities,omitempty"`
-	// What to send as `after` for the next page. Empty on the last.
+	// Empty on the last page.
 	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -535,7 +535,8 @@ type GetStoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The `next` of the page before.
-	After         string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// 100 if 0, and at most 1,000.
 	Limit         uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -735,7 +735,7 @@ var File_baton_v1_backup_proto protoreflect.FileDescriptor
 
 const file_baton_v1_backup_proto_rawDesc = "" +
 	"\n" +
-	"\x15baton/v1/backup.proto\x12\bbaton.v1\x1a\x18baton/v1/directory.proto\x1a\x16baton/v1/journal.proto\"\xb9\v\n" +
+	"\x15baton/v1/backup.proto\x12\bbaton.v1\x1a\x1fbaton/v1/directory_record.proto\x1a\x16baton/v1/journal.proto\"\xb9\v\n" +
 	"\fBackupRecord\x127\n" +
 	"\x06header\x18\x01 \x01(\v2\x1d.baton.v1.BackupRecord.HeaderH\x00R\x06header\x124\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.baton.v1.BackupRecord.ValueH\x00R\x05value\x127\n" +
@@ -845,7 +845,7 @@ func file_baton_v1_backup_proto_init() {
 	if File_baton_v1_backup_proto != nil {
 		return
 	}
-	file_baton_v1_directory_proto_init()
+	file_baton_v1_directory_record_proto_init()
 	file_baton_v1_journal_proto_init()
 	file_baton_v1_backup_proto_msgTypes[0].OneofWrappers = []any{
 		(*BackupRecord_Header_)(nil),

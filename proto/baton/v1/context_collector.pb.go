@@ -1330,7 +1330,7 @@ var File_baton_v1_context_collector_proto protoreflect.FileDescriptor
 
 const file_baton_v1_context_collector_proto_rawDesc = "" +
 	"\n" +
-	" baton/v1/context_collector.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x18baton/v1/directory.proto\x1a\x18baton/v1/listening.proto\x1a\x1fbaton/v1/presence_service.proto\"\xe7\x03\n" +
+	" baton/v1/context_collector.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/directory_record.proto\x1a\x18baton/v1/listening.proto\x1a\x1fbaton/v1/presence_service.proto\"\xe7\x03\n" +
 	"\x15ContextCollectorInput\x126\n" +
 	"\n" +
 	"heartbeats\x18\x01 \x01(\v2\x14.baton.v1.HeartbeatsH\x00R\n" +
@@ -1507,7 +1507,7 @@ func file_baton_v1_context_collector_proto_init() {
 		return
 	}
 	file_baton_v1_activity_proto_init()
-	file_baton_v1_directory_proto_init()
+	file_baton_v1_directory_record_proto_init()
 	file_baton_v1_listening_proto_init()
 	file_baton_v1_presence_service_proto_init()
 	file_baton_v1_context_collector_proto_msgTypes[0].OneofWrappers = []any{

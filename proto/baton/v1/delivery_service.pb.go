@@ -24,9 +24,9 @@ const (
 
 type ListWebhooksRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// They come in the order of their services' names, from the first after this one.
+	// The `next` of the page before.
 	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
-	// At most 1,000, which is also the default.
+	// 100 if 0, and at most 1,000.
 	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -77,8 +77,11 @@ func (x *ListWebhooksRequest) GetLimit() uint32 {
 }
 
 type ListWebhooksResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Webhooks      []*WebhookStatus       `protobuf:"bytes,1,rep,name=webhooks,proto3" json:"webhooks,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their services' names.
+	Webhooks []*WebhookStatus `protobuf:"bytes,1,rep,name=webhooks,proto3" json:"webhooks,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -118,6 +121,13 @@ func (x *ListWebhooksResponse) GetWebhooks() []*WebhookStatus {
 		return x.Webhooks
 	}
 	return nil
+}
+
+func (x *ListWebhooksResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
 }
 
 // WebhookStatus is about a second behind the sender.
@@ -365,9 +375,9 @@ type ListParkedRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
 	Service string `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
-	// They come oldest first, from the first after the one with this id.
+	// The `next` of the page before.
 	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
-	// At most 1,000, which is also the default.
+	// 100 if 0, and at most 1,000.
 	Limit         uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -425,8 +435,11 @@ func (x *ListParkedRequest) GetLimit() uint32 {
 }
 
 type ListParkedResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Events        []*ParkedEvent         `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Oldest first.
+	Events []*ParkedEvent `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -466,6 +479,13 @@ func (x *ListParkedResponse) GetEvents() []*ParkedEvent {
 		return x.Events
 	}
 	return nil
+}
+
+func (x *ListParkedResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
 }
 
 type ResendParkedRequest struct {
@@ -685,9 +705,10 @@ const file_baton_v1_delivery_service_proto_rawDesc = "" +
 	"\x1fbaton/v1/delivery_service.proto\x12\bbaton.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"A\n" +
 	"\x13ListWebhooksRequest\x12\x14\n" +
 	"\x05after\x18\x01 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x02 \x01(\rR\x05limit\"K\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\"_\n" +
 	"\x14ListWebhooksResponse\x123\n" +
-	"\bwebhooks\x18\x01 \x03(\v2\x17.baton.v1.WebhookStatusR\bwebhooks\"\x9c\x03\n" +
+	"\bwebhooks\x18\x01 \x03(\v2\x17.baton.v1.WebhookStatusR\bwebhooks\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"\x9c\x03\n" +
 	"\rWebhookStatus\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x16\n" +
 	"\x06origin\x18\x02 \x01(\tR\x06origin\x12\x1a\n" +
@@ -715,9 +736,10 @@ const file_baton_v1_delivery_service_proto_rawDesc = "" +
 	"\x11ListParkedRequest\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x03 \x01(\rR\x05limit\"C\n" +
+	"\x05limit\x18\x03 \x01(\rR\x05limit\"W\n" +
 	"\x12ListParkedResponse\x12-\n" +
-	"\x06events\x18\x01 \x03(\v2\x15.baton.v1.ParkedEventR\x06events\"S\n" +
+	"\x06events\x18\x01 \x03(\v2\x15.baton.v1.ParkedEventR\x06events\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"S\n" +
 	"\x13ResendParkedRequest\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x10\n" +
 	"\x03ids\x18\x02 \x03(\tR\x03ids\x12\x10\n" +

@@ -66,257 +66,7 @@ func (x Deliver_Encoding) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Deliver_Encoding.Descriptor instead.
 func (Deliver_Encoding) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{6, 0}
-}
-
-// DirectoryEntry is one change to the directory. Its parts take effect together.
-type DirectoryEntry struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Format uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
-	// Rises with each entry, so that one sent twice is applied once.
-	Revision   uint64      `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
-	Deployment *Deployment `protobuf:"bytes,3,opt,name=deployment,proto3" json:"deployment,omitempty"`
-	// Registered, or replaced whole.
-	Services []*ServiceInstance `protobuf:"bytes,4,rep,name=services,proto3" json:"services,omitempty"`
-	Users    []*User            `protobuf:"bytes,5,rep,name=users,proto3" json:"users,omitempty"`
-	Gateways []string           `protobuf:"bytes,6,rep,name=gateways,proto3" json:"gateways,omitempty"`
-	// Names of services, users or gateways that are deregistered.
-	Removed    []string    `protobuf:"bytes,7,rep,name=removed,proto3" json:"removed,omitempty"`
-	Revocation *Revocation `protobuf:"bytes,8,opt,name=revocation,proto3" json:"revocation,omitempty"`
-	Identity   *Identity   `protobuf:"bytes,9,opt,name=identity,proto3" json:"identity,omitempty"`
-	// The last sequence of the deliveries stream. Up to there, events to a name that this entry registers as a service
-	// were for an earlier bearer.
-	Delivered     uint64 `protobuf:"varint,10,opt,name=delivered,proto3" json:"delivered,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *DirectoryEntry) Reset() {
-	*x = DirectoryEntry{}
-	mi := &file_baton_v1_directory_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *DirectoryEntry) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*DirectoryEntry) ProtoMessage() {}
-
-func (x *DirectoryEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use DirectoryEntry.ProtoReflect.Descriptor instead.
-func (*DirectoryEntry) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *DirectoryEntry) GetFormat() uint32 {
-	if x != nil {
-		return x.Format
-	}
-	return 0
-}
-
-func (x *DirectoryEntry) GetRevision() uint64 {
-	if x != nil {
-		return x.Revision
-	}
-	return 0
-}
-
-func (x *DirectoryEntry) GetDeployment() *Deployment {
-	if x != nil {
-		return x.Deployment
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetServices() []*ServiceInstance {
-	if x != nil {
-		return x.Services
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetUsers() []*User {
-	if x != nil {
-		return x.Users
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetGateways() []string {
-	if x != nil {
-		return x.Gateways
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetRemoved() []string {
-	if x != nil {
-		return x.Removed
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetRevocation() *Revocation {
-	if x != nil {
-		return x.Revocation
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetIdentity() *Identity {
-	if x != nil {
-		return x.Identity
-	}
-	return nil
-}
-
-func (x *DirectoryEntry) GetDelivered() uint64 {
-	if x != nil {
-		return x.Delivered
-	}
-	return 0
-}
-
-// Revocation ends tokens.
-type Revocation struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Every token issued so far to this name ends. A person who signed in as an operator is "operator/NAME".
-	Bearer string `protobuf:"bytes,1,opt,name=bearer,proto3" json:"bearer,omitempty"`
-	// The token with this id ends, and those derived from it.
-	TokenId       string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Revocation) Reset() {
-	*x = Revocation{}
-	mi := &file_baton_v1_directory_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Revocation) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Revocation) ProtoMessage() {}
-
-func (x *Revocation) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Revocation.ProtoReflect.Descriptor instead.
-func (*Revocation) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Revocation) GetBearer() string {
-	if x != nil {
-		return x.Bearer
-	}
-	return ""
-}
-
-func (x *Revocation) GetTokenId() string {
-	if x != nil {
-		return x.TokenId
-	}
-	return ""
-}
-
-// Identity ties a user to the one account, at an OpenID Connect provider, that may sign in as that user.
-type Identity struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Or "operator/NAME", for a person who operates Baton under that name.
-	User string `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
-	// The issuer, a space, and the subject.
-	Account string `protobuf:"bytes,2,opt,name=account,proto3" json:"account,omitempty"`
-	// Signing in registered the user, and no operator did.
-	SelfRegistered bool `protobuf:"varint,3,opt,name=self_registered,json=selfRegistered,proto3" json:"self_registered,omitempty"`
-	// The user's roles have come from a claim.
-	ClaimedRoles  bool `protobuf:"varint,4,opt,name=claimed_roles,json=claimedRoles,proto3" json:"claimed_roles,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Identity) Reset() {
-	*x = Identity{}
-	mi := &file_baton_v1_directory_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Identity) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Identity) ProtoMessage() {}
-
-func (x *Identity) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Identity.ProtoReflect.Descriptor instead.
-func (*Identity) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *Identity) GetUser() string {
-	if x != nil {
-		return x.User
-	}
-	return ""
-}
-
-func (x *Identity) GetAccount() string {
-	if x != nil {
-		return x.Account
-	}
-	return ""
-}
-
-func (x *Identity) GetSelfRegistered() bool {
-	if x != nil {
-		return x.SelfRegistered
-	}
-	return false
-}
-
-func (x *Identity) GetClaimedRoles() bool {
-	if x != nil {
-		return x.ClaimedRoles
-	}
-	return false
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{3, 0}
 }
 
 // Deployment is one immutable version of the rules.
@@ -331,7 +81,7 @@ type Deployment struct {
 
 func (x *Deployment) Reset() {
 	*x = Deployment{}
-	mi := &file_baton_v1_directory_proto_msgTypes[3]
+	mi := &file_baton_v1_directory_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -343,7 +93,7 @@ func (x *Deployment) String() string {
 func (*Deployment) ProtoMessage() {}
 
 func (x *Deployment) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[3]
+	mi := &file_baton_v1_directory_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -356,7 +106,7 @@ func (x *Deployment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deployment.ProtoReflect.Descriptor instead.
 func (*Deployment) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{3}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Deployment) GetVersion() uint32 {
@@ -383,7 +133,7 @@ type SourceFile struct {
 
 func (x *SourceFile) Reset() {
 	*x = SourceFile{}
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -395,7 +145,7 @@ func (x *SourceFile) String() string {
 func (*SourceFile) ProtoMessage() {}
 
 func (x *SourceFile) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[4]
+	mi := &file_baton_v1_directory_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -408,7 +158,7 @@ func (x *SourceFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFile.ProtoReflect.Descriptor instead.
 func (*SourceFile) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *SourceFile) GetPath() string {
@@ -444,7 +194,7 @@ type ServiceInstance struct {
 
 func (x *ServiceInstance) Reset() {
 	*x = ServiceInstance{}
-	mi := &file_baton_v1_directory_proto_msgTypes[5]
+	mi := &file_baton_v1_directory_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -456,7 +206,7 @@ func (x *ServiceInstance) String() string {
 func (*ServiceInstance) ProtoMessage() {}
 
 func (x *ServiceInstance) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[5]
+	mi := &file_baton_v1_directory_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -469,7 +219,7 @@ func (x *ServiceInstance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceInstance.ProtoReflect.Descriptor instead.
 func (*ServiceInstance) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{5}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ServiceInstance) GetName() string {
@@ -538,7 +288,7 @@ type Deliver struct {
 
 func (x *Deliver) Reset() {
 	*x = Deliver{}
-	mi := &file_baton_v1_directory_proto_msgTypes[6]
+	mi := &file_baton_v1_directory_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -550,7 +300,7 @@ func (x *Deliver) String() string {
 func (*Deliver) ProtoMessage() {}
 
 func (x *Deliver) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[6]
+	mi := &file_baton_v1_directory_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -563,7 +313,7 @@ func (x *Deliver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deliver.ProtoReflect.Descriptor instead.
 func (*Deliver) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{6}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Deliver) GetWebhook() string {
@@ -638,7 +388,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_baton_v1_directory_proto_msgTypes[7]
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -650,7 +400,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_proto_msgTypes[7]
+	mi := &file_baton_v1_directory_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -663,7 +413,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_proto_rawDescGZIP(), []int{7}
+	return file_baton_v1_directory_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *User) GetName() string {
@@ -705,32 +455,7 @@ var File_baton_v1_directory_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_proto_rawDesc = "" +
 	"\n" +
-	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"\x91\x03\n" +
-	"\x0eDirectoryEntry\x12\x16\n" +
-	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
-	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
-	"\n" +
-	"deployment\x18\x03 \x01(\v2\x14.baton.v1.DeploymentR\n" +
-	"deployment\x125\n" +
-	"\bservices\x18\x04 \x03(\v2\x19.baton.v1.ServiceInstanceR\bservices\x12$\n" +
-	"\x05users\x18\x05 \x03(\v2\x0e.baton.v1.UserR\x05users\x12\x1a\n" +
-	"\bgateways\x18\x06 \x03(\tR\bgateways\x12\x18\n" +
-	"\aremoved\x18\a \x03(\tR\aremoved\x124\n" +
-	"\n" +
-	"revocation\x18\b \x01(\v2\x14.baton.v1.RevocationR\n" +
-	"revocation\x12.\n" +
-	"\bidentity\x18\t \x01(\v2\x12.baton.v1.IdentityR\bidentity\x12\x1c\n" +
-	"\tdelivered\x18\n" +
-	" \x01(\x04R\tdelivered\"?\n" +
-	"\n" +
-	"Revocation\x12\x16\n" +
-	"\x06bearer\x18\x01 \x01(\tR\x06bearer\x12\x19\n" +
-	"\btoken_id\x18\x02 \x01(\tR\atokenId\"\x86\x01\n" +
-	"\bIdentity\x12\x12\n" +
-	"\x04user\x18\x01 \x01(\tR\x04user\x12\x18\n" +
-	"\aaccount\x18\x02 \x01(\tR\aaccount\x12'\n" +
-	"\x0fself_registered\x18\x03 \x01(\bR\x0eselfRegistered\x12#\n" +
-	"\rclaimed_roles\x18\x04 \x01(\bR\fclaimedRoles\"R\n" +
+	"\x18baton/v1/directory.proto\x12\bbaton.v1\x1a\x15baton/v1/format.proto\x1a\x1egoogle/protobuf/duration.proto\"R\n" +
 	"\n" +
 	"Deployment\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12*\n" +
@@ -783,36 +508,28 @@ func file_baton_v1_directory_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_directory_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_baton_v1_directory_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_baton_v1_directory_proto_goTypes = []any{
 	(Deliver_Encoding)(0),       // 0: baton.v1.Deliver.Encoding
-	(*DirectoryEntry)(nil),      // 1: baton.v1.DirectoryEntry
-	(*Revocation)(nil),          // 2: baton.v1.Revocation
-	(*Identity)(nil),            // 3: baton.v1.Identity
-	(*Deployment)(nil),          // 4: baton.v1.Deployment
-	(*SourceFile)(nil),          // 5: baton.v1.SourceFile
-	(*ServiceInstance)(nil),     // 6: baton.v1.ServiceInstance
-	(*Deliver)(nil),             // 7: baton.v1.Deliver
-	(*User)(nil),                // 8: baton.v1.User
-	(*Format)(nil),              // 9: baton.v1.Format
-	(*durationpb.Duration)(nil), // 10: google.protobuf.Duration
+	(*Deployment)(nil),          // 1: baton.v1.Deployment
+	(*SourceFile)(nil),          // 2: baton.v1.SourceFile
+	(*ServiceInstance)(nil),     // 3: baton.v1.ServiceInstance
+	(*Deliver)(nil),             // 4: baton.v1.Deliver
+	(*User)(nil),                // 5: baton.v1.User
+	(*Format)(nil),              // 6: baton.v1.Format
+	(*durationpb.Duration)(nil), // 7: google.protobuf.Duration
 }
 var file_baton_v1_directory_proto_depIdxs = []int32{
-	4,  // 0: baton.v1.DirectoryEntry.deployment:type_name -> baton.v1.Deployment
-	6,  // 1: baton.v1.DirectoryEntry.services:type_name -> baton.v1.ServiceInstance
-	8,  // 2: baton.v1.DirectoryEntry.users:type_name -> baton.v1.User
-	2,  // 3: baton.v1.DirectoryEntry.revocation:type_name -> baton.v1.Revocation
-	3,  // 4: baton.v1.DirectoryEntry.identity:type_name -> baton.v1.Identity
-	5,  // 5: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
-	7,  // 6: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
-	9,  // 7: baton.v1.ServiceInstance.formats:type_name -> baton.v1.Format
-	10, // 8: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
-	0,  // 9: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	2, // 0: baton.v1.Deployment.files:type_name -> baton.v1.SourceFile
+	4, // 1: baton.v1.ServiceInstance.deliver:type_name -> baton.v1.Deliver
+	6, // 2: baton.v1.ServiceInstance.formats:type_name -> baton.v1.Format
+	7, // 3: baton.v1.Deliver.give_up_after:type_name -> google.protobuf.Duration
+	0, // 4: baton.v1.Deliver.encoding:type_name -> baton.v1.Deliver.Encoding
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_directory_proto_init() }
@@ -827,7 +544,7 @@ func file_baton_v1_directory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_directory_proto_rawDesc), len(file_baton_v1_directory_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

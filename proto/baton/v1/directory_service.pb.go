@@ -9,8 +9,6 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-	durationpb "google.golang.org/protobuf/types/known/durationpb"
-	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -135,9 +133,9 @@ type ListDirectoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Services, users or gateways.
 	Kind DirectoryKind `protobuf:"varint,1,opt,name=kind,proto3,enum=baton.v1.DirectoryKind" json:"kind,omitempty"`
-	// They come in the order of their names, from the first after this one.
+	// The `next` of the page before.
 	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
-	// At most 1,000, which is also the default.
+	// 100 if 0, and at most 1,000.
 	Limit         uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -195,10 +193,13 @@ func (x *ListDirectoryRequest) GetLimit() uint32 {
 }
 
 type ListDirectoryResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Services      []*ListedService       `protobuf:"bytes,1,rep,name=services,proto3" json:"services,omitempty"`
-	Users         []*User                `protobuf:"bytes,2,rep,name=users,proto3" json:"users,omitempty"`
-	Gateways      []string               `protobuf:"bytes,3,rep,name=gateways,proto3" json:"gateways,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those of the kind that was asked for, in the order of their names.
+	Services []*ListedService `protobuf:"bytes,1,rep,name=services,proto3" json:"services,omitempty"`
+	Users    []*User          `protobuf:"bytes,2,rep,name=users,proto3" json:"users,omitempty"`
+	Gateways []string         `protobuf:"bytes,3,rep,name=gateways,proto3" json:"gateways,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,4,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +253,13 @@ func (x *ListDirectoryResponse) GetGateways() []string {
 		return x.Gateways
 	}
 	return nil
+}
+
+func (x *ListDirectoryResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
 }
 
 type ListedService struct {
@@ -501,112 +509,6 @@ func (x *DirectoryChange) GetDetail() string {
 	return ""
 }
 
-type IssueTokenRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A service, a user, a gateway or "operator".
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// 30 days if left out.
-	Lifetime      *durationpb.Duration `protobuf:"bytes,2,opt,name=lifetime,proto3" json:"lifetime,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *IssueTokenRequest) Reset() {
-	*x = IssueTokenRequest{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *IssueTokenRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*IssueTokenRequest) ProtoMessage() {}
-
-func (x *IssueTokenRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use IssueTokenRequest.ProtoReflect.Descriptor instead.
-func (*IssueTokenRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *IssueTokenRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *IssueTokenRequest) GetLifetime() *durationpb.Duration {
-	if x != nil {
-		return x.Lifetime
-	}
-	return nil
-}
-
-type IssueTokenResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
-	Expires       *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expires,proto3" json:"expires,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *IssueTokenResponse) Reset() {
-	*x = IssueTokenResponse{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *IssueTokenResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*IssueTokenResponse) ProtoMessage() {}
-
-func (x *IssueTokenResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use IssueTokenResponse.ProtoReflect.Descriptor instead.
-func (*IssueTokenResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *IssueTokenResponse) GetToken() string {
-	if x != nil {
-		return x.Token
-	}
-	return ""
-}
-
-func (x *IssueTokenResponse) GetExpires() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Expires
-	}
-	return nil
-}
-
 type ApplyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// All of the rules. With none, the deployed ones stay.
@@ -624,7 +526,7 @@ type ApplyRequest struct {
 
 func (x *ApplyRequest) Reset() {
 	*x = ApplyRequest{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[8]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +538,7 @@ func (x *ApplyRequest) String() string {
 func (*ApplyRequest) ProtoMessage() {}
 
 func (x *ApplyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[8]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +551,7 @@ func (x *ApplyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyRequest.ProtoReflect.Descriptor instead.
 func (*ApplyRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{8}
+	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ApplyRequest) GetFiles() []*SourceFile {
@@ -707,7 +609,7 @@ type ApplyResponse struct {
 
 func (x *ApplyResponse) Reset() {
 	*x = ApplyResponse{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[9]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +621,7 @@ func (x *ApplyResponse) String() string {
 func (*ApplyResponse) ProtoMessage() {}
 
 func (x *ApplyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[9]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +634,7 @@ func (x *ApplyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyResponse.ProtoReflect.Descriptor instead.
 func (*ApplyResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{9}
+	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ApplyResponse) GetChanges() []*DirectoryChange {
@@ -766,7 +668,7 @@ type GetDeploymentRequest struct {
 
 func (x *GetDeploymentRequest) Reset() {
 	*x = GetDeploymentRequest{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[10]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -778,7 +680,7 @@ func (x *GetDeploymentRequest) String() string {
 func (*GetDeploymentRequest) ProtoMessage() {}
 
 func (x *GetDeploymentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[10]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -791,7 +693,7 @@ func (x *GetDeploymentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDeploymentRequest.ProtoReflect.Descriptor instead.
 func (*GetDeploymentRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{10}
+	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetDeploymentRequest) GetVersion() uint32 {
@@ -810,7 +712,7 @@ type GetDeploymentResponse struct {
 
 func (x *GetDeploymentResponse) Reset() {
 	*x = GetDeploymentResponse{}
-	mi := &file_baton_v1_directory_service_proto_msgTypes[11]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +724,7 @@ func (x *GetDeploymentResponse) String() string {
 func (*GetDeploymentResponse) ProtoMessage() {}
 
 func (x *GetDeploymentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_directory_service_proto_msgTypes[11]
+	mi := &file_baton_v1_directory_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +737,7 @@ func (x *GetDeploymentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDeploymentResponse.ProtoReflect.Descriptor instead.
 func (*GetDeploymentResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{11}
+	return file_baton_v1_directory_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetDeploymentResponse) GetDeployment() *Deployment {
@@ -849,15 +751,16 @@ var File_baton_v1_directory_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_directory_service_proto_rawDesc = "" +
 	"\n" +
-	" baton/v1/directory_service.proto\x12\bbaton.v1\x1a\x18baton/v1/directory.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"o\n" +
+	" baton/v1/directory_service.proto\x12\bbaton.v1\x1a\x18baton/v1/directory.proto\"o\n" +
 	"\x14ListDirectoryRequest\x12+\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x17.baton.v1.DirectoryKindR\x04kind\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x03 \x01(\rR\x05limit\"\x8e\x01\n" +
+	"\x05limit\x18\x03 \x01(\rR\x05limit\"\xa2\x01\n" +
 	"\x15ListDirectoryResponse\x123\n" +
 	"\bservices\x18\x01 \x03(\v2\x17.baton.v1.ListedServiceR\bservices\x12$\n" +
 	"\x05users\x18\x02 \x03(\v2\x0e.baton.v1.UserR\x05users\x12\x1a\n" +
-	"\bgateways\x18\x03 \x03(\tR\bgateways\"\\\n" +
+	"\bgateways\x18\x03 \x03(\tR\bgateways\x12\x12\n" +
+	"\x04next\x18\x04 \x01(\tR\x04next\"\\\n" +
 	"\rListedService\x123\n" +
 	"\aservice\x18\x01 \x01(\v2\x19.baton.v1.ServiceInstanceR\aservice\x12\x16\n" +
 	"\x06hosted\x18\x02 \x01(\bR\x06hosted\"\xc2\x01\n" +
@@ -879,13 +782,7 @@ const file_baton_v1_directory_service_proto_rawDesc = "" +
 	"\n" +
 	"ACTION_ADD\x10\x01\x12\x11\n" +
 	"\rACTION_CHANGE\x10\x02\x12\x11\n" +
-	"\rACTION_REMOVE\x10\x03\"^\n" +
-	"\x11IssueTokenRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
-	"\blifetime\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\blifetime\"e\n" +
-	"\x12IssueTokenResponse\x12\x19\n" +
-	"\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01R\x05token\x124\n" +
-	"\aexpires\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"\xe2\x01\n" +
+	"\rACTION_REMOVE\x10\x03\"\xe2\x01\n" +
 	"\fApplyRequest\x12*\n" +
 	"\x05files\x18\x01 \x03(\v2\x14.baton.v1.SourceFileR\x05files\x125\n" +
 	"\bservices\x18\x02 \x03(\v2\x19.baton.v1.ServiceInstanceR\bservices\x12$\n" +
@@ -908,12 +805,10 @@ const file_baton_v1_directory_service_proto_rawDesc = "" +
 	"\x16DIRECTORY_KIND_SERVICE\x10\x01\x12\x17\n" +
 	"\x13DIRECTORY_KIND_USER\x10\x02\x12\x1a\n" +
 	"\x16DIRECTORY_KIND_GATEWAY\x10\x03\x12\x18\n" +
-	"\x14DIRECTORY_KIND_RULES\x10\x042\x8f\x02\n" +
+	"\x14DIRECTORY_KIND_RULES\x10\x042\xc6\x01\n" +
 	"\x10DirectoryService\x12U\n" +
 	"\rListDirectory\x12\x1e.baton.v1.ListDirectoryRequest\x1a\x1f.baton.v1.ListDirectoryResponse\"\x03\x90\x02\x01\x12[\n" +
-	"\x0fChangeDirectory\x12 .baton.v1.ChangeDirectoryRequest\x1a!.baton.v1.ChangeDirectoryResponse\"\x03\x90\x02\x02\x12G\n" +
-	"\n" +
-	"IssueToken\x12\x1b.baton.v1.IssueTokenRequest\x1a\x1c.baton.v1.IssueTokenResponse2\xa9\x01\n" +
+	"\x0fChangeDirectory\x12 .baton.v1.ChangeDirectoryRequest\x1a!.baton.v1.ChangeDirectoryResponse\"\x03\x90\x02\x022\xa9\x01\n" +
 	"\x11DeploymentService\x12=\n" +
 	"\x05Apply\x12\x16.baton.v1.ApplyRequest\x1a\x17.baton.v1.ApplyResponse\"\x03\x90\x02\x02\x12U\n" +
 	"\rGetDeployment\x12\x1e.baton.v1.GetDeploymentRequest\x1a\x1f.baton.v1.GetDeploymentResponse\"\x03\x90\x02\x01B\x9d\x01\n" +
@@ -932,7 +827,7 @@ func file_baton_v1_directory_service_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_directory_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_directory_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_baton_v1_directory_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_baton_v1_directory_service_proto_goTypes = []any{
 	(DirectoryKind)(0),              // 0: baton.v1.DirectoryKind
 	(DirectoryChange_Action)(0),     // 1: baton.v1.DirectoryChange.Action
@@ -942,51 +837,43 @@ var file_baton_v1_directory_service_proto_goTypes = []any{
 	(*ChangeDirectoryRequest)(nil),  // 5: baton.v1.ChangeDirectoryRequest
 	(*ChangeDirectoryResponse)(nil), // 6: baton.v1.ChangeDirectoryResponse
 	(*DirectoryChange)(nil),         // 7: baton.v1.DirectoryChange
-	(*IssueTokenRequest)(nil),       // 8: baton.v1.IssueTokenRequest
-	(*IssueTokenResponse)(nil),      // 9: baton.v1.IssueTokenResponse
-	(*ApplyRequest)(nil),            // 10: baton.v1.ApplyRequest
-	(*ApplyResponse)(nil),           // 11: baton.v1.ApplyResponse
-	(*GetDeploymentRequest)(nil),    // 12: baton.v1.GetDeploymentRequest
-	(*GetDeploymentResponse)(nil),   // 13: baton.v1.GetDeploymentResponse
-	(*User)(nil),                    // 14: baton.v1.User
-	(*ServiceInstance)(nil),         // 15: baton.v1.ServiceInstance
-	(*durationpb.Duration)(nil),     // 16: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),   // 17: google.protobuf.Timestamp
-	(*SourceFile)(nil),              // 18: baton.v1.SourceFile
-	(*Deployment)(nil),              // 19: baton.v1.Deployment
+	(*ApplyRequest)(nil),            // 8: baton.v1.ApplyRequest
+	(*ApplyResponse)(nil),           // 9: baton.v1.ApplyResponse
+	(*GetDeploymentRequest)(nil),    // 10: baton.v1.GetDeploymentRequest
+	(*GetDeploymentResponse)(nil),   // 11: baton.v1.GetDeploymentResponse
+	(*User)(nil),                    // 12: baton.v1.User
+	(*ServiceInstance)(nil),         // 13: baton.v1.ServiceInstance
+	(*SourceFile)(nil),              // 14: baton.v1.SourceFile
+	(*Deployment)(nil),              // 15: baton.v1.Deployment
 }
 var file_baton_v1_directory_service_proto_depIdxs = []int32{
 	0,  // 0: baton.v1.ListDirectoryRequest.kind:type_name -> baton.v1.DirectoryKind
 	4,  // 1: baton.v1.ListDirectoryResponse.services:type_name -> baton.v1.ListedService
-	14, // 2: baton.v1.ListDirectoryResponse.users:type_name -> baton.v1.User
-	15, // 3: baton.v1.ListedService.service:type_name -> baton.v1.ServiceInstance
-	15, // 4: baton.v1.ChangeDirectoryRequest.services:type_name -> baton.v1.ServiceInstance
-	14, // 5: baton.v1.ChangeDirectoryRequest.users:type_name -> baton.v1.User
+	12, // 2: baton.v1.ListDirectoryResponse.users:type_name -> baton.v1.User
+	13, // 3: baton.v1.ListedService.service:type_name -> baton.v1.ServiceInstance
+	13, // 4: baton.v1.ChangeDirectoryRequest.services:type_name -> baton.v1.ServiceInstance
+	12, // 5: baton.v1.ChangeDirectoryRequest.users:type_name -> baton.v1.User
 	7,  // 6: baton.v1.ChangeDirectoryResponse.changes:type_name -> baton.v1.DirectoryChange
 	1,  // 7: baton.v1.DirectoryChange.action:type_name -> baton.v1.DirectoryChange.Action
 	0,  // 8: baton.v1.DirectoryChange.kind:type_name -> baton.v1.DirectoryKind
-	16, // 9: baton.v1.IssueTokenRequest.lifetime:type_name -> google.protobuf.Duration
-	17, // 10: baton.v1.IssueTokenResponse.expires:type_name -> google.protobuf.Timestamp
-	18, // 11: baton.v1.ApplyRequest.files:type_name -> baton.v1.SourceFile
-	15, // 12: baton.v1.ApplyRequest.services:type_name -> baton.v1.ServiceInstance
-	14, // 13: baton.v1.ApplyRequest.users:type_name -> baton.v1.User
-	7,  // 14: baton.v1.ApplyResponse.changes:type_name -> baton.v1.DirectoryChange
-	19, // 15: baton.v1.GetDeploymentResponse.deployment:type_name -> baton.v1.Deployment
-	2,  // 16: baton.v1.DirectoryService.ListDirectory:input_type -> baton.v1.ListDirectoryRequest
-	5,  // 17: baton.v1.DirectoryService.ChangeDirectory:input_type -> baton.v1.ChangeDirectoryRequest
-	8,  // 18: baton.v1.DirectoryService.IssueToken:input_type -> baton.v1.IssueTokenRequest
-	10, // 19: baton.v1.DeploymentService.Apply:input_type -> baton.v1.ApplyRequest
-	12, // 20: baton.v1.DeploymentService.GetDeployment:input_type -> baton.v1.GetDeploymentRequest
-	3,  // 21: baton.v1.DirectoryService.ListDirectory:output_type -> baton.v1.ListDirectoryResponse
-	6,  // 22: baton.v1.DirectoryService.ChangeDirectory:output_type -> baton.v1.ChangeDirectoryResponse
-	9,  // 23: baton.v1.DirectoryService.IssueToken:output_type -> baton.v1.IssueTokenResponse
-	11, // 24: baton.v1.DeploymentService.Apply:output_type -> baton.v1.ApplyResponse
-	13, // 25: baton.v1.DeploymentService.GetDeployment:output_type -> baton.v1.GetDeploymentResponse
-	21, // [21:26] is the sub-list for method output_type
-	16, // [16:21] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	14, // 9: baton.v1.ApplyRequest.files:type_name -> baton.v1.SourceFile
+	13, // 10: baton.v1.ApplyRequest.services:type_name -> baton.v1.ServiceInstance
+	12, // 11: baton.v1.ApplyRequest.users:type_name -> baton.v1.User
+	7,  // 12: baton.v1.ApplyResponse.changes:type_name -> baton.v1.DirectoryChange
+	15, // 13: baton.v1.GetDeploymentResponse.deployment:type_name -> baton.v1.Deployment
+	2,  // 14: baton.v1.DirectoryService.ListDirectory:input_type -> baton.v1.ListDirectoryRequest
+	5,  // 15: baton.v1.DirectoryService.ChangeDirectory:input_type -> baton.v1.ChangeDirectoryRequest
+	8,  // 16: baton.v1.DeploymentService.Apply:input_type -> baton.v1.ApplyRequest
+	10, // 17: baton.v1.DeploymentService.GetDeployment:input_type -> baton.v1.GetDeploymentRequest
+	3,  // 18: baton.v1.DirectoryService.ListDirectory:output_type -> baton.v1.ListDirectoryResponse
+	6,  // 19: baton.v1.DirectoryService.ChangeDirectory:output_type -> baton.v1.ChangeDirectoryResponse
+	9,  // 20: baton.v1.DeploymentService.Apply:output_type -> baton.v1.ApplyResponse
+	11, // 21: baton.v1.DeploymentService.GetDeployment:output_type -> baton.v1.GetDeploymentResponse
+	18, // [18:22] is the sub-list for method output_type
+	14, // [14:18] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_directory_service_proto_init() }
@@ -1001,7 +888,7 @@ func file_baton_v1_directory_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_directory_service_proto_rawDesc), len(file_baton_v1_directory_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -9,7 +9,6 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -112,83 +111,18 @@ func (x *Event) GetData() []byte {
 	return nil
 }
 
-// Delivery is one event for any number of service instances.
-type Delivery struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Event         *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
-	Receivers     []string               `protobuf:"bytes,2,rep,name=receivers,proto3" json:"receivers,omitempty"`
-	Time          *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Delivery) Reset() {
-	*x = Delivery{}
-	mi := &file_baton_v1_event_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Delivery) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Delivery) ProtoMessage() {}
-
-func (x *Delivery) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_event_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Delivery.ProtoReflect.Descriptor instead.
-func (*Delivery) Descriptor() ([]byte, []int) {
-	return file_baton_v1_event_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Delivery) GetEvent() *Event {
-	if x != nil {
-		return x.Event
-	}
-	return nil
-}
-
-func (x *Delivery) GetReceivers() []string {
-	if x != nil {
-		return x.Receivers
-	}
-	return nil
-}
-
-func (x *Delivery) GetTime() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Time
-	}
-	return nil
-}
-
 var File_baton_v1_event_proto protoreflect.FileDescriptor
 
 const file_baton_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x14baton/v1/event.proto\x12\bbaton.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x01\n" +
+	"\x14baton/v1/event.proto\x12\bbaton.v1\"\x91\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06sender\x18\x02 \x01(\tR\x06sender\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12\x16\n" +
 	"\x06origin\x18\x04 \x01(\tR\x06origin\x12 \n" +
 	"\vcorrelation\x18\x05 \x01(\tR\vcorrelation\x12\x12\n" +
-	"\x04data\x18\x06 \x01(\fR\x04data\"\x7f\n" +
-	"\bDelivery\x12%\n" +
-	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1c\n" +
-	"\treceivers\x18\x02 \x03(\tR\treceivers\x12.\n" +
-	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\x92\x01\n" +
+	"\x04data\x18\x06 \x01(\fR\x04dataB\x92\x01\n" +
 	"\fcom.baton.v1B\n" +
 	"EventProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
@@ -204,20 +138,16 @@ func file_baton_v1_event_proto_rawDescGZIP() []byte {
 	return file_baton_v1_event_proto_rawDescData
 }
 
-var file_baton_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_baton_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_baton_v1_event_proto_goTypes = []any{
-	(*Event)(nil),                 // 0: baton.v1.Event
-	(*Delivery)(nil),              // 1: baton.v1.Delivery
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*Event)(nil), // 0: baton.v1.Event
 }
 var file_baton_v1_event_proto_depIdxs = []int32{
-	0, // 0: baton.v1.Delivery.event:type_name -> baton.v1.Event
-	2, // 1: baton.v1.Delivery.time:type_name -> google.protobuf.Timestamp
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	0, // [0:0] is the sub-list for method output_type
+	0, // [0:0] is the sub-list for method input_type
+	0, // [0:0] is the sub-list for extension type_name
+	0, // [0:0] is the sub-list for extension extendee
+	0, // [0:0] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_event_proto_init() }
@@ -231,7 +161,7 @@ func file_baton_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_event_proto_rawDesc), len(file_baton_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -9,6 +9,7 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -20,6 +21,93 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type InstanceEntry_Kind int32
+
+const (
+	InstanceEntry_KIND_UNSPECIFIED      InstanceEntry_Kind = 0
+	InstanceEntry_KIND_STARTED          InstanceEntry_Kind = 1
+	InstanceEntry_KIND_RECEIVED         InstanceEntry_Kind = 2
+	InstanceEntry_KIND_SENT             InstanceEntry_Kind = 3
+	InstanceEntry_KIND_TIMER            InstanceEntry_Kind = 4
+	InstanceEntry_KIND_ACTIVITY_STARTED InstanceEntry_Kind = 5
+	InstanceEntry_KIND_ENDED            InstanceEntry_Kind = 6
+	InstanceEntry_KIND_INCIDENT         InstanceEntry_Kind = 7
+	InstanceEntry_KIND_RESOLVED         InstanceEntry_Kind = 8
+	InstanceEntry_KIND_BOUNCED          InstanceEntry_Kind = 9
+	InstanceEntry_KIND_HELD             InstanceEntry_Kind = 10
+	// Neither taken nor bounced.
+	InstanceEntry_KIND_DROPPED   InstanceEntry_Kind = 11
+	InstanceEntry_KIND_DUPLICATE InstanceEntry_Kind = 12
+	InstanceEntry_KIND_LOG       InstanceEntry_Kind = 13
+	// The operator named in the detail published the event, in its sender's name.
+	InstanceEntry_KIND_TEST InstanceEntry_Kind = 14
+)
+
+// Enum value maps for InstanceEntry_Kind.
+var (
+	InstanceEntry_Kind_name = map[int32]string{
+		0:  "KIND_UNSPECIFIED",
+		1:  "KIND_STARTED",
+		2:  "KIND_RECEIVED",
+		3:  "KIND_SENT",
+		4:  "KIND_TIMER",
+		5:  "KIND_ACTIVITY_STARTED",
+		6:  "KIND_ENDED",
+		7:  "KIND_INCIDENT",
+		8:  "KIND_RESOLVED",
+		9:  "KIND_BOUNCED",
+		10: "KIND_HELD",
+		11: "KIND_DROPPED",
+		12: "KIND_DUPLICATE",
+		13: "KIND_LOG",
+		14: "KIND_TEST",
+	}
+	InstanceEntry_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED":      0,
+		"KIND_STARTED":          1,
+		"KIND_RECEIVED":         2,
+		"KIND_SENT":             3,
+		"KIND_TIMER":            4,
+		"KIND_ACTIVITY_STARTED": 5,
+		"KIND_ENDED":            6,
+		"KIND_INCIDENT":         7,
+		"KIND_RESOLVED":         8,
+		"KIND_BOUNCED":          9,
+		"KIND_HELD":             10,
+		"KIND_DROPPED":          11,
+		"KIND_DUPLICATE":        12,
+		"KIND_LOG":              13,
+		"KIND_TEST":             14,
+	}
+)
+
+func (x InstanceEntry_Kind) Enum() *InstanceEntry_Kind {
+	p := new(InstanceEntry_Kind)
+	*p = x
+	return p
+}
+
+func (x InstanceEntry_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (InstanceEntry_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_baton_v1_history_service_proto_enumTypes[0].Descriptor()
+}
+
+func (InstanceEntry_Kind) Type() protoreflect.EnumType {
+	return &file_baton_v1_history_service_proto_enumTypes[0]
+}
+
+func (x InstanceEntry_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use InstanceEntry_Kind.Descriptor instead.
+func (InstanceEntry_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{5, 0}
+}
 
 type ListHistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -307,11 +395,186 @@ func (x *HistoryLine) GetData() string {
 	return ""
 }
 
+// InstanceEntry is one line of the rule broker's history.
+type InstanceEntry struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Kind    InstanceEntry_Kind     `protobuf:"varint,1,opt,name=kind,proto3,enum=baton.v1.InstanceEntry_Kind" json:"kind,omitempty"`
+	Time    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	Service string                 `protobuf:"bytes,3,opt,name=service,proto3" json:"service,omitempty"`
+	// Empty for an event that no instance took.
+	Instance  string   `protobuf:"bytes,4,opt,name=instance,proto3" json:"instance,omitempty"`
+	Event     *Event   `protobuf:"bytes,5,opt,name=event,proto3" json:"event,omitempty"`
+	Receivers []string `protobuf:"bytes,6,rep,name=receivers,proto3" json:"receivers,omitempty"`
+	// Why an event was bounced or dropped; an incident's message; an activity's id; a log line.
+	Detail string `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
+	// The first few rules that listened for a bounced or dropped event, and turned it down.
+	Misses []*Miss `protobuf:"bytes,8,rep,name=misses,proto3" json:"misses,omitempty"`
+	// For KIND_ACTIVITY_STARTED, with its package.
+	ActivityType  string `protobuf:"bytes,9,opt,name=activity_type,json=activityType,proto3" json:"activity_type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InstanceEntry) Reset() {
+	*x = InstanceEntry{}
+	mi := &file_baton_v1_history_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InstanceEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InstanceEntry) ProtoMessage() {}
+
+func (x *InstanceEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_history_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InstanceEntry.ProtoReflect.Descriptor instead.
+func (*InstanceEntry) Descriptor() ([]byte, []int) {
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *InstanceEntry) GetKind() InstanceEntry_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return InstanceEntry_KIND_UNSPECIFIED
+}
+
+func (x *InstanceEntry) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *InstanceEntry) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *InstanceEntry) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
+func (x *InstanceEntry) GetEvent() *Event {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
+func (x *InstanceEntry) GetReceivers() []string {
+	if x != nil {
+		return x.Receivers
+	}
+	return nil
+}
+
+func (x *InstanceEntry) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *InstanceEntry) GetMisses() []*Miss {
+	if x != nil {
+		return x.Misses
+	}
+	return nil
+}
+
+func (x *InstanceEntry) GetActivityType() string {
+	if x != nil {
+		return x.ActivityType
+	}
+	return ""
+}
+
+// Miss is a receive that turned an event down.
+type Miss struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Version  uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
+	Position *SourcePosition        `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	// It waits for another sender. Otherwise its `where` was false.
+	BySender      bool `protobuf:"varint,3,opt,name=by_sender,json=bySender,proto3" json:"by_sender,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Miss) Reset() {
+	*x = Miss{}
+	mi := &file_baton_v1_history_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Miss) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Miss) ProtoMessage() {}
+
+func (x *Miss) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_history_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Miss.ProtoReflect.Descriptor instead.
+func (*Miss) Descriptor() ([]byte, []int) {
+	return file_baton_v1_history_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Miss) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Miss) GetPosition() *SourcePosition {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Miss) GetBySender() bool {
+	if x != nil {
+		return x.BySender
+	}
+	return false
+}
+
 var File_baton_v1_history_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ebaton/v1/history_service.proto\x12\bbaton.v1\x1a\x1abaton/v1/rule_broker.proto\"R\n" +
+	"\x1ebaton/v1/history_service.proto\x12\bbaton.v1\x1a\x14baton/v1/event.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"R\n" +
 	"\x12ListHistoryRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
@@ -328,7 +591,40 @@ const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\vHistoryLine\x12-\n" +
 	"\x05entry\x18\x01 \x01(\v2\x17.baton.v1.InstanceEntryR\x05entry\x12\x10\n" +
 	"\x03ref\x18\x02 \x01(\tR\x03ref\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\tR\x04data2\xb2\x01\n" +
+	"\x04data\x18\x03 \x01(\tR\x04data\"\xe9\x04\n" +
+	"\rInstanceEntry\x120\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1c.baton.v1.InstanceEntry.KindR\x04kind\x12.\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
+	"\aservice\x18\x03 \x01(\tR\aservice\x12\x1a\n" +
+	"\binstance\x18\x04 \x01(\tR\binstance\x12%\n" +
+	"\x05event\x18\x05 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1c\n" +
+	"\treceivers\x18\x06 \x03(\tR\treceivers\x12\x16\n" +
+	"\x06detail\x18\a \x01(\tR\x06detail\x12&\n" +
+	"\x06misses\x18\b \x03(\v2\x0e.baton.v1.MissR\x06misses\x12#\n" +
+	"\ractivity_type\x18\t \x01(\tR\factivityType\"\x95\x02\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fKIND_STARTED\x10\x01\x12\x11\n" +
+	"\rKIND_RECEIVED\x10\x02\x12\r\n" +
+	"\tKIND_SENT\x10\x03\x12\x0e\n" +
+	"\n" +
+	"KIND_TIMER\x10\x04\x12\x19\n" +
+	"\x15KIND_ACTIVITY_STARTED\x10\x05\x12\x0e\n" +
+	"\n" +
+	"KIND_ENDED\x10\x06\x12\x11\n" +
+	"\rKIND_INCIDENT\x10\a\x12\x11\n" +
+	"\rKIND_RESOLVED\x10\b\x12\x10\n" +
+	"\fKIND_BOUNCED\x10\t\x12\r\n" +
+	"\tKIND_HELD\x10\n" +
+	"\x12\x10\n" +
+	"\fKIND_DROPPED\x10\v\x12\x12\n" +
+	"\x0eKIND_DUPLICATE\x10\f\x12\f\n" +
+	"\bKIND_LOG\x10\r\x12\r\n" +
+	"\tKIND_TEST\x10\x0e\"s\n" +
+	"\x04Miss\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\rR\aversion\x124\n" +
+	"\bposition\x18\x02 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1b\n" +
+	"\tby_sender\x18\x03 \x01(\bR\bbySender2\xb2\x01\n" +
 	"\x0eHistoryService\x12O\n" +
 	"\vListHistory\x12\x1c.baton.v1.ListHistoryRequest\x1a\x1d.baton.v1.ListHistoryResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\vListBounces\x12\x1c.baton.v1.ListBouncesRequest\x1a\x1d.baton.v1.ListBouncesResponse\"\x03\x90\x02\x01B\x9b\x01\n" +
@@ -346,28 +642,39 @@ func file_baton_v1_history_service_proto_rawDescGZIP() []byte {
 	return file_baton_v1_history_service_proto_rawDescData
 }
 
-var file_baton_v1_history_service_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_baton_v1_history_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_baton_v1_history_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_baton_v1_history_service_proto_goTypes = []any{
-	(*ListHistoryRequest)(nil),  // 0: baton.v1.ListHistoryRequest
-	(*ListHistoryResponse)(nil), // 1: baton.v1.ListHistoryResponse
-	(*ListBouncesRequest)(nil),  // 2: baton.v1.ListBouncesRequest
-	(*ListBouncesResponse)(nil), // 3: baton.v1.ListBouncesResponse
-	(*HistoryLine)(nil),         // 4: baton.v1.HistoryLine
-	(*InstanceEntry)(nil),       // 5: baton.v1.InstanceEntry
+	(InstanceEntry_Kind)(0),       // 0: baton.v1.InstanceEntry.Kind
+	(*ListHistoryRequest)(nil),    // 1: baton.v1.ListHistoryRequest
+	(*ListHistoryResponse)(nil),   // 2: baton.v1.ListHistoryResponse
+	(*ListBouncesRequest)(nil),    // 3: baton.v1.ListBouncesRequest
+	(*ListBouncesResponse)(nil),   // 4: baton.v1.ListBouncesResponse
+	(*HistoryLine)(nil),           // 5: baton.v1.HistoryLine
+	(*InstanceEntry)(nil),         // 6: baton.v1.InstanceEntry
+	(*Miss)(nil),                  // 7: baton.v1.Miss
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Event)(nil),                 // 9: baton.v1.Event
+	(*SourcePosition)(nil),        // 10: baton.v1.SourcePosition
 }
 var file_baton_v1_history_service_proto_depIdxs = []int32{
-	4, // 0: baton.v1.ListHistoryResponse.lines:type_name -> baton.v1.HistoryLine
-	4, // 1: baton.v1.ListBouncesResponse.lines:type_name -> baton.v1.HistoryLine
-	5, // 2: baton.v1.HistoryLine.entry:type_name -> baton.v1.InstanceEntry
-	0, // 3: baton.v1.HistoryService.ListHistory:input_type -> baton.v1.ListHistoryRequest
-	2, // 4: baton.v1.HistoryService.ListBounces:input_type -> baton.v1.ListBouncesRequest
-	1, // 5: baton.v1.HistoryService.ListHistory:output_type -> baton.v1.ListHistoryResponse
-	3, // 6: baton.v1.HistoryService.ListBounces:output_type -> baton.v1.ListBouncesResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	5,  // 0: baton.v1.ListHistoryResponse.lines:type_name -> baton.v1.HistoryLine
+	5,  // 1: baton.v1.ListBouncesResponse.lines:type_name -> baton.v1.HistoryLine
+	6,  // 2: baton.v1.HistoryLine.entry:type_name -> baton.v1.InstanceEntry
+	0,  // 3: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
+	8,  // 4: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
+	9,  // 5: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
+	7,  // 6: baton.v1.InstanceEntry.misses:type_name -> baton.v1.Miss
+	10, // 7: baton.v1.Miss.position:type_name -> baton.v1.SourcePosition
+	1,  // 8: baton.v1.HistoryService.ListHistory:input_type -> baton.v1.ListHistoryRequest
+	3,  // 9: baton.v1.HistoryService.ListBounces:input_type -> baton.v1.ListBouncesRequest
+	2,  // 10: baton.v1.HistoryService.ListHistory:output_type -> baton.v1.ListHistoryResponse
+	4,  // 11: baton.v1.HistoryService.ListBounces:output_type -> baton.v1.ListBouncesResponse
+	10, // [10:12] is the sub-list for method output_type
+	8,  // [8:10] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_history_service_proto_init() }
@@ -375,19 +682,21 @@ func file_baton_v1_history_service_proto_init() {
 	if File_baton_v1_history_service_proto != nil {
 		return
 	}
-	file_baton_v1_rule_broker_proto_init()
+	file_baton_v1_event_proto_init()
+	file_baton_v1_operations_service_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_history_service_proto_rawDesc), len(file_baton_v1_history_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_baton_v1_history_service_proto_goTypes,
 		DependencyIndexes: file_baton_v1_history_service_proto_depIdxs,
+		EnumInfos:         file_baton_v1_history_service_proto_enumTypes,
 		MessageInfos:      file_baton_v1_history_service_proto_msgTypes,
 	}.Build()
 	File_baton_v1_history_service_proto = out.File

@@ -1026,7 +1026,7 @@ var File_baton_v1_instance_proto protoreflect.FileDescriptor
 
 const file_baton_v1_instance_proto_rawDesc = "" +
 	"\n" +
-	"\x17baton/v1/instance.proto\x12\bbaton.v1\x1a\x14baton/v1/event.proto\x1a\x1abaton/v1/rule_broker.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\f\n" +
+	"\x17baton/v1/instance.proto\x12\bbaton.v1\x1a\x14baton/v1/event.proto\x1a!baton/v1/operations_service.proto\x1a\x1abaton/v1/rule_broker.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\f\n" +
 	"\x0eInstanceRecord\x127\n" +
 	"\x06header\x18\x01 \x01(\v2\x1f.baton.v1.InstanceRecord.HeaderR\x06header\x123\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x1d.baton.v1.InstanceRecord.NodeR\x05nodes\x12\x14\n" +
@@ -1178,6 +1178,7 @@ func file_baton_v1_instance_proto_init() {
 		return
 	}
 	file_baton_v1_event_proto_init()
+	file_baton_v1_operations_service_proto_init()
 	file_baton_v1_rule_broker_proto_init()
 	file_baton_v1_instance_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}

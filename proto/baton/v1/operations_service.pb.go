@@ -9,6 +9,7 @@ package batonv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -21,6 +22,996 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ResolveIncidentRequest_Action int32
+
+const (
+	ResolveIncidentRequest_ACTION_UNSPECIFIED ResolveIncidentRequest_Action = 0
+	// Run the failed step again.
+	ResolveIncidentRequest_ACTION_RETRY ResolveIncidentRequest_Action = 1
+	// Go on without the failed event, or without the block of the failed timer.
+	ResolveIncidentRequest_ACTION_SKIP ResolveIncidentRequest_Action = 2
+	// End the instance and abort its activities.
+	ResolveIncidentRequest_ACTION_CANCEL ResolveIncidentRequest_Action = 3
+)
+
+// Enum value maps for ResolveIncidentRequest_Action.
+var (
+	ResolveIncidentRequest_Action_name = map[int32]string{
+		0: "ACTION_UNSPECIFIED",
+		1: "ACTION_RETRY",
+		2: "ACTION_SKIP",
+		3: "ACTION_CANCEL",
+	}
+	ResolveIncidentRequest_Action_value = map[string]int32{
+		"ACTION_UNSPECIFIED": 0,
+		"ACTION_RETRY":       1,
+		"ACTION_SKIP":        2,
+		"ACTION_CANCEL":      3,
+	}
+)
+
+func (x ResolveIncidentRequest_Action) Enum() *ResolveIncidentRequest_Action {
+	p := new(ResolveIncidentRequest_Action)
+	*p = x
+	return p
+}
+
+func (x ResolveIncidentRequest_Action) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ResolveIncidentRequest_Action) Descriptor() protoreflect.EnumDescriptor {
+	return file_baton_v1_operations_service_proto_enumTypes[0].Descriptor()
+}
+
+func (ResolveIncidentRequest_Action) Type() protoreflect.EnumType {
+	return &file_baton_v1_operations_service_proto_enumTypes[0]
+}
+
+func (x ResolveIncidentRequest_Action) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ResolveIncidentRequest_Action.Descriptor instead.
+func (ResolveIncidentRequest_Action) EnumDescriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{13, 0}
+}
+
+// SourcePosition is a place in a deployment's source. Lines and columns count from 1.
+type SourcePosition struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Line          uint32                 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	Column        uint32                 `protobuf:"varint,3,opt,name=column,proto3" json:"column,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SourcePosition) Reset() {
+	*x = SourcePosition{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SourcePosition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SourcePosition) ProtoMessage() {}
+
+func (x *SourcePosition) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SourcePosition.ProtoReflect.Descriptor instead.
+func (*SourcePosition) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *SourcePosition) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *SourcePosition) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *SourcePosition) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+// Instance is a live process instance.
+type Instance struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The hosted service instance that it runs in.
+	Service string                 `protobuf:"bytes,2,opt,name=service,proto3" json:"service,omitempty"`
+	Version uint32                 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	Started *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started,proto3" json:"started,omitempty"`
+	// Of the event that started it, if one did.
+	Ref string `protobuf:"bytes,5,opt,name=ref,proto3" json:"ref,omitempty"`
+	// Those that its rules wait under.
+	Correlations []string `protobuf:"bytes,6,rep,name=correlations,proto3" json:"correlations,omitempty"`
+	// The open incident that holds it up, if any.
+	Incident      string `protobuf:"bytes,7,opt,name=incident,proto3" json:"incident,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Instance) Reset() {
+	*x = Instance{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Instance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Instance) ProtoMessage() {}
+
+func (x *Instance) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Instance.ProtoReflect.Descriptor instead.
+func (*Instance) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Instance) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Instance) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *Instance) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Instance) GetStarted() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Started
+	}
+	return nil
+}
+
+func (x *Instance) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
+func (x *Instance) GetCorrelations() []string {
+	if x != nil {
+		return x.Correlations
+	}
+	return nil
+}
+
+func (x *Instance) GetIncident() string {
+	if x != nil {
+		return x.Incident
+	}
+	return ""
+}
+
+type ListInstancesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Filters; empty ones pass everything.
+	Service string `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
+	// A ref or a correlation.
+	Key string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	// The `next` of the page before.
+	After string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	// 100 if 0, and at most 1,000.
+	Limit         uint32 `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListInstancesRequest) Reset() {
+	*x = ListInstancesRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListInstancesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListInstancesRequest) ProtoMessage() {}
+
+func (x *ListInstancesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListInstancesRequest.ProtoReflect.Descriptor instead.
+func (*ListInstancesRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ListInstancesRequest) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *ListInstancesRequest) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *ListInstancesRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *ListInstancesRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListInstancesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their ids.
+	Instances []*Instance `protobuf:"bytes,1,rep,name=instances,proto3" json:"instances,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListInstancesResponse) Reset() {
+	*x = ListInstancesResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListInstancesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListInstancesResponse) ProtoMessage() {}
+
+func (x *ListInstancesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListInstancesResponse.ProtoReflect.Descriptor instead.
+func (*ListInstancesResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ListInstancesResponse) GetInstances() []*Instance {
+	if x != nil {
+		return x.Instances
+	}
+	return nil
+}
+
+func (x *ListInstancesResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
+type GetInstanceRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetInstanceRequest) Reset() {
+	*x = GetInstanceRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetInstanceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetInstanceRequest) ProtoMessage() {}
+
+func (x *GetInstanceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetInstanceRequest.ProtoReflect.Descriptor instead.
+func (*GetInstanceRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GetInstanceRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type GetInstanceResponse struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Instance  *Instance              `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
+	Variables []*Variable            `protobuf:"bytes,2,rep,name=variables,proto3" json:"variables,omitempty"`
+	Waiting   []*WaitingRule         `protobuf:"bytes,3,rep,name=waiting,proto3" json:"waiting,omitempty"`
+	// Ids of its open activities.
+	Activities []string `protobuf:"bytes,4,rep,name=activities,proto3" json:"activities,omitempty"`
+	// The open incident that holds it up, if any.
+	Incident      *Incident `protobuf:"bytes,5,opt,name=incident,proto3" json:"incident,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetInstanceResponse) Reset() {
+	*x = GetInstanceResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetInstanceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetInstanceResponse) ProtoMessage() {}
+
+func (x *GetInstanceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetInstanceResponse.ProtoReflect.Descriptor instead.
+func (*GetInstanceResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GetInstanceResponse) GetInstance() *Instance {
+	if x != nil {
+		return x.Instance
+	}
+	return nil
+}
+
+func (x *GetInstanceResponse) GetVariables() []*Variable {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *GetInstanceResponse) GetWaiting() []*WaitingRule {
+	if x != nil {
+		return x.Waiting
+	}
+	return nil
+}
+
+func (x *GetInstanceResponse) GetActivities() []string {
+	if x != nil {
+		return x.Activities
+	}
+	return nil
+}
+
+func (x *GetInstanceResponse) GetIncident() *Incident {
+	if x != nil {
+		return x.Incident
+	}
+	return nil
+}
+
+type Variable struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// As `+` would join it to a string.
+	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Variable) Reset() {
+	*x = Variable{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Variable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Variable) ProtoMessage() {}
+
+func (x *Variable) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Variable.ProtoReflect.Descriptor instead.
+func (*Variable) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Variable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Variable) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+// WaitingRule is an armed rule, with what it still waits for.
+type WaitingRule struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Position      *SourcePosition        `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
+	Messages      []string               `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
+	NextTimer     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=next_timer,json=nextTimer,proto3" json:"next_timer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitingRule) Reset() {
+	*x = WaitingRule{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitingRule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitingRule) ProtoMessage() {}
+
+func (x *WaitingRule) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitingRule.ProtoReflect.Descriptor instead.
+func (*WaitingRule) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *WaitingRule) GetPosition() *SourcePosition {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *WaitingRule) GetMessages() []string {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *WaitingRule) GetNextTimer() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NextTimer
+	}
+	return nil
+}
+
+type CountInstancesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountInstancesRequest) Reset() {
+	*x = CountInstancesRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountInstancesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountInstancesRequest) ProtoMessage() {}
+
+func (x *CountInstancesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountInstancesRequest.ProtoReflect.Descriptor instead.
+func (*CountInstancesRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{8}
+}
+
+type CountInstancesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Live process instances, by the name of the hosted service instance.
+	ByService map[string]uint64 `protobuf:"bytes,1,rep,name=by_service,json=byService,proto3" json:"by_service,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The same, by the version of the rules that they run.
+	ByVersion     map[uint32]uint64 `protobuf:"bytes,2,rep,name=by_version,json=byVersion,proto3" json:"by_version,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CountInstancesResponse) Reset() {
+	*x = CountInstancesResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CountInstancesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CountInstancesResponse) ProtoMessage() {}
+
+func (x *CountInstancesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CountInstancesResponse.ProtoReflect.Descriptor instead.
+func (*CountInstancesResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CountInstancesResponse) GetByService() map[string]uint64 {
+	if x != nil {
+		return x.ByService
+	}
+	return nil
+}
+
+func (x *CountInstancesResponse) GetByVersion() map[uint32]uint64 {
+	if x != nil {
+		return x.ByVersion
+	}
+	return nil
+}
+
+// Incident is a run-time error that waits for an operator.
+type Incident struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Id      string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Service string                 `protobuf:"bytes,2,opt,name=service,proto3" json:"service,omitempty"`
+	// Empty when a top-level rule failed, so that no instance came to be.
+	Instance string                 `protobuf:"bytes,3,opt,name=instance,proto3" json:"instance,omitempty"`
+	Version  uint32                 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
+	Opened   *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=opened,proto3" json:"opened,omitempty"`
+	Position *SourcePosition        `protobuf:"bytes,6,opt,name=position,proto3" json:"position,omitempty"`
+	Message  string                 `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
+	// What was being handled, such as "works.Offer bolt/17" or "a timer".
+	Trigger     string `protobuf:"bytes,8,opt,name=trigger,proto3" json:"trigger,omitempty"`
+	Correlation string `protobuf:"bytes,9,opt,name=correlation,proto3" json:"correlation,omitempty"`
+	// How many events and timers wait behind it.
+	Queued        uint32 `protobuf:"varint,10,opt,name=queued,proto3" json:"queued,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Incident) Reset() {
+	*x = Incident{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Incident) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Incident) ProtoMessage() {}
+
+func (x *Incident) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Incident.ProtoReflect.Descriptor instead.
+func (*Incident) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Incident) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Incident) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *Incident) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
+func (x *Incident) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Incident) GetOpened() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Opened
+	}
+	return nil
+}
+
+func (x *Incident) GetPosition() *SourcePosition {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Incident) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Incident) GetTrigger() string {
+	if x != nil {
+		return x.Trigger
+	}
+	return ""
+}
+
+func (x *Incident) GetCorrelation() string {
+	if x != nil {
+		return x.Correlation
+	}
+	return ""
+}
+
+func (x *Incident) GetQueued() uint32 {
+	if x != nil {
+		return x.Queued
+	}
+	return 0
+}
+
+type ListIncidentsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `next` of the page before.
+	After string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
+	// 100 if 0, and at most 1,000.
+	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIncidentsRequest) Reset() {
+	*x = ListIncidentsRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIncidentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIncidentsRequest) ProtoMessage() {}
+
+func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIncidentsRequest.ProtoReflect.Descriptor instead.
+func (*ListIncidentsRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListIncidentsRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *ListIncidentsRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListIncidentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their ids.
+	Incidents []*Incident `protobuf:"bytes,1,rep,name=incidents,proto3" json:"incidents,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListIncidentsResponse) Reset() {
+	*x = ListIncidentsResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListIncidentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListIncidentsResponse) ProtoMessage() {}
+
+func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListIncidentsResponse.ProtoReflect.Descriptor instead.
+func (*ListIncidentsResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListIncidentsResponse) GetIncidents() []*Incident {
+	if x != nil {
+		return x.Incidents
+	}
+	return nil
+}
+
+func (x *ListIncidentsResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
+type ResolveIncidentRequest struct {
+	state         protoimpl.MessageState        `protogen:"open.v1"`
+	Id            string                        `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Action        ResolveIncidentRequest_Action `protobuf:"varint,2,opt,name=action,proto3,enum=baton.v1.ResolveIncidentRequest_Action" json:"action,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveIncidentRequest) Reset() {
+	*x = ResolveIncidentRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveIncidentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveIncidentRequest) ProtoMessage() {}
+
+func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveIncidentRequest.ProtoReflect.Descriptor instead.
+func (*ResolveIncidentRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ResolveIncidentRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ResolveIncidentRequest) GetAction() ResolveIncidentRequest_Action {
+	if x != nil {
+		return x.Action
+	}
+	return ResolveIncidentRequest_ACTION_UNSPECIFIED
+}
+
+type ResolveIncidentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A new one, if the retry, or something that waited behind it, failed in turn.
+	Incident      *Incident `protobuf:"bytes,1,opt,name=incident,proto3" json:"incident,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveIncidentResponse) Reset() {
+	*x = ResolveIncidentResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveIncidentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveIncidentResponse) ProtoMessage() {}
+
+func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveIncidentResponse.ProtoReflect.Descriptor instead.
+func (*ResolveIncidentResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ResolveIncidentResponse) GetIncident() *Incident {
+	if x != nil {
+		return x.Incident
+	}
+	return nil
+}
+
 type ListAcceptedEventsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Service       string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
@@ -30,7 +1021,7 @@ type ListAcceptedEventsRequest struct {
 
 func (x *ListAcceptedEventsRequest) Reset() {
 	*x = ListAcceptedEventsRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -42,7 +1033,7 @@ func (x *ListAcceptedEventsRequest) String() string {
 func (*ListAcceptedEventsRequest) ProtoMessage() {}
 
 func (x *ListAcceptedEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[0]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -55,7 +1046,7 @@ func (x *ListAcceptedEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAcceptedEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListAcceptedEventsRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{0}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListAcceptedEventsRequest) GetService() string {
@@ -74,7 +1065,7 @@ type ListAcceptedEventsResponse struct {
 
 func (x *ListAcceptedEventsResponse) Reset() {
 	*x = ListAcceptedEventsResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -86,7 +1077,7 @@ func (x *ListAcceptedEventsResponse) String() string {
 func (*ListAcceptedEventsResponse) ProtoMessage() {}
 
 func (x *ListAcceptedEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[1]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -99,7 +1090,7 @@ func (x *ListAcceptedEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAcceptedEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListAcceptedEventsResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{1}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListAcceptedEventsResponse) GetEvents() []*AcceptedEvent {
@@ -126,7 +1117,7 @@ type AcceptedEvent struct {
 
 func (x *AcceptedEvent) Reset() {
 	*x = AcceptedEvent{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -138,7 +1129,7 @@ func (x *AcceptedEvent) String() string {
 func (*AcceptedEvent) ProtoMessage() {}
 
 func (x *AcceptedEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[2]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -151,7 +1142,7 @@ func (x *AcceptedEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptedEvent.ProtoReflect.Descriptor instead.
 func (*AcceptedEvent) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{2}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AcceptedEvent) GetType() string {
@@ -198,7 +1189,7 @@ type PublishTestEventRequest struct {
 
 func (x *PublishTestEventRequest) Reset() {
 	*x = PublishTestEventRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -210,7 +1201,7 @@ func (x *PublishTestEventRequest) String() string {
 func (*PublishTestEventRequest) ProtoMessage() {}
 
 func (x *PublishTestEventRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[3]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -223,7 +1214,7 @@ func (x *PublishTestEventRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishTestEventRequest.ProtoReflect.Descriptor instead.
 func (*PublishTestEventRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{3}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PublishTestEventRequest) GetSender() string {
@@ -277,7 +1268,7 @@ type PublishTestEventResponse struct {
 
 func (x *PublishTestEventResponse) Reset() {
 	*x = PublishTestEventResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -289,7 +1280,7 @@ func (x *PublishTestEventResponse) String() string {
 func (*PublishTestEventResponse) ProtoMessage() {}
 
 func (x *PublishTestEventResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[4]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -302,7 +1293,7 @@ func (x *PublishTestEventResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishTestEventResponse.ProtoReflect.Descriptor instead.
 func (*PublishTestEventResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{4}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PublishTestEventResponse) GetRef() string {
@@ -320,7 +1311,7 @@ type GetMapTilesRequest struct {
 
 func (x *GetMapTilesRequest) Reset() {
 	*x = GetMapTilesRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +1323,7 @@ func (x *GetMapTilesRequest) String() string {
 func (*GetMapTilesRequest) ProtoMessage() {}
 
 func (x *GetMapTilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[5]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,7 +1336,7 @@ func (x *GetMapTilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMapTilesRequest.ProtoReflect.Descriptor instead.
 func (*GetMapTilesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{5}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{20}
 }
 
 type GetMapTilesResponse struct {
@@ -360,7 +1351,7 @@ type GetMapTilesResponse struct {
 
 func (x *GetMapTilesResponse) Reset() {
 	*x = GetMapTilesResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -372,7 +1363,7 @@ func (x *GetMapTilesResponse) String() string {
 func (*GetMapTilesResponse) ProtoMessage() {}
 
 func (x *GetMapTilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[6]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -385,7 +1376,7 @@ func (x *GetMapTilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMapTilesResponse.ProtoReflect.Descriptor instead.
 func (*GetMapTilesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{6}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetMapTilesResponse) GetUrl() string {
@@ -406,7 +1397,85 @@ var File_baton_v1_operations_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\n" +
-	"!baton/v1/operations_service.proto\x12\bbaton.v1\x1a\x1abaton/v1/rule_broker.proto\"5\n" +
+	"!baton/v1/operations_service.proto\x12\bbaton.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"P\n" +
+	"\x0eSourcePosition\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
+	"\x06column\x18\x03 \x01(\rR\x06column\"\xd6\x01\n" +
+	"\bInstance\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\aservice\x18\x02 \x01(\tR\aservice\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\rR\aversion\x124\n" +
+	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12\x10\n" +
+	"\x03ref\x18\x05 \x01(\tR\x03ref\x12\"\n" +
+	"\fcorrelations\x18\x06 \x03(\tR\fcorrelations\x12\x1a\n" +
+	"\bincident\x18\a \x01(\tR\bincident\"n\n" +
+	"\x14ListInstancesRequest\x12\x18\n" +
+	"\aservice\x18\x01 \x01(\tR\aservice\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\tR\x05after\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\rR\x05limit\"]\n" +
+	"\x15ListInstancesResponse\x120\n" +
+	"\tinstances\x18\x01 \x03(\v2\x12.baton.v1.InstanceR\tinstances\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"$\n" +
+	"\x12GetInstanceRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\xf8\x01\n" +
+	"\x13GetInstanceResponse\x12.\n" +
+	"\binstance\x18\x01 \x01(\v2\x12.baton.v1.InstanceR\binstance\x120\n" +
+	"\tvariables\x18\x02 \x03(\v2\x12.baton.v1.VariableR\tvariables\x12/\n" +
+	"\awaiting\x18\x03 \x03(\v2\x15.baton.v1.WaitingRuleR\awaiting\x12\x1e\n" +
+	"\n" +
+	"activities\x18\x04 \x03(\tR\n" +
+	"activities\x12.\n" +
+	"\bincident\x18\x05 \x01(\v2\x12.baton.v1.IncidentR\bincident\"4\n" +
+	"\bVariable\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\x9a\x01\n" +
+	"\vWaitingRule\x124\n" +
+	"\bposition\x18\x01 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1a\n" +
+	"\bmessages\x18\x02 \x03(\tR\bmessages\x129\n" +
+	"\n" +
+	"next_timer\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tnextTimer\"\x17\n" +
+	"\x15CountInstancesRequest\"\xb4\x02\n" +
+	"\x16CountInstancesResponse\x12N\n" +
+	"\n" +
+	"by_service\x18\x01 \x03(\v2/.baton.v1.CountInstancesResponse.ByServiceEntryR\tbyService\x12N\n" +
+	"\n" +
+	"by_version\x18\x02 \x03(\v2/.baton.v1.CountInstancesResponse.ByVersionEntryR\tbyVersion\x1a<\n" +
+	"\x0eByServiceEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\x1a<\n" +
+	"\x0eByVersionEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xc2\x02\n" +
+	"\bIncident\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\aservice\x18\x02 \x01(\tR\aservice\x12\x1a\n" +
+	"\binstance\x18\x03 \x01(\tR\binstance\x12\x18\n" +
+	"\aversion\x18\x04 \x01(\rR\aversion\x122\n" +
+	"\x06opened\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x06opened\x124\n" +
+	"\bposition\x18\x06 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x18\n" +
+	"\amessage\x18\a \x01(\tR\amessage\x12\x18\n" +
+	"\atrigger\x18\b \x01(\tR\atrigger\x12 \n" +
+	"\vcorrelation\x18\t \x01(\tR\vcorrelation\x12\x16\n" +
+	"\x06queued\x18\n" +
+	" \x01(\rR\x06queued\"B\n" +
+	"\x14ListIncidentsRequest\x12\x14\n" +
+	"\x05after\x18\x01 \x01(\tR\x05after\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\"]\n" +
+	"\x15ListIncidentsResponse\x120\n" +
+	"\tincidents\x18\x01 \x03(\v2\x12.baton.v1.IncidentR\tincidents\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"\xc1\x01\n" +
+	"\x16ResolveIncidentRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12?\n" +
+	"\x06action\x18\x02 \x01(\x0e2'.baton.v1.ResolveIncidentRequest.ActionR\x06action\"V\n" +
+	"\x06Action\x12\x16\n" +
+	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fACTION_RETRY\x10\x01\x12\x0f\n" +
+	"\vACTION_SKIP\x10\x02\x12\x11\n" +
+	"\rACTION_CANCEL\x10\x03\"I\n" +
+	"\x17ResolveIncidentResponse\x12.\n" +
+	"\bincident\x18\x01 \x01(\v2\x12.baton.v1.IncidentR\bincident\"5\n" +
 	"\x19ListAcceptedEventsRequest\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\"M\n" +
 	"\x1aListAcceptedEventsResponse\x12/\n" +
@@ -452,49 +1521,74 @@ func file_baton_v1_operations_service_proto_rawDescGZIP() []byte {
 	return file_baton_v1_operations_service_proto_rawDescData
 }
 
-var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_baton_v1_operations_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_baton_v1_operations_service_proto_goTypes = []any{
-	(*ListAcceptedEventsRequest)(nil),  // 0: baton.v1.ListAcceptedEventsRequest
-	(*ListAcceptedEventsResponse)(nil), // 1: baton.v1.ListAcceptedEventsResponse
-	(*AcceptedEvent)(nil),              // 2: baton.v1.AcceptedEvent
-	(*PublishTestEventRequest)(nil),    // 3: baton.v1.PublishTestEventRequest
-	(*PublishTestEventResponse)(nil),   // 4: baton.v1.PublishTestEventResponse
-	(*GetMapTilesRequest)(nil),         // 5: baton.v1.GetMapTilesRequest
-	(*GetMapTilesResponse)(nil),        // 6: baton.v1.GetMapTilesResponse
-	(*ListInstancesRequest)(nil),       // 7: baton.v1.ListInstancesRequest
-	(*GetInstanceRequest)(nil),         // 8: baton.v1.GetInstanceRequest
+	(ResolveIncidentRequest_Action)(0), // 0: baton.v1.ResolveIncidentRequest.Action
+	(*SourcePosition)(nil),             // 1: baton.v1.SourcePosition
+	(*Instance)(nil),                   // 2: baton.v1.Instance
+	(*ListInstancesRequest)(nil),       // 3: baton.v1.ListInstancesRequest
+	(*ListInstancesResponse)(nil),      // 4: baton.v1.ListInstancesResponse
+	(*GetInstanceRequest)(nil),         // 5: baton.v1.GetInstanceRequest
+	(*GetInstanceResponse)(nil),        // 6: baton.v1.GetInstanceResponse
+	(*Variable)(nil),                   // 7: baton.v1.Variable
+	(*WaitingRule)(nil),                // 8: baton.v1.WaitingRule
 	(*CountInstancesRequest)(nil),      // 9: baton.v1.CountInstancesRequest
-	(*ListIncidentsRequest)(nil),       // 10: baton.v1.ListIncidentsRequest
-	(*ResolveIncidentRequest)(nil),     // 11: baton.v1.ResolveIncidentRequest
-	(*ListInstancesResponse)(nil),      // 12: baton.v1.ListInstancesResponse
-	(*GetInstanceResponse)(nil),        // 13: baton.v1.GetInstanceResponse
-	(*CountInstancesResponse)(nil),     // 14: baton.v1.CountInstancesResponse
-	(*ListIncidentsResponse)(nil),      // 15: baton.v1.ListIncidentsResponse
-	(*ResolveIncidentResponse)(nil),    // 16: baton.v1.ResolveIncidentResponse
+	(*CountInstancesResponse)(nil),     // 10: baton.v1.CountInstancesResponse
+	(*Incident)(nil),                   // 11: baton.v1.Incident
+	(*ListIncidentsRequest)(nil),       // 12: baton.v1.ListIncidentsRequest
+	(*ListIncidentsResponse)(nil),      // 13: baton.v1.ListIncidentsResponse
+	(*ResolveIncidentRequest)(nil),     // 14: baton.v1.ResolveIncidentRequest
+	(*ResolveIncidentResponse)(nil),    // 15: baton.v1.ResolveIncidentResponse
+	(*ListAcceptedEventsRequest)(nil),  // 16: baton.v1.ListAcceptedEventsRequest
+	(*ListAcceptedEventsResponse)(nil), // 17: baton.v1.ListAcceptedEventsResponse
+	(*AcceptedEvent)(nil),              // 18: baton.v1.AcceptedEvent
+	(*PublishTestEventRequest)(nil),    // 19: baton.v1.PublishTestEventRequest
+	(*PublishTestEventResponse)(nil),   // 20: baton.v1.PublishTestEventResponse
+	(*GetMapTilesRequest)(nil),         // 21: baton.v1.GetMapTilesRequest
+	(*GetMapTilesResponse)(nil),        // 22: baton.v1.GetMapTilesResponse
+	nil,                                // 23: baton.v1.CountInstancesResponse.ByServiceEntry
+	nil,                                // 24: baton.v1.CountInstancesResponse.ByVersionEntry
+	(*timestamppb.Timestamp)(nil),      // 25: google.protobuf.Timestamp
 }
 var file_baton_v1_operations_service_proto_depIdxs = []int32{
-	2,  // 0: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
-	7,  // 1: baton.v1.OperationsService.ListInstances:input_type -> baton.v1.ListInstancesRequest
-	8,  // 2: baton.v1.OperationsService.GetInstance:input_type -> baton.v1.GetInstanceRequest
-	9,  // 3: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
-	10, // 4: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
-	11, // 5: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
-	0,  // 6: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
-	3,  // 7: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
-	5,  // 8: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
-	12, // 9: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
-	13, // 10: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
-	14, // 11: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
-	15, // 12: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
-	16, // 13: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
-	1,  // 14: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
-	4,  // 15: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
-	6,  // 16: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
-	9,  // [9:17] is the sub-list for method output_type
-	1,  // [1:9] is the sub-list for method input_type
-	1,  // [1:1] is the sub-list for extension type_name
-	1,  // [1:1] is the sub-list for extension extendee
-	0,  // [0:1] is the sub-list for field type_name
+	25, // 0: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	2,  // 1: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
+	2,  // 2: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
+	7,  // 3: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
+	8,  // 4: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
+	11, // 5: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
+	1,  // 6: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
+	25, // 7: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	23, // 8: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
+	24, // 9: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
+	25, // 10: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	1,  // 11: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
+	11, // 12: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
+	0,  // 13: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
+	11, // 14: baton.v1.ResolveIncidentResponse.incident:type_name -> baton.v1.Incident
+	18, // 15: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
+	3,  // 16: baton.v1.OperationsService.ListInstances:input_type -> baton.v1.ListInstancesRequest
+	5,  // 17: baton.v1.OperationsService.GetInstance:input_type -> baton.v1.GetInstanceRequest
+	9,  // 18: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
+	12, // 19: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
+	14, // 20: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
+	16, // 21: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
+	19, // 22: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
+	21, // 23: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
+	4,  // 24: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
+	6,  // 25: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
+	10, // 26: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
+	13, // 27: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
+	15, // 28: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
+	17, // 29: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
+	20, // 30: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
+	22, // 31: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
+	24, // [24:32] is the sub-list for method output_type
+	16, // [16:24] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_operations_service_proto_init() }
@@ -502,19 +1596,19 @@ func file_baton_v1_operations_service_proto_init() {
 	if File_baton_v1_operations_service_proto != nil {
 		return
 	}
-	file_baton_v1_rule_broker_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_operations_service_proto_rawDesc), len(file_baton_v1_operations_service_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   7,
+			NumEnums:      1,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_baton_v1_operations_service_proto_goTypes,
 		DependencyIndexes: file_baton_v1_operations_service_proto_depIdxs,
+		EnumInfos:         file_baton_v1_operations_service_proto_enumTypes,
 		MessageInfos:      file_baton_v1_operations_service_proto_msgTypes,
 	}.Build()
 	File_baton_v1_operations_service_proto = out.File

@@ -576,7 +576,7 @@ type ListPresenceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A filter; if empty, it passes everyone.
 	Role string `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
-	// Users come in the order of their names, from the first after this one.
+	// The `next` of the page before.
 	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
 	// 100 if 0, and at most 1,000.
 	Limit uint32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -645,9 +645,10 @@ func (x *ListPresenceRequest) GetWithin() *Bounds {
 }
 
 type ListPresenceResponse struct {
-	state     protoimpl.MessageState `protogen:"open.v1"`
-	Presences []*Presence            `protobuf:"bytes,1,rep,name=presences,proto3" json:"presences,omitempty"`
-	// What to send as `after` for the next page. Empty on the last.
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of the users' names.
+	Presences []*Presence `protobuf:"bytes,1,rep,name=presences,proto3" json:"presences,omitempty"`
+	// Empty on the last page.
 	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

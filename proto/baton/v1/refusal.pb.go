@@ -21,32 +21,32 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// RefusalDetail goes with the error of a refused RPC. It says what the body of a refused HTTP request would.
-type RefusalDetail struct {
+// Refusal is the detail of a refused RPC's error. It says what the body of a refused HTTP request would.
+type Refusal struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Stable, such as "invalid" or "conflict".
+	// Stable, such as "invalid" or "not_holder".
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// Without the fields, which the RPC's own message includes.
-	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
-	Fields        []*RefusalDetail_Field `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	Message       string        `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	Fields        []*FieldError `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *RefusalDetail) Reset() {
-	*x = RefusalDetail{}
+func (x *Refusal) Reset() {
+	*x = Refusal{}
 	mi := &file_baton_v1_refusal_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *RefusalDetail) String() string {
+func (x *Refusal) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*RefusalDetail) ProtoMessage() {}
+func (*Refusal) ProtoMessage() {}
 
-func (x *RefusalDetail) ProtoReflect() protoreflect.Message {
+func (x *Refusal) ProtoReflect() protoreflect.Message {
 	mi := &file_baton_v1_refusal_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -58,54 +58,55 @@ func (x *RefusalDetail) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use RefusalDetail.ProtoReflect.Descriptor instead.
-func (*RefusalDetail) Descriptor() ([]byte, []int) {
+// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
+func (*Refusal) Descriptor() ([]byte, []int) {
 	return file_baton_v1_refusal_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *RefusalDetail) GetCode() string {
+func (x *Refusal) GetCode() string {
 	if x != nil {
 		return x.Code
 	}
 	return ""
 }
 
-func (x *RefusalDetail) GetMessage() string {
+func (x *Refusal) GetMessage() string {
 	if x != nil {
 		return x.Message
 	}
 	return ""
 }
 
-func (x *RefusalDetail) GetFields() []*RefusalDetail_Field {
+func (x *Refusal) GetFields() []*FieldError {
 	if x != nil {
 		return x.Fields
 	}
 	return nil
 }
 
-type RefusalDetail_Field struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+type FieldError struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Such as "parts[2].price". Empty if the fault is not in one field.
+	Path          string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *RefusalDetail_Field) Reset() {
-	*x = RefusalDetail_Field{}
+func (x *FieldError) Reset() {
+	*x = FieldError{}
 	mi := &file_baton_v1_refusal_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *RefusalDetail_Field) String() string {
+func (x *FieldError) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*RefusalDetail_Field) ProtoMessage() {}
+func (*FieldError) ProtoMessage() {}
 
-func (x *RefusalDetail_Field) ProtoReflect() protoreflect.Message {
+func (x *FieldError) ProtoReflect() protoreflect.Message {
 	mi := &file_baton_v1_refusal_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -117,19 +118,19 @@ func (x *RefusalDetail_Field) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use RefusalDetail_Field.ProtoReflect.Descriptor instead.
-func (*RefusalDetail_Field) Descriptor() ([]byte, []int) {
-	return file_baton_v1_refusal_proto_rawDescGZIP(), []int{0, 0}
+// Deprecated: Use FieldError.ProtoReflect.Descriptor instead.
+func (*FieldError) Descriptor() ([]byte, []int) {
+	return file_baton_v1_refusal_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *RefusalDetail_Field) GetPath() string {
+func (x *FieldError) GetPath() string {
 	if x != nil {
 		return x.Path
 	}
 	return ""
 }
 
-func (x *RefusalDetail_Field) GetMessage() string {
+func (x *FieldError) GetMessage() string {
 	if x != nil {
 		return x.Message
 	}
@@ -140,12 +141,13 @@ var File_baton_v1_refusal_proto protoreflect.FileDescriptor
 
 const file_baton_v1_refusal_proto_rawDesc = "" +
 	"\n" +
-	"\x16baton/v1/refusal.proto\x12\bbaton.v1\"\xab\x01\n" +
-	"\rRefusalDetail\x12\x12\n" +
+	"\x16baton/v1/refusal.proto\x12\bbaton.v1\"e\n" +
+	"\aRefusal\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\x125\n" +
-	"\x06fields\x18\x03 \x03(\v2\x1d.baton.v1.RefusalDetail.FieldR\x06fields\x1a5\n" +
-	"\x05Field\x12\x12\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12,\n" +
+	"\x06fields\x18\x03 \x03(\v2\x14.baton.v1.FieldErrorR\x06fields\":\n" +
+	"\n" +
+	"FieldError\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessageB\x94\x01\n" +
 	"\fcom.baton.v1B\fRefusalProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
@@ -164,11 +166,11 @@ func file_baton_v1_refusal_proto_rawDescGZIP() []byte {
 
 var file_baton_v1_refusal_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_baton_v1_refusal_proto_goTypes = []any{
-	(*RefusalDetail)(nil),       // 0: baton.v1.RefusalDetail
-	(*RefusalDetail_Field)(nil), // 1: baton.v1.RefusalDetail.Field
+	(*Refusal)(nil),    // 0: baton.v1.Refusal
+	(*FieldError)(nil), // 1: baton.v1.FieldError
 }
 var file_baton_v1_refusal_proto_depIdxs = []int32{
-	1, // 0: baton.v1.RefusalDetail.fields:type_name -> baton.v1.RefusalDetail.Field
+	1, // 0: baton.v1.Refusal.fields:type_name -> baton.v1.FieldError
 	1, // [1:1] is the sub-list for method output_type
 	1, // [1:1] is the sub-list for method input_type
 	1, // [1:1] is the sub-list for extension type_name

@@ -22,146 +22,81 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type ResolveIncidentRequest_Action int32
+// Completed, skipped, failed and aborted are last: exactly one of them is sent, and nothing after it.
+type ActivityEvent_Kind int32
 
 const (
-	ResolveIncidentRequest_ACTION_UNSPECIFIED ResolveIncidentRequest_Action = 0
-	// Run the failed step again.
-	ResolveIncidentRequest_ACTION_RETRY ResolveIncidentRequest_Action = 1
-	// Go on without the failed event, or without the block of the failed timer.
-	ResolveIncidentRequest_ACTION_SKIP ResolveIncidentRequest_Action = 2
-	// End the instance and abort its activities.
-	ResolveIncidentRequest_ACTION_CANCEL ResolveIncidentRequest_Action = 3
+	ActivityEvent_KIND_UNSPECIFIED ActivityEvent_Kind = 0
+	ActivityEvent_KIND_CLAIMED     ActivityEvent_Kind = 1
+	ActivityEvent_KIND_STARTED     ActivityEvent_Kind = 2
+	ActivityEvent_KIND_DELEGATED   ActivityEvent_Kind = 3
+	ActivityEvent_KIND_BACKED_UP   ActivityEvent_Kind = 4
+	ActivityEvent_KIND_COMPLETED   ActivityEvent_Kind = 5
+	ActivityEvent_KIND_SKIPPED     ActivityEvent_Kind = 6
+	ActivityEvent_KIND_FAILED      ActivityEvent_Kind = 7
+	ActivityEvent_KIND_ABORTED     ActivityEvent_Kind = 8
+	ActivityEvent_KIND_RELEASED    ActivityEvent_Kind = 9
+	ActivityEvent_KIND_SILENT      ActivityEvent_Kind = 10
+	ActivityEvent_KIND_BACK        ActivityEvent_Kind = 11
 )
 
-// Enum value maps for ResolveIncidentRequest_Action.
+// Enum value maps for ActivityEvent_Kind.
 var (
-	ResolveIncidentRequest_Action_name = map[int32]string{
-		0: "ACTION_UNSPECIFIED",
-		1: "ACTION_RETRY",
-		2: "ACTION_SKIP",
-		3: "ACTION_CANCEL",
+	ActivityEvent_Kind_name = map[int32]string{
+		0:  "KIND_UNSPECIFIED",
+		1:  "KIND_CLAIMED",
+		2:  "KIND_STARTED",
+		3:  "KIND_DELEGATED",
+		4:  "KIND_BACKED_UP",
+		5:  "KIND_COMPLETED",
+		6:  "KIND_SKIPPED",
+		7:  "KIND_FAILED",
+		8:  "KIND_ABORTED",
+		9:  "KIND_RELEASED",
+		10: "KIND_SILENT",
+		11: "KIND_BACK",
 	}
-	ResolveIncidentRequest_Action_value = map[string]int32{
-		"ACTION_UNSPECIFIED": 0,
-		"ACTION_RETRY":       1,
-		"ACTION_SKIP":        2,
-		"ACTION_CANCEL":      3,
+	ActivityEvent_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"KIND_CLAIMED":     1,
+		"KIND_STARTED":     2,
+		"KIND_DELEGATED":   3,
+		"KIND_BACKED_UP":   4,
+		"KIND_COMPLETED":   5,
+		"KIND_SKIPPED":     6,
+		"KIND_FAILED":      7,
+		"KIND_ABORTED":     8,
+		"KIND_RELEASED":    9,
+		"KIND_SILENT":      10,
+		"KIND_BACK":        11,
 	}
 )
 
-func (x ResolveIncidentRequest_Action) Enum() *ResolveIncidentRequest_Action {
-	p := new(ResolveIncidentRequest_Action)
+func (x ActivityEvent_Kind) Enum() *ActivityEvent_Kind {
+	p := new(ActivityEvent_Kind)
 	*p = x
 	return p
 }
 
-func (x ResolveIncidentRequest_Action) String() string {
+func (x ActivityEvent_Kind) String() string {
 	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
 }
 
-func (ResolveIncidentRequest_Action) Descriptor() protoreflect.EnumDescriptor {
+func (ActivityEvent_Kind) Descriptor() protoreflect.EnumDescriptor {
 	return file_baton_v1_rule_broker_proto_enumTypes[0].Descriptor()
 }
 
-func (ResolveIncidentRequest_Action) Type() protoreflect.EnumType {
+func (ActivityEvent_Kind) Type() protoreflect.EnumType {
 	return &file_baton_v1_rule_broker_proto_enumTypes[0]
 }
 
-func (x ResolveIncidentRequest_Action) Number() protoreflect.EnumNumber {
+func (x ActivityEvent_Kind) Number() protoreflect.EnumNumber {
 	return protoreflect.EnumNumber(x)
 }
 
-// Deprecated: Use ResolveIncidentRequest_Action.Descriptor instead.
-func (ResolveIncidentRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19, 0}
-}
-
-type InstanceEntry_Kind int32
-
-const (
-	InstanceEntry_KIND_UNSPECIFIED      InstanceEntry_Kind = 0
-	InstanceEntry_KIND_STARTED          InstanceEntry_Kind = 1
-	InstanceEntry_KIND_RECEIVED         InstanceEntry_Kind = 2
-	InstanceEntry_KIND_SENT             InstanceEntry_Kind = 3
-	InstanceEntry_KIND_TIMER            InstanceEntry_Kind = 4
-	InstanceEntry_KIND_ACTIVITY_STARTED InstanceEntry_Kind = 5
-	InstanceEntry_KIND_ENDED            InstanceEntry_Kind = 6
-	InstanceEntry_KIND_INCIDENT         InstanceEntry_Kind = 7
-	InstanceEntry_KIND_RESOLVED         InstanceEntry_Kind = 8
-	InstanceEntry_KIND_BOUNCED          InstanceEntry_Kind = 9
-	InstanceEntry_KIND_HELD             InstanceEntry_Kind = 10
-	// Neither taken nor bounced.
-	InstanceEntry_KIND_DROPPED   InstanceEntry_Kind = 11
-	InstanceEntry_KIND_DUPLICATE InstanceEntry_Kind = 12
-	InstanceEntry_KIND_LOG       InstanceEntry_Kind = 13
-	// The operator named in the detail published the event, in its sender's name.
-	InstanceEntry_KIND_TEST InstanceEntry_Kind = 14
-)
-
-// Enum value maps for InstanceEntry_Kind.
-var (
-	InstanceEntry_Kind_name = map[int32]string{
-		0:  "KIND_UNSPECIFIED",
-		1:  "KIND_STARTED",
-		2:  "KIND_RECEIVED",
-		3:  "KIND_SENT",
-		4:  "KIND_TIMER",
-		5:  "KIND_ACTIVITY_STARTED",
-		6:  "KIND_ENDED",
-		7:  "KIND_INCIDENT",
-		8:  "KIND_RESOLVED",
-		9:  "KIND_BOUNCED",
-		10: "KIND_HELD",
-		11: "KIND_DROPPED",
-		12: "KIND_DUPLICATE",
-		13: "KIND_LOG",
-		14: "KIND_TEST",
-	}
-	InstanceEntry_Kind_value = map[string]int32{
-		"KIND_UNSPECIFIED":      0,
-		"KIND_STARTED":          1,
-		"KIND_RECEIVED":         2,
-		"KIND_SENT":             3,
-		"KIND_TIMER":            4,
-		"KIND_ACTIVITY_STARTED": 5,
-		"KIND_ENDED":            6,
-		"KIND_INCIDENT":         7,
-		"KIND_RESOLVED":         8,
-		"KIND_BOUNCED":          9,
-		"KIND_HELD":             10,
-		"KIND_DROPPED":          11,
-		"KIND_DUPLICATE":        12,
-		"KIND_LOG":              13,
-		"KIND_TEST":             14,
-	}
-)
-
-func (x InstanceEntry_Kind) Enum() *InstanceEntry_Kind {
-	p := new(InstanceEntry_Kind)
-	*p = x
-	return p
-}
-
-func (x InstanceEntry_Kind) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (InstanceEntry_Kind) Descriptor() protoreflect.EnumDescriptor {
-	return file_baton_v1_rule_broker_proto_enumTypes[1].Descriptor()
-}
-
-func (InstanceEntry_Kind) Type() protoreflect.EnumType {
-	return &file_baton_v1_rule_broker_proto_enumTypes[1]
-}
-
-func (x InstanceEntry_Kind) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use InstanceEntry_Kind.Descriptor instead.
-func (InstanceEntry_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{21, 0}
+// Deprecated: Use ActivityEvent_Kind.Descriptor instead.
+func (ActivityEvent_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{7, 0}
 }
 
 // RuleBrokerInput is anything that the rule broker reads.
@@ -303,7 +238,7 @@ type RuleBrokerInput_Directory struct {
 }
 
 type RuleBrokerInput_Resolve struct {
-	// Answered with a ResolveIncidentResponse.
+	// Answered with a Resolution.
 	Resolve *ResolveIncidentRequest `protobuf:"bytes,5,opt,name=resolve,proto3,oneof"`
 }
 
@@ -552,6 +487,7 @@ type RuleBrokerQuery_ListInstances struct {
 }
 
 type RuleBrokerQuery_GetInstance struct {
+	// The response is empty if no such instance is live.
 	GetInstance *GetInstanceRequest `protobuf:"bytes,2,opt,name=get_instance,json=getInstance,proto3,oneof"`
 }
 
@@ -577,606 +513,6 @@ func (*RuleBrokerQuery_CountInstances) isRuleBrokerQuery_Query() {}
 
 func (*RuleBrokerQuery_ListFiles) isRuleBrokerQuery_Query() {}
 
-// SourcePosition is a place in a deployment's source. Lines and columns count from 1.
-type SourcePosition struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Line          uint32                 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
-	Column        uint32                 `protobuf:"varint,3,opt,name=column,proto3" json:"column,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *SourcePosition) Reset() {
-	*x = SourcePosition{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *SourcePosition) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*SourcePosition) ProtoMessage() {}
-
-func (x *SourcePosition) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use SourcePosition.ProtoReflect.Descriptor instead.
-func (*SourcePosition) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *SourcePosition) GetPath() string {
-	if x != nil {
-		return x.Path
-	}
-	return ""
-}
-
-func (x *SourcePosition) GetLine() uint32 {
-	if x != nil {
-		return x.Line
-	}
-	return 0
-}
-
-func (x *SourcePosition) GetColumn() uint32 {
-	if x != nil {
-		return x.Column
-	}
-	return 0
-}
-
-// Instance is a live process instance.
-type Instance struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The hosted service instance that it runs in.
-	Service string                 `protobuf:"bytes,2,opt,name=service,proto3" json:"service,omitempty"`
-	Version uint32                 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
-	Started *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started,proto3" json:"started,omitempty"`
-	// Of the event that started it, if one did.
-	Ref string `protobuf:"bytes,5,opt,name=ref,proto3" json:"ref,omitempty"`
-	// Those that its rules wait under.
-	Correlations []string `protobuf:"bytes,6,rep,name=correlations,proto3" json:"correlations,omitempty"`
-	// The open incident that holds it up, if any.
-	Incident      string `protobuf:"bytes,7,opt,name=incident,proto3" json:"incident,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Instance) Reset() {
-	*x = Instance{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Instance) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Instance) ProtoMessage() {}
-
-func (x *Instance) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Instance.ProtoReflect.Descriptor instead.
-func (*Instance) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *Instance) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Instance) GetService() string {
-	if x != nil {
-		return x.Service
-	}
-	return ""
-}
-
-func (x *Instance) GetVersion() uint32 {
-	if x != nil {
-		return x.Version
-	}
-	return 0
-}
-
-func (x *Instance) GetStarted() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Started
-	}
-	return nil
-}
-
-func (x *Instance) GetRef() string {
-	if x != nil {
-		return x.Ref
-	}
-	return ""
-}
-
-func (x *Instance) GetCorrelations() []string {
-	if x != nil {
-		return x.Correlations
-	}
-	return nil
-}
-
-func (x *Instance) GetIncident() string {
-	if x != nil {
-		return x.Incident
-	}
-	return ""
-}
-
-type ListInstancesRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Filters; empty ones pass everything.
-	Service string `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
-	// A ref or a correlation.
-	Key string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
-	// Instances come in the order of their ids, from the first after this one.
-	After         string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
-	Limit         uint32 `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListInstancesRequest) Reset() {
-	*x = ListInstancesRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[6]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListInstancesRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListInstancesRequest) ProtoMessage() {}
-
-func (x *ListInstancesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[6]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListInstancesRequest.ProtoReflect.Descriptor instead.
-func (*ListInstancesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{6}
-}
-
-func (x *ListInstancesRequest) GetService() string {
-	if x != nil {
-		return x.Service
-	}
-	return ""
-}
-
-func (x *ListInstancesRequest) GetKey() string {
-	if x != nil {
-		return x.Key
-	}
-	return ""
-}
-
-func (x *ListInstancesRequest) GetAfter() string {
-	if x != nil {
-		return x.After
-	}
-	return ""
-}
-
-func (x *ListInstancesRequest) GetLimit() uint32 {
-	if x != nil {
-		return x.Limit
-	}
-	return 0
-}
-
-type ListInstancesResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Instances     []*Instance            `protobuf:"bytes,1,rep,name=instances,proto3" json:"instances,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListInstancesResponse) Reset() {
-	*x = ListInstancesResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListInstancesResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListInstancesResponse) ProtoMessage() {}
-
-func (x *ListInstancesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListInstancesResponse.ProtoReflect.Descriptor instead.
-func (*ListInstancesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *ListInstancesResponse) GetInstances() []*Instance {
-	if x != nil {
-		return x.Instances
-	}
-	return nil
-}
-
-type GetInstanceRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetInstanceRequest) Reset() {
-	*x = GetInstanceRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetInstanceRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetInstanceRequest) ProtoMessage() {}
-
-func (x *GetInstanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetInstanceRequest.ProtoReflect.Descriptor instead.
-func (*GetInstanceRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *GetInstanceRequest) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-type GetInstanceResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Absent if no such instance is live.
-	Instance  *Instance      `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
-	Variables []*Variable    `protobuf:"bytes,2,rep,name=variables,proto3" json:"variables,omitempty"`
-	Waiting   []*WaitingRule `protobuf:"bytes,3,rep,name=waiting,proto3" json:"waiting,omitempty"`
-	// Ids of its open activities.
-	Activities []string `protobuf:"bytes,4,rep,name=activities,proto3" json:"activities,omitempty"`
-	// The open incident that holds it up, if any.
-	Incident      *Incident `protobuf:"bytes,5,opt,name=incident,proto3" json:"incident,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetInstanceResponse) Reset() {
-	*x = GetInstanceResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetInstanceResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetInstanceResponse) ProtoMessage() {}
-
-func (x *GetInstanceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetInstanceResponse.ProtoReflect.Descriptor instead.
-func (*GetInstanceResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *GetInstanceResponse) GetInstance() *Instance {
-	if x != nil {
-		return x.Instance
-	}
-	return nil
-}
-
-func (x *GetInstanceResponse) GetVariables() []*Variable {
-	if x != nil {
-		return x.Variables
-	}
-	return nil
-}
-
-func (x *GetInstanceResponse) GetWaiting() []*WaitingRule {
-	if x != nil {
-		return x.Waiting
-	}
-	return nil
-}
-
-func (x *GetInstanceResponse) GetActivities() []string {
-	if x != nil {
-		return x.Activities
-	}
-	return nil
-}
-
-func (x *GetInstanceResponse) GetIncident() *Incident {
-	if x != nil {
-		return x.Incident
-	}
-	return nil
-}
-
-type Variable struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// As `+` would join it to a string.
-	Value         string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Variable) Reset() {
-	*x = Variable{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Variable) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Variable) ProtoMessage() {}
-
-func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Variable.ProtoReflect.Descriptor instead.
-func (*Variable) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *Variable) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Variable) GetValue() string {
-	if x != nil {
-		return x.Value
-	}
-	return ""
-}
-
-// WaitingRule is an armed rule, with what it still waits for.
-type WaitingRule struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Position      *SourcePosition        `protobuf:"bytes,1,opt,name=position,proto3" json:"position,omitempty"`
-	Messages      []string               `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
-	NextTimer     *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=next_timer,json=nextTimer,proto3" json:"next_timer,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *WaitingRule) Reset() {
-	*x = WaitingRule{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *WaitingRule) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*WaitingRule) ProtoMessage() {}
-
-func (x *WaitingRule) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use WaitingRule.ProtoReflect.Descriptor instead.
-func (*WaitingRule) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *WaitingRule) GetPosition() *SourcePosition {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
-func (x *WaitingRule) GetMessages() []string {
-	if x != nil {
-		return x.Messages
-	}
-	return nil
-}
-
-func (x *WaitingRule) GetNextTimer() *timestamppb.Timestamp {
-	if x != nil {
-		return x.NextTimer
-	}
-	return nil
-}
-
-type CountInstancesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CountInstancesRequest) Reset() {
-	*x = CountInstancesRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CountInstancesRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CountInstancesRequest) ProtoMessage() {}
-
-func (x *CountInstancesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CountInstancesRequest.ProtoReflect.Descriptor instead.
-func (*CountInstancesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{12}
-}
-
-type CountInstancesResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Live process instances, by the name of the hosted service instance.
-	ByService map[string]uint64 `protobuf:"bytes,1,rep,name=by_service,json=byService,proto3" json:"by_service,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	// The same, by the version of the rules that they run.
-	ByVersion     map[uint32]uint64 `protobuf:"bytes,2,rep,name=by_version,json=byVersion,proto3" json:"by_version,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CountInstancesResponse) Reset() {
-	*x = CountInstancesResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CountInstancesResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CountInstancesResponse) ProtoMessage() {}
-
-func (x *CountInstancesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CountInstancesResponse.ProtoReflect.Descriptor instead.
-func (*CountInstancesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{13}
-}
-
-func (x *CountInstancesResponse) GetByService() map[string]uint64 {
-	if x != nil {
-		return x.ByService
-	}
-	return nil
-}
-
-func (x *CountInstancesResponse) GetByVersion() map[uint32]uint64 {
-	if x != nil {
-		return x.ByVersion
-	}
-	return nil
-}
-
 type ListFilesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1185,7 +521,7 @@ type ListFilesRequest struct {
 
 func (x *ListFilesRequest) Reset() {
 	*x = ListFilesRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +533,7 @@ func (x *ListFilesRequest) String() string {
 func (*ListFilesRequest) ProtoMessage() {}
 
 func (x *ListFilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[14]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +546,7 @@ func (x *ListFilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListFilesRequest.ProtoReflect.Descriptor instead.
 func (*ListFilesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{14}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{4}
 }
 
 type ListFilesResponse struct {
@@ -1223,7 +559,7 @@ type ListFilesResponse struct {
 
 func (x *ListFilesResponse) Reset() {
 	*x = ListFilesResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1235,7 +571,7 @@ func (x *ListFilesResponse) String() string {
 func (*ListFilesResponse) ProtoMessage() {}
 
 func (x *ListFilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[15]
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1248,7 +584,7 @@ func (x *ListFilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListFilesResponse.ProtoReflect.Descriptor instead.
 func (*ListFilesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{15}
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListFilesResponse) GetIds() []string {
@@ -1258,276 +594,7 @@ func (x *ListFilesResponse) GetIds() []string {
 	return nil
 }
 
-// Incident is a run-time error that waits for an operator.
-type Incident struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Id      string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Service string                 `protobuf:"bytes,2,opt,name=service,proto3" json:"service,omitempty"`
-	// Empty when a top-level rule failed, so that no instance came to be.
-	Instance string                 `protobuf:"bytes,3,opt,name=instance,proto3" json:"instance,omitempty"`
-	Version  uint32                 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
-	Opened   *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=opened,proto3" json:"opened,omitempty"`
-	Position *SourcePosition        `protobuf:"bytes,6,opt,name=position,proto3" json:"position,omitempty"`
-	Message  string                 `protobuf:"bytes,7,opt,name=message,proto3" json:"message,omitempty"`
-	// What was being handled, such as "works.Offer bolt/17" or "a timer".
-	Trigger     string `protobuf:"bytes,8,opt,name=trigger,proto3" json:"trigger,omitempty"`
-	Correlation string `protobuf:"bytes,9,opt,name=correlation,proto3" json:"correlation,omitempty"`
-	// How many events and timers wait behind it.
-	Queued        uint32 `protobuf:"varint,10,opt,name=queued,proto3" json:"queued,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Incident) Reset() {
-	*x = Incident{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Incident) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Incident) ProtoMessage() {}
-
-func (x *Incident) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[16]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Incident.ProtoReflect.Descriptor instead.
-func (*Incident) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{16}
-}
-
-func (x *Incident) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *Incident) GetService() string {
-	if x != nil {
-		return x.Service
-	}
-	return ""
-}
-
-func (x *Incident) GetInstance() string {
-	if x != nil {
-		return x.Instance
-	}
-	return ""
-}
-
-func (x *Incident) GetVersion() uint32 {
-	if x != nil {
-		return x.Version
-	}
-	return 0
-}
-
-func (x *Incident) GetOpened() *timestamppb.Timestamp {
-	if x != nil {
-		return x.Opened
-	}
-	return nil
-}
-
-func (x *Incident) GetPosition() *SourcePosition {
-	if x != nil {
-		return x.Position
-	}
-	return nil
-}
-
-func (x *Incident) GetMessage() string {
-	if x != nil {
-		return x.Message
-	}
-	return ""
-}
-
-func (x *Incident) GetTrigger() string {
-	if x != nil {
-		return x.Trigger
-	}
-	return ""
-}
-
-func (x *Incident) GetCorrelation() string {
-	if x != nil {
-		return x.Correlation
-	}
-	return ""
-}
-
-func (x *Incident) GetQueued() uint32 {
-	if x != nil {
-		return x.Queued
-	}
-	return 0
-}
-
-type ListIncidentsRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Incidents come in the order of their ids, from the first after this one.
-	After         string `protobuf:"bytes,1,opt,name=after,proto3" json:"after,omitempty"`
-	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListIncidentsRequest) Reset() {
-	*x = ListIncidentsRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListIncidentsRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListIncidentsRequest) ProtoMessage() {}
-
-func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[17]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListIncidentsRequest.ProtoReflect.Descriptor instead.
-func (*ListIncidentsRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{17}
-}
-
-func (x *ListIncidentsRequest) GetAfter() string {
-	if x != nil {
-		return x.After
-	}
-	return ""
-}
-
-func (x *ListIncidentsRequest) GetLimit() uint32 {
-	if x != nil {
-		return x.Limit
-	}
-	return 0
-}
-
-type ListIncidentsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Incidents     []*Incident            `protobuf:"bytes,1,rep,name=incidents,proto3" json:"incidents,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListIncidentsResponse) Reset() {
-	*x = ListIncidentsResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListIncidentsResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListIncidentsResponse) ProtoMessage() {}
-
-func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[18]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListIncidentsResponse.ProtoReflect.Descriptor instead.
-func (*ListIncidentsResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{18}
-}
-
-func (x *ListIncidentsResponse) GetIncidents() []*Incident {
-	if x != nil {
-		return x.Incidents
-	}
-	return nil
-}
-
-type ResolveIncidentRequest struct {
-	state         protoimpl.MessageState        `protogen:"open.v1"`
-	Id            string                        `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Action        ResolveIncidentRequest_Action `protobuf:"varint,2,opt,name=action,proto3,enum=baton.v1.ResolveIncidentRequest_Action" json:"action,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ResolveIncidentRequest) Reset() {
-	*x = ResolveIncidentRequest{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ResolveIncidentRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ResolveIncidentRequest) ProtoMessage() {}
-
-func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[19]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ResolveIncidentRequest.ProtoReflect.Descriptor instead.
-func (*ResolveIncidentRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{19}
-}
-
-func (x *ResolveIncidentRequest) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *ResolveIncidentRequest) GetAction() ResolveIncidentRequest_Action {
-	if x != nil {
-		return x.Action
-	}
-	return ResolveIncidentRequest_ACTION_UNSPECIFIED
-}
-
-type ResolveIncidentResponse struct {
+type Resolution struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// False if no such incident is open.
 	Found bool `protobuf:"varint,1,opt,name=found,proto3" json:"found,omitempty"`
@@ -1537,21 +604,21 @@ type ResolveIncidentResponse struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *ResolveIncidentResponse) Reset() {
-	*x = ResolveIncidentResponse{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[20]
+func (x *Resolution) Reset() {
+	*x = Resolution{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *ResolveIncidentResponse) String() string {
+func (x *Resolution) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*ResolveIncidentResponse) ProtoMessage() {}
+func (*Resolution) ProtoMessage() {}
 
-func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[20]
+func (x *Resolution) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,60 +629,58 @@ func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use ResolveIncidentResponse.ProtoReflect.Descriptor instead.
-func (*ResolveIncidentResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{20}
+// Deprecated: Use Resolution.ProtoReflect.Descriptor instead.
+func (*Resolution) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *ResolveIncidentResponse) GetFound() bool {
+func (x *Resolution) GetFound() bool {
 	if x != nil {
 		return x.Found
 	}
 	return false
 }
 
-func (x *ResolveIncidentResponse) GetNext() *Incident {
+func (x *Resolution) GetNext() *Incident {
 	if x != nil {
 		return x.Next
 	}
 	return nil
 }
 
-// InstanceEntry is one line of the rule broker's history.
-type InstanceEntry struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	Kind    InstanceEntry_Kind     `protobuf:"varint,1,opt,name=kind,proto3,enum=baton.v1.InstanceEntry_Kind" json:"kind,omitempty"`
-	Time    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	Service string                 `protobuf:"bytes,3,opt,name=service,proto3" json:"service,omitempty"`
-	// Empty for an event that no instance took.
-	Instance  string   `protobuf:"bytes,4,opt,name=instance,proto3" json:"instance,omitempty"`
-	Event     *Event   `protobuf:"bytes,5,opt,name=event,proto3" json:"event,omitempty"`
-	Receivers []string `protobuf:"bytes,6,rep,name=receivers,proto3" json:"receivers,omitempty"`
-	// Why an event was bounced or dropped; an incident's message; an activity's id; a log line.
-	Detail string `protobuf:"bytes,7,opt,name=detail,proto3" json:"detail,omitempty"`
-	// The first few rules that listened for a bounced or dropped event, and turned it down.
-	Misses []*Miss `protobuf:"bytes,8,rep,name=misses,proto3" json:"misses,omitempty"`
-	// For KIND_ACTIVITY_STARTED, with its package.
-	ActivityType  string `protobuf:"bytes,9,opt,name=activity_type,json=activityType,proto3" json:"activity_type,omitempty"`
+// ActivityEvent tells the rules what became of an activity.
+type ActivityEvent struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Activity string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
+	// These three repeat StartActivity.
+	Type        string             `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Service     string             `protobuf:"bytes,3,opt,name=service,proto3" json:"service,omitempty"`
+	Correlation string             `protobuf:"bytes,4,opt,name=correlation,proto3" json:"correlation,omitempty"`
+	Kind        ActivityEvent_Kind `protobuf:"varint,5,opt,name=kind,proto3,enum=baton.v1.ActivityEvent_Kind" json:"kind,omitempty"`
+	Performer   string             `protobuf:"bytes,6,opt,name=performer,proto3" json:"performer,omitempty"`
+	// For KIND_COMPLETED, in the wire format of the type's result message.
+	Result []byte `protobuf:"bytes,7,opt,name=result,proto3" json:"result,omitempty"`
+	// For KIND_FAILED.
+	Reason        string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *InstanceEntry) Reset() {
-	*x = InstanceEntry{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[21]
+func (x *ActivityEvent) Reset() {
+	*x = ActivityEvent{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *InstanceEntry) String() string {
+func (x *ActivityEvent) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*InstanceEntry) ProtoMessage() {}
+func (*ActivityEvent) ProtoMessage() {}
 
-func (x *InstanceEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[21]
+func (x *ActivityEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1626,100 +691,92 @@ func (x *InstanceEntry) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use InstanceEntry.ProtoReflect.Descriptor instead.
-func (*InstanceEntry) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{21}
+// Deprecated: Use ActivityEvent.ProtoReflect.Descriptor instead.
+func (*ActivityEvent) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *InstanceEntry) GetKind() InstanceEntry_Kind {
+func (x *ActivityEvent) GetActivity() string {
 	if x != nil {
-		return x.Kind
+		return x.Activity
 	}
-	return InstanceEntry_KIND_UNSPECIFIED
+	return ""
 }
 
-func (x *InstanceEntry) GetTime() *timestamppb.Timestamp {
+func (x *ActivityEvent) GetType() string {
 	if x != nil {
-		return x.Time
+		return x.Type
 	}
-	return nil
+	return ""
 }
 
-func (x *InstanceEntry) GetService() string {
+func (x *ActivityEvent) GetService() string {
 	if x != nil {
 		return x.Service
 	}
 	return ""
 }
 
-func (x *InstanceEntry) GetInstance() string {
+func (x *ActivityEvent) GetCorrelation() string {
 	if x != nil {
-		return x.Instance
+		return x.Correlation
 	}
 	return ""
 }
 
-func (x *InstanceEntry) GetEvent() *Event {
+func (x *ActivityEvent) GetKind() ActivityEvent_Kind {
 	if x != nil {
-		return x.Event
+		return x.Kind
 	}
-	return nil
+	return ActivityEvent_KIND_UNSPECIFIED
 }
 
-func (x *InstanceEntry) GetReceivers() []string {
+func (x *ActivityEvent) GetPerformer() string {
 	if x != nil {
-		return x.Receivers
-	}
-	return nil
-}
-
-func (x *InstanceEntry) GetDetail() string {
-	if x != nil {
-		return x.Detail
+		return x.Performer
 	}
 	return ""
 }
 
-func (x *InstanceEntry) GetMisses() []*Miss {
+func (x *ActivityEvent) GetResult() []byte {
 	if x != nil {
-		return x.Misses
+		return x.Result
 	}
 	return nil
 }
 
-func (x *InstanceEntry) GetActivityType() string {
+func (x *ActivityEvent) GetReason() string {
 	if x != nil {
-		return x.ActivityType
+		return x.Reason
 	}
 	return ""
 }
 
-// Miss is a receive that turned an event down.
-type Miss struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Version  uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
-	Position *SourcePosition        `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
-	// It waits for another sender. Otherwise its `where` was false.
-	BySender      bool `protobuf:"varint,3,opt,name=by_sender,json=bySender,proto3" json:"by_sender,omitempty"`
+// Delivery is one event for any number of service instances.
+type Delivery struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Event         *Event                 `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
+	Receivers     []string               `protobuf:"bytes,2,rep,name=receivers,proto3" json:"receivers,omitempty"`
+	Time          *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Miss) Reset() {
-	*x = Miss{}
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[22]
+func (x *Delivery) Reset() {
+	*x = Delivery{}
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Miss) String() string {
+func (x *Delivery) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Miss) ProtoMessage() {}
+func (*Delivery) ProtoMessage() {}
 
-func (x *Miss) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_rule_broker_proto_msgTypes[22]
+func (x *Delivery) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_rule_broker_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,37 +787,37 @@ func (x *Miss) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Miss.ProtoReflect.Descriptor instead.
-func (*Miss) Descriptor() ([]byte, []int) {
-	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{22}
+// Deprecated: Use Delivery.ProtoReflect.Descriptor instead.
+func (*Delivery) Descriptor() ([]byte, []int) {
+	return file_baton_v1_rule_broker_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *Miss) GetVersion() uint32 {
+func (x *Delivery) GetEvent() *Event {
 	if x != nil {
-		return x.Version
-	}
-	return 0
-}
-
-func (x *Miss) GetPosition() *SourcePosition {
-	if x != nil {
-		return x.Position
+		return x.Event
 	}
 	return nil
 }
 
-func (x *Miss) GetBySender() bool {
+func (x *Delivery) GetReceivers() []string {
 	if x != nil {
-		return x.BySender
+		return x.Receivers
 	}
-	return false
+	return nil
+}
+
+func (x *Delivery) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
 }
 
 var File_baton_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\n" +
-	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x18baton/v1/directory.proto\x1a\x14baton/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\x03\n" +
+	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x1fbaton/v1/directory_record.proto\x1a\x14baton/v1/event.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\x03\n" +
 	"\x0fRuleBrokerInput\x128\n" +
 	"\tpublished\x18\x01 \x01(\v2\x18.baton.v1.AddressedEventH\x00R\tpublished\x12(\n" +
 	"\x04sent\x18\x02 \x01(\v2\x12.baton.v1.DeliveryH\x00R\x04sent\x125\n" +
@@ -1785,120 +842,41 @@ const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\x0fcount_instances\x18\x04 \x01(\v2\x1f.baton.v1.CountInstancesRequestH\x00R\x0ecountInstances\x12;\n" +
 	"\n" +
 	"list_files\x18\x05 \x01(\v2\x1a.baton.v1.ListFilesRequestH\x00R\tlistFilesB\a\n" +
-	"\x05query\"P\n" +
-	"\x0eSourcePosition\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
-	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\x03 \x01(\rR\x06column\"\xd6\x01\n" +
-	"\bInstance\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
-	"\aservice\x18\x02 \x01(\tR\aservice\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\rR\aversion\x124\n" +
-	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x12\x10\n" +
-	"\x03ref\x18\x05 \x01(\tR\x03ref\x12\"\n" +
-	"\fcorrelations\x18\x06 \x03(\tR\fcorrelations\x12\x1a\n" +
-	"\bincident\x18\a \x01(\tR\bincident\"n\n" +
-	"\x14ListInstancesRequest\x12\x18\n" +
-	"\aservice\x18\x01 \x01(\tR\aservice\x12\x10\n" +
-	"\x03key\x18\x02 \x01(\tR\x03key\x12\x14\n" +
-	"\x05after\x18\x03 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x04 \x01(\rR\x05limit\"I\n" +
-	"\x15ListInstancesResponse\x120\n" +
-	"\tinstances\x18\x01 \x03(\v2\x12.baton.v1.InstanceR\tinstances\"$\n" +
-	"\x12GetInstanceRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"\xf8\x01\n" +
-	"\x13GetInstanceResponse\x12.\n" +
-	"\binstance\x18\x01 \x01(\v2\x12.baton.v1.InstanceR\binstance\x120\n" +
-	"\tvariables\x18\x02 \x03(\v2\x12.baton.v1.VariableR\tvariables\x12/\n" +
-	"\awaiting\x18\x03 \x03(\v2\x15.baton.v1.WaitingRuleR\awaiting\x12\x1e\n" +
-	"\n" +
-	"activities\x18\x04 \x03(\tR\n" +
-	"activities\x12.\n" +
-	"\bincident\x18\x05 \x01(\v2\x12.baton.v1.IncidentR\bincident\"4\n" +
-	"\bVariable\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value\"\x9a\x01\n" +
-	"\vWaitingRule\x124\n" +
-	"\bposition\x18\x01 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1a\n" +
-	"\bmessages\x18\x02 \x03(\tR\bmessages\x129\n" +
-	"\n" +
-	"next_timer\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tnextTimer\"\x17\n" +
-	"\x15CountInstancesRequest\"\xb4\x02\n" +
-	"\x16CountInstancesResponse\x12N\n" +
-	"\n" +
-	"by_service\x18\x01 \x03(\v2/.baton.v1.CountInstancesResponse.ByServiceEntryR\tbyService\x12N\n" +
-	"\n" +
-	"by_version\x18\x02 \x03(\v2/.baton.v1.CountInstancesResponse.ByVersionEntryR\tbyVersion\x1a<\n" +
-	"\x0eByServiceEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\x1a<\n" +
-	"\x0eByVersionEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\x12\n" +
+	"\x05query\"\x12\n" +
 	"\x10ListFilesRequest\"%\n" +
 	"\x11ListFilesResponse\x12\x10\n" +
-	"\x03ids\x18\x01 \x03(\tR\x03ids\"\xc2\x02\n" +
-	"\bIncident\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
-	"\aservice\x18\x02 \x01(\tR\aservice\x12\x1a\n" +
-	"\binstance\x18\x03 \x01(\tR\binstance\x12\x18\n" +
-	"\aversion\x18\x04 \x01(\rR\aversion\x122\n" +
-	"\x06opened\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x06opened\x124\n" +
-	"\bposition\x18\x06 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x18\n" +
-	"\amessage\x18\a \x01(\tR\amessage\x12\x18\n" +
-	"\atrigger\x18\b \x01(\tR\atrigger\x12 \n" +
-	"\vcorrelation\x18\t \x01(\tR\vcorrelation\x12\x16\n" +
-	"\x06queued\x18\n" +
-	" \x01(\rR\x06queued\"B\n" +
-	"\x14ListIncidentsRequest\x12\x14\n" +
-	"\x05after\x18\x01 \x01(\tR\x05after\x12\x14\n" +
-	"\x05limit\x18\x02 \x01(\rR\x05limit\"I\n" +
-	"\x15ListIncidentsResponse\x120\n" +
-	"\tincidents\x18\x01 \x03(\v2\x12.baton.v1.IncidentR\tincidents\"\xc1\x01\n" +
-	"\x16ResolveIncidentRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\x12?\n" +
-	"\x06action\x18\x02 \x01(\x0e2'.baton.v1.ResolveIncidentRequest.ActionR\x06action\"V\n" +
-	"\x06Action\x12\x16\n" +
-	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fACTION_RETRY\x10\x01\x12\x0f\n" +
-	"\vACTION_SKIP\x10\x02\x12\x11\n" +
-	"\rACTION_CANCEL\x10\x03\"W\n" +
-	"\x17ResolveIncidentResponse\x12\x14\n" +
+	"\x03ids\x18\x01 \x03(\tR\x03ids\"J\n" +
+	"\n" +
+	"Resolution\x12\x14\n" +
 	"\x05found\x18\x01 \x01(\bR\x05found\x12&\n" +
-	"\x04next\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\x04next\"\xe9\x04\n" +
-	"\rInstanceEntry\x120\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x1c.baton.v1.InstanceEntry.KindR\x04kind\x12.\n" +
-	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
-	"\aservice\x18\x03 \x01(\tR\aservice\x12\x1a\n" +
-	"\binstance\x18\x04 \x01(\tR\binstance\x12%\n" +
-	"\x05event\x18\x05 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1c\n" +
-	"\treceivers\x18\x06 \x03(\tR\treceivers\x12\x16\n" +
-	"\x06detail\x18\a \x01(\tR\x06detail\x12&\n" +
-	"\x06misses\x18\b \x03(\v2\x0e.baton.v1.MissR\x06misses\x12#\n" +
-	"\ractivity_type\x18\t \x01(\tR\factivityType\"\x95\x02\n" +
+	"\x04next\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\x04next\"\xe2\x03\n" +
+	"\rActivityEvent\x12\x1a\n" +
+	"\bactivity\x18\x01 \x01(\tR\bactivity\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12\x18\n" +
+	"\aservice\x18\x03 \x01(\tR\aservice\x12 \n" +
+	"\vcorrelation\x18\x04 \x01(\tR\vcorrelation\x120\n" +
+	"\x04kind\x18\x05 \x01(\x0e2\x1c.baton.v1.ActivityEvent.KindR\x04kind\x12\x1c\n" +
+	"\tperformer\x18\x06 \x01(\tR\tperformer\x12\x16\n" +
+	"\x06result\x18\a \x01(\fR\x06result\x12\x16\n" +
+	"\x06reason\x18\b \x01(\tR\x06reason\"\xe4\x01\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
-	"\fKIND_STARTED\x10\x01\x12\x11\n" +
-	"\rKIND_RECEIVED\x10\x02\x12\r\n" +
-	"\tKIND_SENT\x10\x03\x12\x0e\n" +
-	"\n" +
-	"KIND_TIMER\x10\x04\x12\x19\n" +
-	"\x15KIND_ACTIVITY_STARTED\x10\x05\x12\x0e\n" +
-	"\n" +
-	"KIND_ENDED\x10\x06\x12\x11\n" +
-	"\rKIND_INCIDENT\x10\a\x12\x11\n" +
-	"\rKIND_RESOLVED\x10\b\x12\x10\n" +
-	"\fKIND_BOUNCED\x10\t\x12\r\n" +
-	"\tKIND_HELD\x10\n" +
-	"\x12\x10\n" +
-	"\fKIND_DROPPED\x10\v\x12\x12\n" +
-	"\x0eKIND_DUPLICATE\x10\f\x12\f\n" +
-	"\bKIND_LOG\x10\r\x12\r\n" +
-	"\tKIND_TEST\x10\x0e\"s\n" +
-	"\x04Miss\x12\x18\n" +
-	"\aversion\x18\x01 \x01(\rR\aversion\x124\n" +
-	"\bposition\x18\x02 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1b\n" +
-	"\tby_sender\x18\x03 \x01(\bR\bbySenderB\x97\x01\n" +
+	"\fKIND_CLAIMED\x10\x01\x12\x10\n" +
+	"\fKIND_STARTED\x10\x02\x12\x12\n" +
+	"\x0eKIND_DELEGATED\x10\x03\x12\x12\n" +
+	"\x0eKIND_BACKED_UP\x10\x04\x12\x12\n" +
+	"\x0eKIND_COMPLETED\x10\x05\x12\x10\n" +
+	"\fKIND_SKIPPED\x10\x06\x12\x0f\n" +
+	"\vKIND_FAILED\x10\a\x12\x10\n" +
+	"\fKIND_ABORTED\x10\b\x12\x11\n" +
+	"\rKIND_RELEASED\x10\t\x12\x0f\n" +
+	"\vKIND_SILENT\x10\n" +
+	"\x12\r\n" +
+	"\tKIND_BACK\x10\v\"\x7f\n" +
+	"\bDelivery\x12%\n" +
+	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1c\n" +
+	"\treceivers\x18\x02 \x03(\tR\treceivers\x12.\n" +
+	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04timeB\x97\x01\n" +
 	"\fcom.baton.v1B\x0fRuleBrokerProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -1913,81 +891,52 @@ func file_baton_v1_rule_broker_proto_rawDescGZIP() []byte {
 	return file_baton_v1_rule_broker_proto_rawDescData
 }
 
-var file_baton_v1_rule_broker_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_baton_v1_rule_broker_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_baton_v1_rule_broker_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_baton_v1_rule_broker_proto_goTypes = []any{
-	(ResolveIncidentRequest_Action)(0), // 0: baton.v1.ResolveIncidentRequest.Action
-	(InstanceEntry_Kind)(0),            // 1: baton.v1.InstanceEntry.Kind
-	(*RuleBrokerInput)(nil),            // 2: baton.v1.RuleBrokerInput
-	(*AddressedEvent)(nil),             // 3: baton.v1.AddressedEvent
-	(*Undeliverable)(nil),              // 4: baton.v1.Undeliverable
-	(*RuleBrokerQuery)(nil),            // 5: baton.v1.RuleBrokerQuery
-	(*SourcePosition)(nil),             // 6: baton.v1.SourcePosition
-	(*Instance)(nil),                   // 7: baton.v1.Instance
-	(*ListInstancesRequest)(nil),       // 8: baton.v1.ListInstancesRequest
-	(*ListInstancesResponse)(nil),      // 9: baton.v1.ListInstancesResponse
-	(*GetInstanceRequest)(nil),         // 10: baton.v1.GetInstanceRequest
-	(*GetInstanceResponse)(nil),        // 11: baton.v1.GetInstanceResponse
-	(*Variable)(nil),                   // 12: baton.v1.Variable
-	(*WaitingRule)(nil),                // 13: baton.v1.WaitingRule
-	(*CountInstancesRequest)(nil),      // 14: baton.v1.CountInstancesRequest
-	(*CountInstancesResponse)(nil),     // 15: baton.v1.CountInstancesResponse
-	(*ListFilesRequest)(nil),           // 16: baton.v1.ListFilesRequest
-	(*ListFilesResponse)(nil),          // 17: baton.v1.ListFilesResponse
-	(*Incident)(nil),                   // 18: baton.v1.Incident
-	(*ListIncidentsRequest)(nil),       // 19: baton.v1.ListIncidentsRequest
-	(*ListIncidentsResponse)(nil),      // 20: baton.v1.ListIncidentsResponse
-	(*ResolveIncidentRequest)(nil),     // 21: baton.v1.ResolveIncidentRequest
-	(*ResolveIncidentResponse)(nil),    // 22: baton.v1.ResolveIncidentResponse
-	(*InstanceEntry)(nil),              // 23: baton.v1.InstanceEntry
-	(*Miss)(nil),                       // 24: baton.v1.Miss
-	nil,                                // 25: baton.v1.CountInstancesResponse.ByServiceEntry
-	nil,                                // 26: baton.v1.CountInstancesResponse.ByVersionEntry
-	(*Delivery)(nil),                   // 27: baton.v1.Delivery
-	(*ActivityEvent)(nil),              // 28: baton.v1.ActivityEvent
-	(*DirectoryEntry)(nil),             // 29: baton.v1.DirectoryEntry
-	(*Event)(nil),                      // 30: baton.v1.Event
-	(*timestamppb.Timestamp)(nil),      // 31: google.protobuf.Timestamp
+	(ActivityEvent_Kind)(0),        // 0: baton.v1.ActivityEvent.Kind
+	(*RuleBrokerInput)(nil),        // 1: baton.v1.RuleBrokerInput
+	(*AddressedEvent)(nil),         // 2: baton.v1.AddressedEvent
+	(*Undeliverable)(nil),          // 3: baton.v1.Undeliverable
+	(*RuleBrokerQuery)(nil),        // 4: baton.v1.RuleBrokerQuery
+	(*ListFilesRequest)(nil),       // 5: baton.v1.ListFilesRequest
+	(*ListFilesResponse)(nil),      // 6: baton.v1.ListFilesResponse
+	(*Resolution)(nil),             // 7: baton.v1.Resolution
+	(*ActivityEvent)(nil),          // 8: baton.v1.ActivityEvent
+	(*Delivery)(nil),               // 9: baton.v1.Delivery
+	(*DirectoryEntry)(nil),         // 10: baton.v1.DirectoryEntry
+	(*ResolveIncidentRequest)(nil), // 11: baton.v1.ResolveIncidentRequest
+	(*Event)(nil),                  // 12: baton.v1.Event
+	(*ListInstancesRequest)(nil),   // 13: baton.v1.ListInstancesRequest
+	(*GetInstanceRequest)(nil),     // 14: baton.v1.GetInstanceRequest
+	(*ListIncidentsRequest)(nil),   // 15: baton.v1.ListIncidentsRequest
+	(*CountInstancesRequest)(nil),  // 16: baton.v1.CountInstancesRequest
+	(*Incident)(nil),               // 17: baton.v1.Incident
+	(*timestamppb.Timestamp)(nil),  // 18: google.protobuf.Timestamp
 }
 var file_baton_v1_rule_broker_proto_depIdxs = []int32{
-	3,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
-	27, // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.Delivery
-	28, // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
-	29, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
-	21, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
-	4,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
-	30, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	30, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
-	8,  // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
-	10, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
-	19, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
-	14, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
-	16, // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
-	31, // 13: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
-	7,  // 14: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
-	7,  // 15: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
-	12, // 16: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
-	13, // 17: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
-	18, // 18: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
-	6,  // 19: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	31, // 20: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
-	25, // 21: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	26, // 22: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
-	31, // 23: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
-	6,  // 24: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
-	18, // 25: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
-	0,  // 26: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
-	18, // 27: baton.v1.ResolveIncidentResponse.next:type_name -> baton.v1.Incident
-	1,  // 28: baton.v1.InstanceEntry.kind:type_name -> baton.v1.InstanceEntry.Kind
-	31, // 29: baton.v1.InstanceEntry.time:type_name -> google.protobuf.Timestamp
-	30, // 30: baton.v1.InstanceEntry.event:type_name -> baton.v1.Event
-	24, // 31: baton.v1.InstanceEntry.misses:type_name -> baton.v1.Miss
-	6,  // 32: baton.v1.Miss.position:type_name -> baton.v1.SourcePosition
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	2,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
+	9,  // 1: baton.v1.RuleBrokerInput.sent:type_name -> baton.v1.Delivery
+	8,  // 2: baton.v1.RuleBrokerInput.activity:type_name -> baton.v1.ActivityEvent
+	10, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
+	11, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
+	3,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
+	12, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	12, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
+	13, // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
+	14, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
+	15, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
+	16, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
+	5,  // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
+	17, // 13: baton.v1.Resolution.next:type_name -> baton.v1.Incident
+	0,  // 14: baton.v1.ActivityEvent.kind:type_name -> baton.v1.ActivityEvent.Kind
+	12, // 15: baton.v1.Delivery.event:type_name -> baton.v1.Event
+	18, // 16: baton.v1.Delivery.time:type_name -> google.protobuf.Timestamp
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_rule_broker_proto_init() }
@@ -1995,9 +944,9 @@ func file_baton_v1_rule_broker_proto_init() {
 	if File_baton_v1_rule_broker_proto != nil {
 		return
 	}
-	file_baton_v1_activity_proto_init()
-	file_baton_v1_directory_proto_init()
+	file_baton_v1_directory_record_proto_init()
 	file_baton_v1_event_proto_init()
+	file_baton_v1_operations_service_proto_init()
 	file_baton_v1_rule_broker_proto_msgTypes[0].OneofWrappers = []any{
 		(*RuleBrokerInput_Published)(nil),
 		(*RuleBrokerInput_Sent)(nil),
@@ -2018,8 +967,8 @@ func file_baton_v1_rule_broker_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_rule_broker_proto_rawDesc), len(file_baton_v1_rule_broker_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   25,
+			NumEnums:      1,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -456,7 +456,7 @@ var File_baton_v1_webhook_proto protoreflect.FileDescriptor
 
 const file_baton_v1_webhook_proto_rawDesc = "" +
 	"\n" +
-	"\x16baton/v1/webhook.proto\x12\bbaton.v1\x1a\x1fbaton/v1/delivery_service.proto\x1a\x14baton/v1/event.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"F\n" +
+	"\x16baton/v1/webhook.proto\x12\bbaton.v1\x1a\x1fbaton/v1/delivery_service.proto\x1a\x1abaton/v1/rule_broker.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"F\n" +
 	"\x10DeliveryPosition\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\rR\x06passed\"\xbd\x05\n" +
@@ -541,7 +541,7 @@ func file_baton_v1_webhook_proto_init() {
 		return
 	}
 	file_baton_v1_delivery_service_proto_init()
-	file_baton_v1_event_proto_init()
+	file_baton_v1_rule_broker_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -452,7 +452,7 @@ func (x ActivityEntry_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ActivityEntry_Kind.Descriptor instead.
 func (ActivityEntry_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_work_proto_rawDescGZIP(), []int{6, 0}
+	return file_baton_v1_work_proto_rawDescGZIP(), []int{4, 0}
 }
 
 // Activity is a piece of work, as far as the caller may see it. Inputs, drafts, results and schemas are JSON text,
@@ -956,122 +956,6 @@ func (x *PassedOver) GetTier() uint32 {
 	return 0
 }
 
-// Refusal says why a command did nothing. An RPC passes it on in the RefusalDetail of its error.
-type Refusal struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Stable: not_found, not_offered, not_asked, not_holder, stale_assignment, wrong_state, not_skippable, not_qualified,
-	// at_capacity, no_cached_data, id_reused, invalid_result, too_large or invalid.
-	Code          string        `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	Message       string        `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
-	Fields        []*FieldError `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Refusal) Reset() {
-	*x = Refusal{}
-	mi := &file_baton_v1_work_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Refusal) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Refusal) ProtoMessage() {}
-
-func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_work_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
-func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_baton_v1_work_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Refusal) GetCode() string {
-	if x != nil {
-		return x.Code
-	}
-	return ""
-}
-
-func (x *Refusal) GetMessage() string {
-	if x != nil {
-		return x.Message
-	}
-	return ""
-}
-
-func (x *Refusal) GetFields() []*FieldError {
-	if x != nil {
-		return x.Fields
-	}
-	return nil
-}
-
-type FieldError struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Such as "parts[2].price". Empty if the fault is not in one field.
-	Path          string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *FieldError) Reset() {
-	*x = FieldError{}
-	mi := &file_baton_v1_work_proto_msgTypes[5]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *FieldError) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*FieldError) ProtoMessage() {}
-
-func (x *FieldError) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_work_proto_msgTypes[5]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use FieldError.ProtoReflect.Descriptor instead.
-func (*FieldError) Descriptor() ([]byte, []int) {
-	return file_baton_v1_work_proto_rawDescGZIP(), []int{5}
-}
-
-func (x *FieldError) GetPath() string {
-	if x != nil {
-		return x.Path
-	}
-	return ""
-}
-
-func (x *FieldError) GetMessage() string {
-	if x != nil {
-		return x.Message
-	}
-	return ""
-}
-
 // ActivityEntry is one line of an activity's story. It holds no person's coordinates.
 type ActivityEntry struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1087,8 +971,8 @@ type ActivityEntry struct {
 	// The operator or creator who brought it about, if one did.
 	By string `protobuf:"bytes,8,opt,name=by,proto3" json:"by,omitempty"`
 	// The id of the user's command that brought it about, if one did.
-	Command string `protobuf:"bytes,9,opt,name=command,proto3" json:"command,omitempty"`
-	Detail  string `protobuf:"bytes,10,opt,name=detail,proto3" json:"detail,omitempty"`
+	CommandId string `protobuf:"bytes,9,opt,name=command_id,json=commandId,proto3" json:"command_id,omitempty"`
+	Detail    string `protobuf:"bytes,10,opt,name=detail,proto3" json:"detail,omitempty"`
 	// JSON text, and the files it refers to.
 	Data       string        `protobuf:"bytes,11,opt,name=data,proto3" json:"data,omitempty"`
 	Files      []string      `protobuf:"bytes,12,rep,name=files,proto3" json:"files,omitempty"`
@@ -1107,7 +991,7 @@ type ActivityEntry struct {
 
 func (x *ActivityEntry) Reset() {
 	*x = ActivityEntry{}
-	mi := &file_baton_v1_work_proto_msgTypes[6]
+	mi := &file_baton_v1_work_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1003,7 @@ func (x *ActivityEntry) String() string {
 func (*ActivityEntry) ProtoMessage() {}
 
 func (x *ActivityEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_work_proto_msgTypes[6]
+	mi := &file_baton_v1_work_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1016,7 @@ func (x *ActivityEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActivityEntry.ProtoReflect.Descriptor instead.
 func (*ActivityEntry) Descriptor() ([]byte, []int) {
-	return file_baton_v1_work_proto_rawDescGZIP(), []int{6}
+	return file_baton_v1_work_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ActivityEntry) GetKind() ActivityEntry_Kind {
@@ -1191,9 +1075,9 @@ func (x *ActivityEntry) GetBy() string {
 	return ""
 }
 
-func (x *ActivityEntry) GetCommand() string {
+func (x *ActivityEntry) GetCommandId() string {
 	if x != nil {
-		return x.Command
+		return x.CommandId
 	}
 	return ""
 }
@@ -1347,15 +1231,7 @@ const file_baton_v1_work_proto_rawDesc = "" +
 	"\x0eREASON_NETWORK\x10\n" +
 	"\x12\x14\n" +
 	"\x10REASON_SHUTDOWNS\x10\v\x12\x15\n" +
-	"\x11REASON_LATER_TIER\x10\f\"e\n" +
-	"\aRefusal\x12\x12\n" +
-	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\x12,\n" +
-	"\x06fields\x18\x03 \x03(\v2\x14.baton.v1.FieldErrorR\x06fields\":\n" +
-	"\n" +
-	"FieldError\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\xab\n" +
+	"\x11REASON_LATER_TIER\x10\f\"\xb0\n" +
 	"\n" +
 	"\rActivityEntry\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.baton.v1.ActivityEntry.KindR\x04kind\x12.\n" +
@@ -1367,8 +1243,9 @@ const file_baton_v1_work_proto_rawDesc = "" +
 	"assignment\x18\x06 \x01(\x04R\n" +
 	"assignment\x12\x12\n" +
 	"\x04user\x18\a \x01(\tR\x04user\x12\x0e\n" +
-	"\x02by\x18\b \x01(\tR\x02by\x12\x18\n" +
-	"\acommand\x18\t \x01(\tR\acommand\x12\x16\n" +
+	"\x02by\x18\b \x01(\tR\x02by\x12\x1d\n" +
+	"\n" +
+	"command_id\x18\t \x01(\tR\tcommandId\x12\x16\n" +
 	"\x06detail\x18\n" +
 	" \x01(\tR\x06detail\x12\x12\n" +
 	"\x04data\x18\v \x01(\tR\x04data\x12\x14\n" +
@@ -1464,7 +1341,7 @@ func file_baton_v1_work_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_work_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_baton_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_baton_v1_work_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_baton_v1_work_proto_goTypes = []any{
 	(ActivityState)(0),            // 0: baton.v1.ActivityState
 	(Attention)(0),                // 1: baton.v1.Attention
@@ -1475,38 +1352,35 @@ var file_baton_v1_work_proto_goTypes = []any{
 	(*CachedData)(nil),            // 6: baton.v1.CachedData
 	(*Rank)(nil),                  // 7: baton.v1.Rank
 	(*PassedOver)(nil),            // 8: baton.v1.PassedOver
-	(*Refusal)(nil),               // 9: baton.v1.Refusal
-	(*FieldError)(nil),            // 10: baton.v1.FieldError
-	(*ActivityEntry)(nil),         // 11: baton.v1.ActivityEntry
-	(*ActivityContext)(nil),       // 12: baton.v1.ActivityContext
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
+	(*ActivityEntry)(nil),         // 9: baton.v1.ActivityEntry
+	(*ActivityContext)(nil),       // 10: baton.v1.ActivityContext
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
 }
 var file_baton_v1_work_proto_depIdxs = []int32{
 	0,  // 0: baton.v1.Activity.state:type_name -> baton.v1.ActivityState
-	12, // 1: baton.v1.Activity.context:type_name -> baton.v1.ActivityContext
-	13, // 2: baton.v1.Activity.created:type_name -> google.protobuf.Timestamp
-	13, // 3: baton.v1.Activity.ended:type_name -> google.protobuf.Timestamp
-	13, // 4: baton.v1.Activity.answer_by:type_name -> google.protobuf.Timestamp
+	10, // 1: baton.v1.Activity.context:type_name -> baton.v1.ActivityContext
+	11, // 2: baton.v1.Activity.created:type_name -> google.protobuf.Timestamp
+	11, // 3: baton.v1.Activity.ended:type_name -> google.protobuf.Timestamp
+	11, // 4: baton.v1.Activity.answer_by:type_name -> google.protobuf.Timestamp
 	6,  // 5: baton.v1.Activity.cached:type_name -> baton.v1.CachedData
-	14, // 6: baton.v1.Activity.silence_limit:type_name -> google.protobuf.Duration
+	12, // 6: baton.v1.Activity.silence_limit:type_name -> google.protobuf.Duration
 	7,  // 7: baton.v1.Activity.ranks:type_name -> baton.v1.Rank
 	1,  // 8: baton.v1.Activity.attention:type_name -> baton.v1.Attention
-	13, // 9: baton.v1.CachedData.time:type_name -> google.protobuf.Timestamp
+	11, // 9: baton.v1.CachedData.time:type_name -> google.protobuf.Timestamp
 	2,  // 10: baton.v1.Rank.location:type_name -> baton.v1.Location
 	3,  // 11: baton.v1.PassedOver.reason:type_name -> baton.v1.PassedOver.Reason
-	10, // 12: baton.v1.Refusal.fields:type_name -> baton.v1.FieldError
-	4,  // 13: baton.v1.ActivityEntry.kind:type_name -> baton.v1.ActivityEntry.Kind
-	13, // 14: baton.v1.ActivityEntry.time:type_name -> google.protobuf.Timestamp
-	0,  // 15: baton.v1.ActivityEntry.state:type_name -> baton.v1.ActivityState
-	7,  // 16: baton.v1.ActivityEntry.ranks:type_name -> baton.v1.Rank
-	8,  // 17: baton.v1.ActivityEntry.passed_over:type_name -> baton.v1.PassedOver
-	12, // 18: baton.v1.ActivityEntry.context:type_name -> baton.v1.ActivityContext
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	4,  // 12: baton.v1.ActivityEntry.kind:type_name -> baton.v1.ActivityEntry.Kind
+	11, // 13: baton.v1.ActivityEntry.time:type_name -> google.protobuf.Timestamp
+	0,  // 14: baton.v1.ActivityEntry.state:type_name -> baton.v1.ActivityState
+	7,  // 15: baton.v1.ActivityEntry.ranks:type_name -> baton.v1.Rank
+	8,  // 16: baton.v1.ActivityEntry.passed_over:type_name -> baton.v1.PassedOver
+	10, // 17: baton.v1.ActivityEntry.context:type_name -> baton.v1.ActivityContext
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_work_proto_init() }
@@ -1522,7 +1396,7 @@ func file_baton_v1_work_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_work_proto_rawDesc), len(file_baton_v1_work_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   7,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -130,6 +130,64 @@ func (HolderNews_Kind) EnumDescriptor() ([]byte, []int) {
 	return file_baton_v1_worklist_proto_rawDescGZIP(), []int{13, 0}
 }
 
+type SteerActivity_Action int32
+
+const (
+	SteerActivity_ACTION_UNSPECIFIED SteerActivity_Action = 0
+	SteerActivity_ACTION_ABORT       SteerActivity_Action = 1
+	SteerActivity_ACTION_SKIP        SteerActivity_Action = 2
+	SteerActivity_ACTION_COMPENSATE  SteerActivity_Action = 3
+	SteerActivity_ACTION_ASSIGN      SteerActivity_Action = 4
+	SteerActivity_ACTION_UPDATE      SteerActivity_Action = 5
+)
+
+// Enum value maps for SteerActivity_Action.
+var (
+	SteerActivity_Action_name = map[int32]string{
+		0: "ACTION_UNSPECIFIED",
+		1: "ACTION_ABORT",
+		2: "ACTION_SKIP",
+		3: "ACTION_COMPENSATE",
+		4: "ACTION_ASSIGN",
+		5: "ACTION_UPDATE",
+	}
+	SteerActivity_Action_value = map[string]int32{
+		"ACTION_UNSPECIFIED": 0,
+		"ACTION_ABORT":       1,
+		"ACTION_SKIP":        2,
+		"ACTION_COMPENSATE":  3,
+		"ACTION_ASSIGN":      4,
+		"ACTION_UPDATE":      5,
+	}
+)
+
+func (x SteerActivity_Action) Enum() *SteerActivity_Action {
+	p := new(SteerActivity_Action)
+	*p = x
+	return p
+}
+
+func (x SteerActivity_Action) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SteerActivity_Action) Descriptor() protoreflect.EnumDescriptor {
+	return file_baton_v1_worklist_proto_enumTypes[2].Descriptor()
+}
+
+func (SteerActivity_Action) Type() protoreflect.EnumType {
+	return &file_baton_v1_worklist_proto_enumTypes[2]
+}
+
+func (x SteerActivity_Action) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SteerActivity_Action.Descriptor instead.
+func (SteerActivity_Action) EnumDescriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_proto_rawDescGZIP(), []int{15, 0}
+}
+
 // WorklistInput is anything that the worklist reads, at the home of the activity's id.
 type WorklistInput struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1392,11 +1450,240 @@ func (x *HolderNews) GetLastReport() int64 {
 	return 0
 }
 
+// StartActivity is a rule's `start`.
+type StartActivity struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The activity type, with its package.
+	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	// The deployment that declares the type.
+	Version uint32 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	Role    string `protobuf:"bytes,4,opt,name=role,proto3" json:"role,omitempty"`
+	// In the wire format of the type's input message.
+	Inputs  []byte           `protobuf:"bytes,5,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	Context *ActivityContext `protobuf:"bytes,6,opt,name=context,proto3" json:"context,omitempty"`
+	// The hosted service instance, and its process instance, that started the activity.
+	Service       string `protobuf:"bytes,7,opt,name=service,proto3" json:"service,omitempty"`
+	Instance      string `protobuf:"bytes,8,opt,name=instance,proto3" json:"instance,omitempty"`
+	Correlation   string `protobuf:"bytes,9,opt,name=correlation,proto3" json:"correlation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartActivity) Reset() {
+	*x = StartActivity{}
+	mi := &file_baton_v1_worklist_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartActivity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartActivity) ProtoMessage() {}
+
+func (x *StartActivity) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartActivity.ProtoReflect.Descriptor instead.
+func (*StartActivity) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *StartActivity) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *StartActivity) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *StartActivity) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *StartActivity) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *StartActivity) GetInputs() []byte {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *StartActivity) GetContext() *ActivityContext {
+	if x != nil {
+		return x.Context
+	}
+	return nil
+}
+
+func (x *StartActivity) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *StartActivity) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
+func (x *StartActivity) GetCorrelation() string {
+	if x != nil {
+		return x.Correlation
+	}
+	return ""
+}
+
+// SteerActivity is what a rule does to an activity. In a state that does not allow it, nothing happens.
+type SteerActivity struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Id     string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Action SteerActivity_Action   `protobuf:"varint,2,opt,name=action,proto3,enum=baton.v1.SteerActivity_Action" json:"action,omitempty"`
+	// For ACTION_ASSIGN.
+	User string `protobuf:"bytes,3,opt,name=user,proto3" json:"user,omitempty"`
+	// For ACTION_UPDATE.
+	Context       *ActivityContext `protobuf:"bytes,4,opt,name=context,proto3" json:"context,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerActivity) Reset() {
+	*x = SteerActivity{}
+	mi := &file_baton_v1_worklist_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerActivity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerActivity) ProtoMessage() {}
+
+func (x *SteerActivity) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerActivity.ProtoReflect.Descriptor instead.
+func (*SteerActivity) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SteerActivity) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *SteerActivity) GetAction() SteerActivity_Action {
+	if x != nil {
+		return x.Action
+	}
+	return SteerActivity_ACTION_UNSPECIFIED
+}
+
+func (x *SteerActivity) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *SteerActivity) GetContext() *ActivityContext {
+	if x != nil {
+		return x.Context
+	}
+	return nil
+}
+
+// InstanceEnded commits the completed activities of a process instance.
+type InstanceEnded struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Instance      string                 `protobuf:"bytes,1,opt,name=instance,proto3" json:"instance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InstanceEnded) Reset() {
+	*x = InstanceEnded{}
+	mi := &file_baton_v1_worklist_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InstanceEnded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InstanceEnded) ProtoMessage() {}
+
+func (x *InstanceEnded) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InstanceEnded.ProtoReflect.Descriptor instead.
+func (*InstanceEnded) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *InstanceEnded) GetInstance() string {
+	if x != nil {
+		return x.Instance
+	}
+	return ""
+}
+
 var File_baton_v1_worklist_proto protoreflect.FileDescriptor
 
 const file_baton_v1_worklist_proto_rawDesc = "" +
 	"\n" +
-	"\x17baton/v1/worklist.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x18baton/v1/directory.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\"\xeb\x04\n" +
+	"\x17baton/v1/worklist.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x1fbaton/v1/directory_record.proto\x1a\x16baton/v1/refusal.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\"\xeb\x04\n" +
 	"\rWorklistInput\x12@\n" +
 	"\x0estart_activity\x18\x01 \x01(\v2\x17.baton.v1.StartActivityH\x00R\rstartActivity\x12@\n" +
 	"\x0esteer_activity\x18\x02 \x01(\v2\x17.baton.v1.SteerActivityH\x00R\rsteerActivity\x12@\n" +
@@ -1498,7 +1785,31 @@ const file_baton_v1_worklist_proto_rawDesc = "" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vKIND_SILENT\x10\x01\x12\r\n" +
 	"\tKIND_BACK\x10\x02\x12\x13\n" +
-	"\x0fKIND_SIGNED_OFF\x10\x03B\x95\x01\n" +
+	"\x0fKIND_SIGNED_OFF\x10\x03\"\x86\x02\n" +
+	"\rStartActivity\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\rR\aversion\x12\x12\n" +
+	"\x04role\x18\x04 \x01(\tR\x04role\x12\x16\n" +
+	"\x06inputs\x18\x05 \x01(\fR\x06inputs\x123\n" +
+	"\acontext\x18\x06 \x01(\v2\x19.baton.v1.ActivityContextR\acontext\x12\x18\n" +
+	"\aservice\x18\a \x01(\tR\aservice\x12\x1a\n" +
+	"\binstance\x18\b \x01(\tR\binstance\x12 \n" +
+	"\vcorrelation\x18\t \x01(\tR\vcorrelation\"\xa3\x02\n" +
+	"\rSteerActivity\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x126\n" +
+	"\x06action\x18\x02 \x01(\x0e2\x1e.baton.v1.SteerActivity.ActionR\x06action\x12\x12\n" +
+	"\x04user\x18\x03 \x01(\tR\x04user\x123\n" +
+	"\acontext\x18\x04 \x01(\v2\x19.baton.v1.ActivityContextR\acontext\"\x80\x01\n" +
+	"\x06Action\x12\x16\n" +
+	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fACTION_ABORT\x10\x01\x12\x0f\n" +
+	"\vACTION_SKIP\x10\x02\x12\x15\n" +
+	"\x11ACTION_COMPENSATE\x10\x03\x12\x11\n" +
+	"\rACTION_ASSIGN\x10\x04\x12\x11\n" +
+	"\rACTION_UPDATE\x10\x05\"+\n" +
+	"\rInstanceEnded\x12\x1a\n" +
+	"\binstance\x18\x01 \x01(\tR\binstanceB\x95\x01\n" +
 	"\fcom.baton.v1B\rWorklistProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
 var (
@@ -1513,83 +1824,88 @@ func file_baton_v1_worklist_proto_rawDescGZIP() []byte {
 	return file_baton_v1_worklist_proto_rawDescData
 }
 
-var file_baton_v1_worklist_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_worklist_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_baton_v1_worklist_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_baton_v1_worklist_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_baton_v1_worklist_proto_goTypes = []any{
 	(DelegationProposal_Step)(0),   // 0: baton.v1.DelegationProposal.Step
 	(HolderNews_Kind)(0),           // 1: baton.v1.HolderNews.Kind
-	(*WorklistInput)(nil),          // 2: baton.v1.WorklistInput
-	(*UserCommand)(nil),            // 3: baton.v1.UserCommand
-	(*ActivityCommand)(nil),        // 4: baton.v1.ActivityCommand
-	(*WorklistAnswer)(nil),         // 5: baton.v1.WorklistAnswer
-	(*WorklistQuery)(nil),          // 6: baton.v1.WorklistQuery
-	(*UserActivity)(nil),           // 7: baton.v1.UserActivity
-	(*FileReferences)(nil),         // 8: baton.v1.FileReferences
-	(*PeopleNotice)(nil),           // 9: baton.v1.PeopleNotice
-	(*OfferProposal)(nil),          // 10: baton.v1.OfferProposal
-	(*DelegationProposal)(nil),     // 11: baton.v1.DelegationProposal
-	(*SlotAnswer)(nil),             // 12: baton.v1.SlotAnswer
-	(*SlotPurpose)(nil),            // 13: baton.v1.SlotPurpose
-	(*Assignment)(nil),             // 14: baton.v1.Assignment
-	(*HolderNews)(nil),             // 15: baton.v1.HolderNews
-	(*StartActivity)(nil),          // 16: baton.v1.StartActivity
-	(*SteerActivity)(nil),          // 17: baton.v1.SteerActivity
-	(*InstanceEnded)(nil),          // 18: baton.v1.InstanceEnded
-	(*DirectoryEntry)(nil),         // 19: baton.v1.DirectoryEntry
-	(*ActRequest)(nil),             // 20: baton.v1.ActRequest
-	(*CreateActivityRequest)(nil),  // 21: baton.v1.CreateActivityRequest
-	(*AbortActivityRequest)(nil),   // 22: baton.v1.AbortActivityRequest
-	(*AssignActivityRequest)(nil),  // 23: baton.v1.AssignActivityRequest
-	(*ReleaseActivityRequest)(nil), // 24: baton.v1.ReleaseActivityRequest
-	(*Refusal)(nil),                // 25: baton.v1.Refusal
-	(*ActResponse)(nil),            // 26: baton.v1.ActResponse
-	(*Activity)(nil),               // 27: baton.v1.Activity
-	(*GetActivityRequest)(nil),     // 28: baton.v1.GetActivityRequest
-	(*ListActivitiesRequest)(nil),  // 29: baton.v1.ListActivitiesRequest
-	(*Rank)(nil),                   // 30: baton.v1.Rank
-	(*PassedOver)(nil),             // 31: baton.v1.PassedOver
-	(PassedOver_Reason)(0),         // 32: baton.v1.PassedOver.Reason
+	(SteerActivity_Action)(0),      // 2: baton.v1.SteerActivity.Action
+	(*WorklistInput)(nil),          // 3: baton.v1.WorklistInput
+	(*UserCommand)(nil),            // 4: baton.v1.UserCommand
+	(*ActivityCommand)(nil),        // 5: baton.v1.ActivityCommand
+	(*WorklistAnswer)(nil),         // 6: baton.v1.WorklistAnswer
+	(*WorklistQuery)(nil),          // 7: baton.v1.WorklistQuery
+	(*UserActivity)(nil),           // 8: baton.v1.UserActivity
+	(*FileReferences)(nil),         // 9: baton.v1.FileReferences
+	(*PeopleNotice)(nil),           // 10: baton.v1.PeopleNotice
+	(*OfferProposal)(nil),          // 11: baton.v1.OfferProposal
+	(*DelegationProposal)(nil),     // 12: baton.v1.DelegationProposal
+	(*SlotAnswer)(nil),             // 13: baton.v1.SlotAnswer
+	(*SlotPurpose)(nil),            // 14: baton.v1.SlotPurpose
+	(*Assignment)(nil),             // 15: baton.v1.Assignment
+	(*HolderNews)(nil),             // 16: baton.v1.HolderNews
+	(*StartActivity)(nil),          // 17: baton.v1.StartActivity
+	(*SteerActivity)(nil),          // 18: baton.v1.SteerActivity
+	(*InstanceEnded)(nil),          // 19: baton.v1.InstanceEnded
+	(*DirectoryEntry)(nil),         // 20: baton.v1.DirectoryEntry
+	(*ActRequest)(nil),             // 21: baton.v1.ActRequest
+	(*CreateActivityRequest)(nil),  // 22: baton.v1.CreateActivityRequest
+	(*AbortActivityRequest)(nil),   // 23: baton.v1.AbortActivityRequest
+	(*AssignActivityRequest)(nil),  // 24: baton.v1.AssignActivityRequest
+	(*ReleaseActivityRequest)(nil), // 25: baton.v1.ReleaseActivityRequest
+	(*Refusal)(nil),                // 26: baton.v1.Refusal
+	(*ActResponse)(nil),            // 27: baton.v1.ActResponse
+	(*Activity)(nil),               // 28: baton.v1.Activity
+	(*GetActivityRequest)(nil),     // 29: baton.v1.GetActivityRequest
+	(*ListActivitiesRequest)(nil),  // 30: baton.v1.ListActivitiesRequest
+	(*Rank)(nil),                   // 31: baton.v1.Rank
+	(*PassedOver)(nil),             // 32: baton.v1.PassedOver
+	(PassedOver_Reason)(0),         // 33: baton.v1.PassedOver.Reason
+	(*ActivityContext)(nil),        // 34: baton.v1.ActivityContext
 }
 var file_baton_v1_worklist_proto_depIdxs = []int32{
-	16, // 0: baton.v1.WorklistInput.start_activity:type_name -> baton.v1.StartActivity
-	17, // 1: baton.v1.WorklistInput.steer_activity:type_name -> baton.v1.SteerActivity
-	18, // 2: baton.v1.WorklistInput.instance_ended:type_name -> baton.v1.InstanceEnded
-	19, // 3: baton.v1.WorklistInput.directory:type_name -> baton.v1.DirectoryEntry
-	3,  // 4: baton.v1.WorklistInput.user_command:type_name -> baton.v1.UserCommand
-	4,  // 5: baton.v1.WorklistInput.activity_command:type_name -> baton.v1.ActivityCommand
-	10, // 6: baton.v1.WorklistInput.offers:type_name -> baton.v1.OfferProposal
-	11, // 7: baton.v1.WorklistInput.delegation:type_name -> baton.v1.DelegationProposal
-	12, // 8: baton.v1.WorklistInput.slot:type_name -> baton.v1.SlotAnswer
-	15, // 9: baton.v1.WorklistInput.holder:type_name -> baton.v1.HolderNews
-	20, // 10: baton.v1.UserCommand.request:type_name -> baton.v1.ActRequest
-	21, // 11: baton.v1.ActivityCommand.create:type_name -> baton.v1.CreateActivityRequest
-	22, // 12: baton.v1.ActivityCommand.abort:type_name -> baton.v1.AbortActivityRequest
-	23, // 13: baton.v1.ActivityCommand.assign:type_name -> baton.v1.AssignActivityRequest
-	24, // 14: baton.v1.ActivityCommand.release:type_name -> baton.v1.ReleaseActivityRequest
-	25, // 15: baton.v1.WorklistAnswer.refusal:type_name -> baton.v1.Refusal
-	26, // 16: baton.v1.WorklistAnswer.act:type_name -> baton.v1.ActResponse
-	27, // 17: baton.v1.WorklistAnswer.activity:type_name -> baton.v1.Activity
-	28, // 18: baton.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
-	29, // 19: baton.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
-	8,  // 20: baton.v1.WorklistQuery.file_references:type_name -> baton.v1.FileReferences
-	7,  // 21: baton.v1.WorklistQuery.user_activity:type_name -> baton.v1.UserActivity
-	7,  // 22: baton.v1.WorklistQuery.standing:type_name -> baton.v1.UserActivity
-	30, // 23: baton.v1.OfferProposal.offer:type_name -> baton.v1.Rank
-	31, // 24: baton.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
-	31, // 25: baton.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
+	17, // 0: baton.v1.WorklistInput.start_activity:type_name -> baton.v1.StartActivity
+	18, // 1: baton.v1.WorklistInput.steer_activity:type_name -> baton.v1.SteerActivity
+	19, // 2: baton.v1.WorklistInput.instance_ended:type_name -> baton.v1.InstanceEnded
+	20, // 3: baton.v1.WorklistInput.directory:type_name -> baton.v1.DirectoryEntry
+	4,  // 4: baton.v1.WorklistInput.user_command:type_name -> baton.v1.UserCommand
+	5,  // 5: baton.v1.WorklistInput.activity_command:type_name -> baton.v1.ActivityCommand
+	11, // 6: baton.v1.WorklistInput.offers:type_name -> baton.v1.OfferProposal
+	12, // 7: baton.v1.WorklistInput.delegation:type_name -> baton.v1.DelegationProposal
+	13, // 8: baton.v1.WorklistInput.slot:type_name -> baton.v1.SlotAnswer
+	16, // 9: baton.v1.WorklistInput.holder:type_name -> baton.v1.HolderNews
+	21, // 10: baton.v1.UserCommand.request:type_name -> baton.v1.ActRequest
+	22, // 11: baton.v1.ActivityCommand.create:type_name -> baton.v1.CreateActivityRequest
+	23, // 12: baton.v1.ActivityCommand.abort:type_name -> baton.v1.AbortActivityRequest
+	24, // 13: baton.v1.ActivityCommand.assign:type_name -> baton.v1.AssignActivityRequest
+	25, // 14: baton.v1.ActivityCommand.release:type_name -> baton.v1.ReleaseActivityRequest
+	26, // 15: baton.v1.WorklistAnswer.refusal:type_name -> baton.v1.Refusal
+	27, // 16: baton.v1.WorklistAnswer.act:type_name -> baton.v1.ActResponse
+	28, // 17: baton.v1.WorklistAnswer.activity:type_name -> baton.v1.Activity
+	29, // 18: baton.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
+	30, // 19: baton.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
+	9,  // 20: baton.v1.WorklistQuery.file_references:type_name -> baton.v1.FileReferences
+	8,  // 21: baton.v1.WorklistQuery.user_activity:type_name -> baton.v1.UserActivity
+	8,  // 22: baton.v1.WorklistQuery.standing:type_name -> baton.v1.UserActivity
+	31, // 23: baton.v1.OfferProposal.offer:type_name -> baton.v1.Rank
+	32, // 24: baton.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
+	32, // 25: baton.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
 	0,  // 26: baton.v1.DelegationProposal.step:type_name -> baton.v1.DelegationProposal.Step
-	30, // 27: baton.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
-	31, // 28: baton.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
-	32, // 29: baton.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
-	20, // 30: baton.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
-	14, // 31: baton.v1.SlotPurpose.assignment:type_name -> baton.v1.Assignment
-	15, // 32: baton.v1.SlotPurpose.comeback:type_name -> baton.v1.HolderNews
+	31, // 27: baton.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
+	32, // 28: baton.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
+	33, // 29: baton.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
+	21, // 30: baton.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
+	15, // 31: baton.v1.SlotPurpose.assignment:type_name -> baton.v1.Assignment
+	16, // 32: baton.v1.SlotPurpose.comeback:type_name -> baton.v1.HolderNews
 	1,  // 33: baton.v1.HolderNews.kind:type_name -> baton.v1.HolderNews.Kind
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	34, // 34: baton.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
+	2,  // 35: baton.v1.SteerActivity.action:type_name -> baton.v1.SteerActivity.Action
+	34, // 36: baton.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_worklist_proto_init() }
@@ -1599,7 +1915,8 @@ func file_baton_v1_worklist_proto_init() {
 	}
 	file_baton_v1_activity_proto_init()
 	file_baton_v1_activity_service_proto_init()
-	file_baton_v1_directory_proto_init()
+	file_baton_v1_directory_record_proto_init()
+	file_baton_v1_refusal_proto_init()
 	file_baton_v1_work_proto_init()
 	file_baton_v1_worklist_service_proto_init()
 	file_baton_v1_worklist_proto_msgTypes[0].OneofWrappers = []any{
@@ -1639,8 +1956,8 @@ func file_baton_v1_worklist_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_worklist_proto_rawDesc), len(file_baton_v1_worklist_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   14,
+			NumEnums:      3,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

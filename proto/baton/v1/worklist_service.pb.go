@@ -850,14 +850,14 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\x0eACTION_RELEASE\x10\v\x12\x14\n" +
 	"\x10ACTION_HAND_OVER\x10\f\x12\x15\n" +
 	"\x11ACTION_USE_CACHED\x10\r\x12\x18\n" +
-	"\x14ACTION_REFUSE_CACHED\x10\x0e2\xa9\x03\n" +
+	"\x14ACTION_REFUSE_CACHED\x10\x0e2\xb3\x03\n" +
 	"\x0fWorklistService\x12F\n" +
-	"\bGetLists\x12\x19.baton.v1.GetListsRequest\x1a\x1a.baton.v1.GetListsResponse\"\x03\x90\x02\x01\x12I\n" +
+	"\bGetLists\x12\x19.baton.v1.GetListsRequest\x1a\x1a.baton.v1.GetListsResponse\"\x03\x90\x02\x01\x12N\n" +
 	"\n" +
-	"WatchLists\x12\x1b.baton.v1.WatchListsRequest\x1a\x1c.baton.v1.WatchListsResponse0\x01\x122\n" +
+	"WatchLists\x12\x1b.baton.v1.WatchListsRequest\x1a\x1c.baton.v1.WatchListsResponse\"\x03\x90\x02\x010\x01\x122\n" +
 	"\x03Act\x12\x14.baton.v1.ActRequest\x1a\x15.baton.v1.ActResponse\x12O\n" +
-	"\vGetStanding\x12\x1c.baton.v1.GetStandingRequest\x1a\x1d.baton.v1.GetStandingResponse\"\x03\x90\x02\x01\x12>\n" +
-	"\aSetDuty\x12\x18.baton.v1.SetDutyRequest\x1a\x19.baton.v1.SetDutyResponse\x12>\n" +
+	"\vGetStanding\x12\x1c.baton.v1.GetStandingRequest\x1a\x1d.baton.v1.GetStandingResponse\"\x03\x90\x02\x01\x12C\n" +
+	"\aSetDuty\x12\x18.baton.v1.SetDutyRequest\x1a\x19.baton.v1.SetDutyResponse\"\x03\x90\x02\x02\x12>\n" +
 	"\aSignOff\x12\x18.baton.v1.SignOffRequest\x1a\x19.baton.v1.SignOffResponseB\x9c\x01\n" +
 	"\fcom.baton.v1B\x14WorklistServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 

@@ -111,9 +111,7 @@ func (p *Partners) enter(r listener.Request, published int64) (edge.Caller, erro
 	return caller, err
 }
 
-var (
-	errTooLarge = refusal.New(refusal.TooLarge, "the answer is larger than a message may be; the operator must raise --max-request")
-)
+var errTooLarge = refusal.New(refusal.TooLarge, "the answer is larger than a message may be; the operator must raise --max-request")
 
 func (p *Partners) answer(l *listener.Listener, r listener.Request, header map[string][]string, body []byte, err error) {
 	if err == nil {

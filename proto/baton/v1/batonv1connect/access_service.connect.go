@@ -24,6 +24,8 @@ const (
 // reflection-formatted method names, remove the leading slash and convert the remaining slash to a
 // period.
 const (
+	// AccessServiceIssueTokenProcedure is the procedure name of the AccessService's IssueToken RPC.
+	AccessServiceIssueTokenProcedure = "/baton.v1.AccessService/IssueToken"
 	// AccessServiceRevokeTokensProcedure is the procedure name of the AccessService's RevokeTokens RPC.
 	AccessServiceRevokeTokensProcedure = "/baton.v1.AccessService/RevokeTokens"
 	// AccessServiceListAuditProcedure is the procedure name of the AccessService's ListAudit RPC.
@@ -31,6 +33,13 @@ const (
 )
 
 var (
+	accessServiceIssueTokenSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_baton_v1_access_service_proto.Services().ByName("AccessService").Methods().ByName("IssueToken"),
+			Procedure:  AccessServiceIssueTokenProcedure,
+		}
+	})
 	accessServiceRevokeTokensSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -50,6 +59,7 @@ var (
 
 // AccessServiceClient is a client for the baton.v1.AccessService service.
 type AccessServiceClient interface {
+	IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error)
 	// RevokeTokens ends tokens on every gateway within two seconds, with the polls, streams and connections that use them.
 	RevokeTokens(context.Context, *v1.RevokeTokensRequest) (*v1.RevokeTokensResponse, error)
 	// ListAudit gives operators' actions, newest first.
@@ -64,6 +74,7 @@ func NewAccessServiceClient(client *connect.Client) AccessServiceClient {
 
 // AccessServiceHandler is an implementation of the baton.v1.AccessService service.
 type AccessServiceHandler interface {
+	IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error)
 	// RevokeTokens ends tokens on every gateway within two seconds, with the polls, streams and connections that use them.
 	RevokeTokens(context.Context, *v1.RevokeTokensRequest) (*v1.RevokeTokensResponse, error)
 	// ListAudit gives operators' actions, newest first.
@@ -75,6 +86,7 @@ type AccessServiceHandler interface {
 func RegisterAccessServiceHandler(server *connect.Server, svc AccessServiceHandler) {
 	adapter := accessServiceHandler{svc: svc}
 	server.Register(
+		connect.Method{Spec: accessServiceIssueTokenSpec(), Handler: adapter.issueToken},
 		connect.Method{Spec: accessServiceRevokeTokensSpec(), Handler: adapter.revokeTokens},
 		connect.Method{Spec: accessServiceListAuditSpec(), Handler: adapter.listAudit},
 	)
@@ -82,6 +94,10 @@ func RegisterAccessServiceHandler(server *connect.Server, svc AccessServiceHandl
 
 // UnimplementedAccessServiceHandler returns CodeUnimplemented from all methods.
 type UnimplementedAccessServiceHandler struct{}
+
+func (UnimplementedAccessServiceHandler) IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.AccessService.IssueToken is not implemented")
+}
 
 func (UnimplementedAccessServiceHandler) RevokeTokens(context.Context, *v1.RevokeTokensRequest) (*v1.RevokeTokensResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.AccessService.RevokeTokens is not implemented")
@@ -93,6 +109,14 @@ func (UnimplementedAccessServiceHandler) ListAudit(context.Context, *v1.ListAudi
 
 type accessServiceClient struct {
 	client *connect.Client
+}
+
+func (c *accessServiceClient) IssueToken(ctx context.Context, req *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error) {
+	var res v1.IssueTokenResponse
+	if err := c.client.CallUnary(ctx, accessServiceIssueTokenSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
 }
 
 func (c *accessServiceClient) RevokeTokens(ctx context.Context, req *v1.RevokeTokensRequest) (*v1.RevokeTokensResponse, error) {
@@ -112,6 +136,18 @@ func (c *accessServiceClient) ListAudit(ctx context.Context, req *v1.ListAuditRe
 }
 
 type accessServiceHandler struct{ svc AccessServiceHandler }
+
+func (h accessServiceHandler) issueToken(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.IssueTokenRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.IssueToken(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
 
 func (h accessServiceHandler) revokeTokens(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.RevokeTokensRequest

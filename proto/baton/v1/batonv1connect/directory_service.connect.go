@@ -32,9 +32,6 @@ const (
 	// DirectoryServiceChangeDirectoryProcedure is the procedure name of the DirectoryService's
 	// ChangeDirectory RPC.
 	DirectoryServiceChangeDirectoryProcedure = "/baton.v1.DirectoryService/ChangeDirectory"
-	// DirectoryServiceIssueTokenProcedure is the procedure name of the DirectoryService's IssueToken
-	// RPC.
-	DirectoryServiceIssueTokenProcedure = "/baton.v1.DirectoryService/IssueToken"
 	// DeploymentServiceApplyProcedure is the procedure name of the DeploymentService's Apply RPC.
 	DeploymentServiceApplyProcedure = "/baton.v1.DeploymentService/Apply"
 	// DeploymentServiceGetDeploymentProcedure is the procedure name of the DeploymentService's
@@ -59,13 +56,6 @@ var (
 			IdempotencyLevel: connect.IdempotencyIdempotent,
 		}
 	})
-	directoryServiceIssueTokenSpec = sync.OnceValue(func() connect.Spec {
-		return connect.Spec{
-			StreamType: connect.StreamTypeUnary,
-			Schema:     v1.File_baton_v1_directory_service_proto.Services().ByName("DirectoryService").Methods().ByName("IssueToken"),
-			Procedure:  DirectoryServiceIssueTokenProcedure,
-		}
-	})
 )
 
 // DirectoryServiceClient is a client for the baton.v1.DirectoryService service.
@@ -73,7 +63,6 @@ type DirectoryServiceClient interface {
 	ListDirectory(context.Context, *v1.ListDirectoryRequest) (*v1.ListDirectoryResponse, error)
 	// ChangeDirectory takes effect whole or not at all, and before any event published after it returns.
 	ChangeDirectory(context.Context, *v1.ChangeDirectoryRequest) (*v1.ChangeDirectoryResponse, error)
-	IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error)
 }
 
 // NewDirectoryServiceClient constructs a client for the baton.v1.DirectoryService service. Multiple
@@ -87,7 +76,6 @@ type DirectoryServiceHandler interface {
 	ListDirectory(context.Context, *v1.ListDirectoryRequest) (*v1.ListDirectoryResponse, error)
 	// ChangeDirectory takes effect whole or not at all, and before any event published after it returns.
 	ChangeDirectory(context.Context, *v1.ChangeDirectoryRequest) (*v1.ChangeDirectoryResponse, error)
-	IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error)
 }
 
 // RegisterDirectoryServiceHandler registers svc as the baton.v1.DirectoryService implementation on
@@ -97,7 +85,6 @@ func RegisterDirectoryServiceHandler(server *connect.Server, svc DirectoryServic
 	server.Register(
 		connect.Method{Spec: directoryServiceListDirectorySpec(), Handler: adapter.listDirectory},
 		connect.Method{Spec: directoryServiceChangeDirectorySpec(), Handler: adapter.changeDirectory},
-		connect.Method{Spec: directoryServiceIssueTokenSpec(), Handler: adapter.issueToken},
 	)
 }
 
@@ -110,10 +97,6 @@ func (UnimplementedDirectoryServiceHandler) ListDirectory(context.Context, *v1.L
 
 func (UnimplementedDirectoryServiceHandler) ChangeDirectory(context.Context, *v1.ChangeDirectoryRequest) (*v1.ChangeDirectoryResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.DirectoryService.ChangeDirectory is not implemented")
-}
-
-func (UnimplementedDirectoryServiceHandler) IssueToken(context.Context, *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error) {
-	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.DirectoryService.IssueToken is not implemented")
 }
 
 type directoryServiceClient struct {
@@ -131,14 +114,6 @@ func (c *directoryServiceClient) ListDirectory(ctx context.Context, req *v1.List
 func (c *directoryServiceClient) ChangeDirectory(ctx context.Context, req *v1.ChangeDirectoryRequest) (*v1.ChangeDirectoryResponse, error) {
 	var res v1.ChangeDirectoryResponse
 	if err := c.client.CallUnary(ctx, directoryServiceChangeDirectorySpec(), req, &res); err != nil {
-		return nil, err
-	}
-	return &res, nil
-}
-
-func (c *directoryServiceClient) IssueToken(ctx context.Context, req *v1.IssueTokenRequest) (*v1.IssueTokenResponse, error) {
-	var res v1.IssueTokenResponse
-	if err := c.client.CallUnary(ctx, directoryServiceIssueTokenSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -164,18 +139,6 @@ func (h directoryServiceHandler) changeDirectory(ctx context.Context, _ connect.
 		return err
 	}
 	res, err := h.svc.ChangeDirectory(ctx, &req)
-	if err != nil {
-		return err
-	}
-	return stream.Send(res)
-}
-
-func (h directoryServiceHandler) issueToken(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
-	var req v1.IssueTokenRequest
-	if err := stream.Receive(&req); err != nil {
-		return err
-	}
-	res, err := h.svc.IssueToken(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -50,9 +50,10 @@ var (
 	})
 	worklistServiceWatchListsSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
-			StreamType: connect.StreamTypeServer,
-			Schema:     v1.File_baton_v1_worklist_service_proto.Services().ByName("WorklistService").Methods().ByName("WatchLists"),
-			Procedure:  WorklistServiceWatchListsProcedure,
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_baton_v1_worklist_service_proto.Services().ByName("WorklistService").Methods().ByName("WatchLists"),
+			Procedure:        WorklistServiceWatchListsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
 	worklistServiceActSpec = sync.OnceValue(func() connect.Spec {
@@ -72,9 +73,10 @@ var (
 	})
 	worklistServiceSetDutySpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
-			StreamType: connect.StreamTypeUnary,
-			Schema:     v1.File_baton_v1_worklist_service_proto.Services().ByName("WorklistService").Methods().ByName("SetDuty"),
-			Procedure:  WorklistServiceSetDutyProcedure,
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_baton_v1_worklist_service_proto.Services().ByName("WorklistService").Methods().ByName("SetDuty"),
+			Procedure:        WorklistServiceSetDutyProcedure,
+			IdempotencyLevel: connect.IdempotencyIdempotent,
 		}
 	})
 	worklistServiceSignOffSpec = sync.OnceValue(func() connect.Spec {
@@ -91,7 +93,7 @@ type WorklistServiceClient interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
 	// WatchLists sends the lists at once, and again whenever they change.
 	WatchLists(context.Context, *v1.WatchListsRequest) (WorklistServiceWatchListsClientStream, error)
-	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
+	// Act carries out one command. A refusal is an error whose detail is a Refusal.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
 	// GetStanding tells someone who has held an activity what became of it. To anyone else it is not found.
 	GetStanding(context.Context, *v1.GetStandingRequest) (*v1.GetStandingResponse, error)
@@ -133,7 +135,7 @@ type WorklistServiceHandler interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
 	// WatchLists sends the lists at once, and again whenever they change.
 	WatchLists(context.Context, *v1.WatchListsRequest, WorklistServiceWatchListsServerStream) error
-	// Act carries out one command. A refusal is an error whose detail is a RefusalDetail.
+	// Act carries out one command. A refusal is an error whose detail is a Refusal.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
 	// GetStanding tells someone who has held an activity what became of it. To anyone else it is not found.
 	GetStanding(context.Context, *v1.GetStandingRequest) (*v1.GetStandingResponse, error)
