@@ -4,12 +4,16 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -ldflags='-s -w' -o /out/usr/local/bin/baton ./cmd/baton
-RUN mkdir -p /out/tmp /out/data
+# For `baton version`, since .git is not sent to the builder.
+ARG VERSION COMMIT
+RUN stamp=$(go list ./internal/version) && CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -ldflags="-s -w -X $stamp.number=$VERSION -X $stamp.commit=$COMMIT" -o /out/usr/local/bin/baton ./cmd/baton
+RUN mkdir -p /out/tmp /out/data /out/usr/share/doc/baton && cp LICENSE /out/usr/share/doc/baton/
+RUN go run ./internal/release notices $TARGETOS/$TARGETARCH > /out/usr/share/doc/baton/THIRD-PARTY-NOTICES.txt
 
 # The binary carries the web apps and the time zones. Webhooks and sign-in need the root certificates.
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /usr/share/doc/ca-certificates/copyright /usr/share/doc/ca-certificates/
 COPY --from=build /out/usr /usr
 COPY --from=build --chown=65532:65532 /out/tmp /tmp
 COPY --from=build --chown=65532:65532 /out/data /data

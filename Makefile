@@ -5,10 +5,12 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := 2.12.2
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test chaos bench test-partners test-web pictures test-deploy lint lint-web generate bundle
+.PHONY: build run test chaos bench test-partners test-web pictures test-deploy lint lint-web generate bundle dist notices promises breaking keep-store
 
+# Go itself records the commit only in some checkouts.
+COMMIT = $(shell git describe --always --abbrev=40 --exclude='*' --dirty=+dirty 2>/dev/null)
 build:
-	go build -o bin/baton ./cmd/baton
+	go build -ldflags='-X github.com/baton/baton/internal/version.commit=$(COMMIT)' -o bin/baton ./cmd/baton
 
 run: build
 	bin/baton demo
@@ -53,7 +55,7 @@ lint-web: web/src/gen
 	cd web && npx tsc && npx tsc --project src/app/service-worker
 	web/node_modules/.bin/eslint --config web/eslint.config.js --max-warnings 0 web editors
 
-lint: lint-web $(BIN)/golangci-lint $(BIN)/buf
+lint: lint-web breaking $(BIN)/golangci-lint $(BIN)/buf
 	golangci-lint run $(MODULES)
 	buf lint
 	buf format --diff --exit-code
@@ -65,6 +67,25 @@ generate: $(BIN)/buf
 
 bundle: web/src/gen
 	cd web && node bundle.js
+
+# The next five are in docs/releases.md.
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+dist:
+	go run ./internal/release dist $(TARGETS)
+
+notices:
+	@go run ./internal/release notices $(shell go env GOOS)/$(shell go env GOARCH)
+
+# The baseline is a file, since a clone may have no history.
+breaking: $(BIN)/buf
+	buf breaking --against internal/promises/proto.binpb
+
+promises: breaking
+	buf build --exclude-source-info -o internal/promises/proto.binpb
+	go test ./internal/promises ./cmd/baton -run TestPromised -promise
+
+keep-store:
+	go test -count=1 ./e2e -run TestKeepStore -keep-store
 
 web/src/gen: web/node_modules $(wildcard proto/baton/v1/*.proto)
 	cd web && npx buf generate

@@ -19,9 +19,21 @@ async function licences(inputs) {
   for (const folder of [...folders].sort()) {
     const { name, version, license } = JSON.parse(await readFile(`${folder}/package.json`, "utf8"));
     const file = (await readdir(folder)).find((file) => /^licen[cs]e/i.test(file));
-    text += `== ${name} ${version} (${license})\n\n${file ? await readFile(`${folder}/${file}`, "utf8") : ""}\n`;
+    const terms = file ? await readFile(`${folder}/${file}`, "utf8") : await headers(inputs, folder);
+    if (!terms) throw new Error(`${name} does not state its terms, so it cannot be shipped`);
+    text += `== ${name} ${version} (${license})\n\n${terms}\n`;
   }
   return text;
+}
+
+// headers finds the terms of a package that has no licence file at the top of its sources, where minifying drops them.
+async function headers(inputs, folder) {
+  const found = new Set();
+  for (const input of inputs.filter((input) => input.startsWith(`${folder}/`)).sort()) {
+    const header = /^\/\/ Copyright.*\n(\/\/.*\n)*/.exec(await readFile(input, "utf8"))?.[0];
+    if (header) found.add(header.replace(/^\/\/ ?/gm, "").replace(/(?<=limitations under the License\.\n)[^]*/, ""));
+  }
+  return [...found].join("\n");
 }
 
 await rm("dist", { recursive: true, force: true });

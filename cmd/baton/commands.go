@@ -11,6 +11,7 @@ type commands struct {
 	Skeleton skeletonCommand `cmd:"" help:"Print Evie for a BPMN 2.0 model."`
 	Simulate simulateCommand `cmd:"" help:"Play a fleet's working day under three policies, and compare them."`
 	Lsp      lspCommand      `cmd:"" help:"Serve an editor over standard input and output."`
+	Version  versionCommand  `cmd:"" help:"Print this binary's version, commit and stored format."`
 
 	Up          upCommand          `cmd:"" group:"Running Baton" help:"Run everything in one durable process, with a project applied."`
 	Serve       serveCommand       `cmd:"" group:"Running Baton" help:"Run one service against a NATS cluster."`

@@ -66,7 +66,7 @@ func prepare(dir string) error {
 	return err
 }
 
-// buildImage runs the Dockerfile's build line on the files that .dockerignore lets through, and returns the binary.
+// buildImage runs the Dockerfile's lines that fill /out on the files that .dockerignore lets through, and returns the binary.
 func buildImage(dir string) (string, error) {
 	var context []string
 	for _, pattern := range find(".dockerignore", `(?m)^!(.+)$`) {
@@ -79,8 +79,9 @@ func buildImage(dir string) (string, error) {
 	if err := copyInto(source, context...); err != nil {
 		return "", err
 	}
-	line := strings.ReplaceAll(only(find("Dockerfile", `(?m)^RUN (.*go build.*)$`)), " /out/", " "+out+"/")
-	_, err := run(source, []string{"TARGETOS=" + runtime.GOOS, "TARGETARCH=" + runtime.GOARCH}, "sh", "-c", line)
+	lines := strings.ReplaceAll(strings.Join(find("Dockerfile", `(?m)^RUN (.* /out/.*)$`), " && "), " /out/", " "+out+"/")
+	arguments := []string{"TARGETOS=" + runtime.GOOS, "TARGETARCH=" + runtime.GOARCH, "VERSION=v1.2.3", "COMMIT=c0ffee"}
+	_, err := run(source, arguments, "sh", "-c", lines)
 	path, entrypoint := only(find("Dockerfile", `(?m)^ENV PATH=(\S+)`)), only(find("Dockerfile", `(?m)^ENTRYPOINT \["(.+)"\]$`))
 	return filepath.Join(out, path, entrypoint), err
 }
@@ -129,6 +130,20 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestImageSaysWhatItHolds(t *testing.T) {
+	t.Parallel()
+	printed, err := run(".", nil, programs["baton:dev"], "version", "--json")
+	if want := `{"version":"v1.2.3","commit":"c0ffee",`; err != nil || !strings.HasPrefix(printed, want) {
+		t.Errorf("the version is %s, want %s…: %v", printed, want, err)
+	}
+	for name, want := range map[string]string{"LICENSE": "Apache License", "THIRD-PARTY-NOTICES.txt": "nats-server/v2 v" + server.VERSION} {
+		text, err := os.ReadFile(filepath.Join(programs["baton:dev"], "../../../share/doc/baton", name))
+		if err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %q: %v", name, want, err)
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/baton/baton/e2e/harness"
 )
 
@@ -36,10 +38,22 @@ func TestOverlayRunsTheStory(t *testing.T) {
 			if got := len(p.behind("nats", "4222")); got != servers {
 				t.Fatalf("%d NATS servers, want %d", got, servers)
 			}
+			p.checkHeadroom()
 			p.startAll()
 			p.probe()
 			p.play(p.behind("gateway", "8080")[0])
 		})
+	}
+}
+
+// checkHeadroom demands that Go collects harder well before the kernel would kill a server.
+func (p *pods) checkHeadroom() {
+	for _, c := range p.containers {
+		soft, _ := humanize.ParseBytes(c.env["GOMEMLIMIT"])
+		hard, _ := humanize.ParseBytes(specOf(p.templates[c]).text("resources.limits.memory"))
+		if !c.once && (soft == 0 || soft > hard/100*85) {
+			p.Errorf("%s has GOMEMLIMIT=%s, which is not below 85%% of its limit of %s", c.name, c.env["GOMEMLIMIT"], humanize.IBytes(hard))
+		}
 	}
 }
 

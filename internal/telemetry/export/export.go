@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/baton/baton/internal/telemetry"
+	"github.com/baton/baton/internal/version"
 )
 
 // flushWithin keeps a collector that is down from holding up a restart.
@@ -88,12 +88,8 @@ func shutDown(ctx context.Context, providers []provider) error {
 
 // describe returns each service's resource, by its instrumentation scope.
 func describe(ctx context.Context, services []string) (map[string]*resource.Resource, error) {
-	var version string
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = build.Main.Version
-	}
 	shared, err := resource.New(ctx, resource.WithTelemetrySDK(), resource.WithHost(),
-		resource.WithAttributes(semconv.ServiceVersion(version), semconv.ServiceInstanceID(uuid.NewString())), resource.WithFromEnv())
+		resource.WithAttributes(semconv.ServiceVersion(version.Own().Version), semconv.ServiceInstanceID(uuid.NewString())), resource.WithFromEnv())
 	if errors.Is(err, resource.ErrPartialResource) {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES should be like key=value,other=value: %w", err)
 	} else if err != nil {

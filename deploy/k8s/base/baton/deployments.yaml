@@ -1,4 +1,5 @@
 # What sets each service apart. every-service.yaml has the rest.
+# GOMEMLIMIT is a soft limit, and leaves out the binary itself, so it stays about a fifth below the container's. Change both together.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: gateway}
@@ -19,6 +20,7 @@ spec:
           ports:
             - {name: http, containerPort: 8080}
           env:
+            - {name: GOMEMLIMIT, value: 1600MiB}
             - {name: BATON_LISTEN, value: "0.0.0.0:8080"}
             - {name: BATON_SCRATCH, value: /scratch}
             - {name: TMPDIR, value: /scratch}
@@ -54,6 +56,8 @@ spec:
           resources:
             requests: {cpu: 500m, memory: 512Mi}
             limits: {memory: 2Gi}
+          env:
+            - {name: GOMEMLIMIT, value: 1600MiB}
           envFrom:
             - configMapRef: {name: settings}
       volumes:
@@ -76,6 +80,8 @@ spec:
           resources:
             requests: {cpu: 250m, memory: 256Mi}
             limits: {memory: 1Gi}
+          env:
+            - {name: GOMEMLIMIT, value: 800MiB}
           envFrom:
             - configMapRef: {name: settings}
       volumes:
@@ -98,6 +104,8 @@ spec:
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 512Mi}
+          env:
+            - {name: GOMEMLIMIT, value: 400MiB}
           envFrom:
             - configMapRef: {name: settings}
       volumes:
@@ -120,6 +128,8 @@ spec:
           resources:
             requests: {cpu: 250m, memory: 256Mi}
             limits: {memory: 1Gi}
+          env:
+            - {name: GOMEMLIMIT, value: 800MiB}
           envFrom:
             - configMapRef: {name: settings}
       volumes:
@@ -142,6 +152,8 @@ spec:
           resources:
             requests: {cpu: 250m, memory: 256Mi}
             limits: {memory: 1Gi}
+          env:
+            - {name: GOMEMLIMIT, value: 800MiB}
           envFrom:
             - configMapRef: {name: settings}
       volumes:

@@ -43,9 +43,6 @@ spec:
             - name: BATON_REPLICA_NAME
               valueFrom:
                 fieldRef: {fieldPath: metadata.name}
-            - name: GOMEMLIMIT
-              valueFrom:
-                resourceFieldRef: {resource: limits.memory}
           # It answers from the first moment and whatever NATS does, so a long recovery needs no startup probe.
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
