@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [chaos, deploy, partners]
+  build-tags: [chaos, deploy, manual]
 linters:
   enable:
     - bodyclose

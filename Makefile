@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 GOLANGCI_LINT := 2.12.2
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test chaos bench test-partners test-web pictures test-deploy lint lint-web generate bundle dist notices promises breaking keep-store
+.PHONY: build run test chaos bench test-manual test-web pictures test-deploy lint lint-web generate bundle dist notices promises breaking keep-store
 
 # Go itself records the commit only in some checkouts.
 COMMIT = $(shell git describe --always --abbrev=40 --exclude='*' --dirty=+dirty 2>/dev/null)
@@ -31,9 +31,9 @@ chaos:
 bench:
 	go run ./bench $(BENCH)
 
-# These follow the manual with curl, and with the CloudEvents SDK for JavaScript.
-test-partners:
-	go test -count=1 -tags partners -run 'TestManualsTender' ./e2e
+# This follows the manual's pages in a shell. It needs curl, and Node.js for the CloudEvents SDK.
+test-manual:
+	go test -count=1 -tags manual -run 'TestManuals' ./e2e
 
 # These two drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
 test-web: web/.build

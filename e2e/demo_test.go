@@ -63,11 +63,12 @@ func demoStaysUp(t *testing.T) {
 	server := harness.Launch(t, "demo", "--listen", "127.0.0.1:0")
 	advice := server.Await(`(?s)take the other parts:\n(.*)\nThe order reaches`)
 	setUp, commands, _ := strings.Cut(strings.TrimSpace(advice), "\n\n")
-	p := &pupil{T: t, dir: t.TempDir(), functions: setUp + "\n"}
+	r := newReader(t)
+	r.functions = setUp + "\n"
 	before, after, _ := strings.Cut(commands, "ana work list")
-	p.run(before)
-	p.run(strings.ReplaceAll(after, " ID", " '"+p.see("ana work list --json", `"id": *"([^"]+)"`)+"'"))
-	p.see("mill inbox", "Order.*fan 2")
+	r.enter(before)
+	r.enter(strings.ReplaceAll(after, " ID", " '"+r.see("ana work list --json", `"id": *"([^"]+)"`)+"'"))
+	r.see("mill inbox", "Order.*fan 2")
 	server.Stop()
 }
 

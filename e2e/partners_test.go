@@ -15,18 +15,16 @@ import (
 	"github.com/baton/baton"
 	"github.com/baton/baton/e2e/harness"
 	"github.com/baton/baton/internal/evie/types"
+	"github.com/baton/baton/internal/manual"
 )
 
 // listings returns the code under one heading of the manual.
 func listings(t *testing.T, page, heading string) (code string) {
-	text, err := os.ReadFile(filepath.Join("../docs", page))
-	_, section, _ := strings.Cut(string(text), "# "+heading+"\n")
-	section, _, _ = strings.Cut(section, "\n##")
-	for _, block := range codeBlock.FindAllStringSubmatch(section, -1) {
-		code += block[2]
+	for _, block := range manual.Read(t, "docs/"+page).Section(heading).Blocks() {
+		code += block.Code
 	}
 	if code == "" {
-		t.Fatalf("%s has no code under %q: %v", page, heading, err)
+		t.Fatalf("%s has no code under %q", page, heading)
 	}
 	return code
 }

@@ -1,0 +1,169 @@
+//go:build manual
+
+package e2e
+
+import (
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/e2e/harness"
+	"github.com/baton/baton/internal/manual"
+)
+
+// readings set up what each page takes for granted, follow it, and look for what it promises.
+var readings = map[string]func(*reader, manual.Page){
+	"tutorial.md": func(r *reader, page manual.Page) {
+		r.before = map[string]func(){"as shop inbox": func() { r.seeAs("shop", "baton inbox", "Ready") }}
+		r.follow(page)
+		r.sawPrinted("Ready.*B7")
+		r.seeAs("ana", "baton work list", "teapot")
+		r.see("baton test", "4 passed")
+		r.seeAs("dock", `baton publish broker Parcel --id p1 --data '{"country": "BE"}' && as heron inbox`, "Parcel")
+	},
+	"commands.md": func(r *reader, page manual.Page) {
+		r.copyIn("examples/tender", "examples/tender/[^.]*")
+		nats := harness.NATS(r).ClientURL()
+		harness.Launch(r, "serve", "gateway", "--nats", nats, "--listen", "127.0.0.1:0", "--scratch", r.TempDir())
+		r.addresses["nats://127.0.0.1:4222"] = nats
+		r.before = map[string]func(){"baton publish": func() { r.be("bolt") }}
+		r.follow(page)
+		r.sawPrinted("Bounce") // Nobody has asked for that quote.
+	},
+	"app.md": func(r *reader, page manual.Page) {
+		r.startDepot("operator")
+		r.follow(page)
+		r.sawPrinted(`https://baton\.example/app/#token=`)
+	},
+	"backup.md": func(r *reader, page manual.Page) {
+		r.startDepot("ana")
+		r.addresses["nats://nats:4222"] = harness.NATS(r).ClientURL()
+		r.follow(page)
+		r.sawPrinted("Restored .* Partitions: 4")
+	},
+	"bpmn.md": func(r *reader, page manual.Page) {
+		r.copyIn(".", "internal/bpmn/testdata/claim.bpmn")
+		r.follow(page)
+	},
+	"console.md": (*reader).follow,
+	"devices.md": func(r *reader, page manual.Page) {
+		r.startDepot("ana")
+		r.follow(page)
+		r.server.Await("MQTT devices connect")
+		r.seeAs("operator", "baton users show ana", "pixel.*64")
+	},
+	"engines.md": func(r *reader, page manual.Page) {
+		r.startDepot("flow")
+		inspect := func() {
+			r.seeAs("ana", "baton work report", "Reported")
+			r.seeAs("ana", "id="+r.activity()+`; baton work claim $id; baton work start $id; baton work complete $id --data '{"ok":true}'`, "COMPLETED")
+		}
+		r.during = map[string]func(){"--wait": inspect, "CreateActivity": inspect}
+		r.before = map[string]func(){"/v1/inbox": func() { r.seeAs("flow", "baton inbox", "order-18") }}
+		r.follow(page)
+		r.sawPrinted(`(?s)"result": ?\{"ok":true\}.*baton\.ActivityEnded.*"correlationid":"order-18"`)
+	},
+	"files.md": func(r *reader, page manual.Page) {
+		r.startDepot("ana")
+		r.offerWork()
+		r.enter("baton work report && echo 'a worn seal' > seal.jpg")
+		r.enter("baton work claim ID && baton work start ID")
+		r.follow(page)
+		r.see("cat copy.jpg", "a worn seal")
+	},
+	"monitoring.md": func(r *reader, page manual.Page) {
+		r.copyIn("examples/field-service", "examples/field-service/[^.]*")
+		c := newCollector(r.T)
+		r.addresses["http://localhost:4318"] = c.url
+		r.follow(page)
+		r.server.Stop()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if len(c.metrics) == 0 {
+			r.Error("the collector got no metrics")
+		}
+	},
+	"schema.md": func(r *reader, page manual.Page) {
+		r.enter("baton init orders && cd orders")
+		r.follow(page)
+		r.enter("grep 'message Order' orders.proto && grep quantity orders.json")
+	},
+	"security.md": func(r *reader, page manual.Page) {
+		r.follow(page) // The provider is not contacted until someone signs in.
+		r.see(`curl "$BATON_URL/v1/sign-in"`, `"oidc": ?true`)
+	},
+	"simulation.md": func(r *reader, page manual.Page) {
+		r.follow(page)
+		r.enter("grep -q '<svg' report.html")
+	},
+	"webhooks.md": func(r *reader, page manual.Page) {
+		r.follow(page)
+		r.enter(`echo "$BOLT_SECRET" | grep ^whsec_`)
+	},
+	"work.md": func(r *reader, page manual.Page) {
+		r.startDepot("operator")
+		r.offerWork()
+		r.follow(page)
+		r.seeAs("flow", "baton inbox", "COMPLETED")
+	},
+}
+
+// notRead says why the commands of a page are not run here. Tests in cmd/baton and internal/manual check their form.
+var notRead = map[string]string{
+	"partners.md":   "TestManualsTenderWithCurl runs them, against a deadline",
+	"nats.md":       "they need the nats command; TestATenderRunsOverNATS makes the same requests",
+	"operations.md": "they need containers; see e2e/deploy",
+}
+
+// startDepot runs the project that the pages about people assume, and takes a part in it.
+func (r *reader) startDepot(as string) {
+	r.save(filepath.Join(r.dir, "baton.yaml"), manual.Read(r, "docs/engines.md").Listings("yaml")[0])
+	r.enter("baton up")
+	r.be(as)
+}
+
+func (r *reader) offerWork() {
+	r.seeAs("flow", "baton activities create Inspect --role Inspector --key k1", ".")
+}
+
+func TestManualsCommandsRun(t *testing.T) {
+	t.Parallel()
+	callsBaton, followed := regexp.MustCompile(`(?m)(^|[ (])baton |^curl `), 0
+	for _, page := range manual.Pages(t) {
+		name := path.Base(page.Path)
+		if read := readings[name]; read != nil {
+			followed++
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				read(newReader(t), page)
+			})
+		} else if notRead[name] == "" && callsBaton.MatchString(strings.Join(page.Listings("sh"), "")) {
+			t.Errorf("nothing runs the commands of %s: add it to readings", page.Path)
+		}
+	}
+	if followed != len(readings) {
+		t.Errorf("only %d of the %d pages to read are there", followed, len(readings))
+	}
+}
+
+func TestManualsTenderWithCurl(t *testing.T) {
+	t.Parallel()
+	script := listings(t, "partners.md", "A tender with curl")
+	// The test's Baton has its own port and data folder, so its address and tokens stand in for the manual's.
+	script = regexp.MustCompile(`(?m)^export .*$`).ReplaceAllString(script, "")
+	playTender(t, t.TempDir(), "tender.sh", script, "sh", "-e")
+}
+
+func TestManualsTenderWithJavaScript(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if output, err := exec.CommandContext(t.Context(), "npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "cloudevents@10.0.0").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	program := listings(t, "cloudevents.md", "JavaScript")
+	playTender(t, dir, "tender.mjs", program, "node")
+	playTender(t, dir, "tender.mjs", strings.ReplaceAll(program, "HTTP.structured", "HTTP.binary"), "node")
+}
