@@ -239,3 +239,16 @@ func TestAnActivitysOutcomeReachesItsCreatorsWebhook(t *testing.T) {
 	b.Must("flow", "activities", "abort", id, "--reason", "cancelled")
 	flow.await("the outcome", func(c call) bool { return c.Type == "baton.ActivityEnded" && strings.Contains(string(c.body), id) })
 }
+
+func TestEventsAfterAChangeOfAddressGoToTheNewOne(t *testing.T) {
+	t.Parallel()
+	hook := newEndpoint(t, http.StatusOK)
+	b := harness.Up(t, depotProject(t, map[string]string{"bolt": hook.settings()}))
+	shop := b.Client("shop")
+	for _, id := range []string{"a1", "b1", "c1", "d1"} {
+		hook = newEndpoint(t, http.StatusOK)
+		b.Must("operator", "services", "register", "bolt", "Depot", "--deliver", "{"+hook.settings()+"}")
+		sendNotes(t, shop, id)
+		hook.awaitTaken(id)
+	}
+}

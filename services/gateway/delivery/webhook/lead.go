@@ -18,6 +18,8 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
+const staffEvery = time.Second / 5
+
 // leader keeps a sender running for each webhook of the directory, and hands each its resend orders.
 type leader struct {
 	*Webhooks
@@ -57,7 +59,7 @@ func (l *leader) run(ctx context.Context) error {
 		return err
 	}
 	defer store.DiscardRest(watcher)
-	for tick, tidy := time.Tick(time.Second/5), time.Tick(time.Hour); ; {
+	for tick, tidy := time.Tick(staffEvery), time.Tick(time.Hour); ; {
 		l.staff(ctx)
 		for _, key := range l.orders {
 			select {

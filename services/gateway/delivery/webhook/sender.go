@@ -179,6 +179,9 @@ func (s *sender) read(ctx context.Context, now time.Time) (<-chan struct{}, erro
 		s.schedule.overtake(s.Inboxes.Oldest(), now)
 	case err != nil:
 		return nil, err
+	case !proto.Equal(s.settings, s.settingsOf(s.service)):
+		// The events may be newer than the change, so they are for the sender that the leader is about to start.
+		_ = pause.For(ctx, staffEvery)
 	default:
 		caughtUp := len(items) == 0 && (from == s.schedule.cursor || to.Before(s.schedule.cursor))
 		if s.schedule.take(from, to, items); caughtUp {
