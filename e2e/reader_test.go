@@ -160,7 +160,9 @@ func (r *reader) see(command, pattern string) string {
 }
 
 // activity waits until there is one on Ana's lists.
-func (r *reader) activity() string { return r.seeAs("ana", "baton work list --json", `"id": *"([^"]+)"`) }
+func (r *reader) activity() string {
+	return r.seeAs("ana", "baton work list --json", `"id": *"([^"]+)"`)
+}
 
 func (r *reader) sawPrinted(pattern string) {
 	r.Helper()

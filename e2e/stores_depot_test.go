@@ -58,10 +58,10 @@ func (d *depot) must(err error) {
 
 func (d *depot) as(name string) *baton.Client { return d.server.Client(d.Tokens[name]) }
 
-func (d *depot) command(name string, args ...string) string {
+func (d *depot) operate(args ...string) string {
 	d.t.Helper()
 	cmd := harness.Command(args...)
-	cmd.Env = append(cmd.Env, "BATON_URL="+d.server.URL(), "BATON_TOKEN="+d.Tokens[name])
+	cmd.Env = append(cmd.Env, "BATON_URL="+d.server.URL(), "BATON_TOKEN="+d.Tokens["operator"])
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		d.t.Fatalf("baton %s: %v: %s", strings.Join(args, " "), err, output)
@@ -73,7 +73,7 @@ func (d *depot) command(name string, args ...string) string {
 func (d *depot) awaitOutput(want string, args ...string) {
 	d.t.Helper()
 	harness.Eventually(d.t, func() error {
-		if output := d.command("operator", args...); !strings.Contains(output, want) {
+		if output := d.operate(args...); !strings.Contains(output, want) {
 			return fmt.Errorf("baton %s does not print %q:\n%s", strings.Join(args, " "), want, output)
 		}
 		return nil

@@ -90,15 +90,15 @@ func (d *depot) checkThePast() {
 func (d *depot) finishCalls() {
 	hook := newEndpoint(d.t, http.StatusOK)
 	parked, waiting := d.Calls[1].ID, []string{d.Calls[2].ID, d.Calls[3].ID}
-	d.command("operator", "services", "register", "carrier", "Carrier", "--deliver", "{giveUpAfter: 438000h, "+hook.settings()+"}")
+	d.operate("services", "register", "carrier", "Carrier", "--deliver", "{giveUpAfter: 438000h, "+hook.settings()+"}")
 	hook.await("the last that waited", func(c call) bool { return c.ID == waiting[1] })
-	d.command("operator", "deliveries", "resend", "carrier", "--all")
+	d.operate("deliveries", "resend", "carrier", "--all")
 	hook.await("the parked event", func(c call) bool { return c.ID == parked })
 	var got []string
 	for _, c := range hook.all() {
 		got = append(got, c.ID)
 	}
-	if want := append(waiting, parked); !slices.Equal(got, want) {
+	if want := slices.Concat(waiting, []string{parked}); !slices.Equal(got, want) {
 		d.t.Errorf("the webhook got %q, want %q", got, want)
 	}
 }
@@ -127,11 +127,11 @@ func (d *depot) finishTender() []string {
 			Version, Queued int
 		}
 	}
-	d.must(json.Unmarshal([]byte(d.command("operator", "incidents", "--json")), &open))
+	d.must(json.Unmarshal([]byte(d.operate("incidents", "--json")), &open))
 	if i := open.Incidents; len(i) != 1 || !strings.Contains(i[0].Message, "division by zero") || i[0].Version != 1 || i[0].Queued != 1 {
 		d.t.Fatalf("the incidents are %+v", i)
 	}
-	d.command("operator", "incidents", "skip", open.Incidents[0].ID)
+	d.operate("incidents", "skip", open.Incidents[0].ID)
 	d.publish("Bid", "", "shop/tender", `{"price":"7"}`)
 	return []string{note("tender", "each gets 3"), note("tender", "bids: 10.50 9.999 7")}
 }

@@ -41,7 +41,7 @@ func TestKeepStore(t *testing.T) {
 	for _, name := range []string{"operator", "shop", "carrier", "ana", "ben"} {
 		d.Tokens[name] = d.lastingToken(data, name)
 	}
-	d.command("operator", "revoke", "--only", d.Tokens["revoked"])
+	d.operate("revoke", "--only", d.Tokens["revoked"])
 
 	d.leaveFirstVersion()
 	d.leaveActivities()
@@ -50,7 +50,7 @@ func TestKeepStore(t *testing.T) {
 	d.leaveTimers()
 
 	backup := filepath.Join(t.TempDir(), "backup")
-	d.command("operator", "backup", backup)
+	d.operate("backup", backup)
 	d.server.Stop()
 	if time.Now().After(d.Reminder) {
 		t.Fatal("the timer came due before Baton had stopped; try again on a quieter machine")
@@ -81,7 +81,7 @@ func (d *depot) leaveFirstVersion() {
 	d.publish("Ballast", "ballast", "", "{}")
 	for range ballastGrowth {
 		d.publish("Grow", "", "shop/ballast", "{}")
-		d.command("operator", "instances", "--count") // This waits for the commit, so that the next is another.
+		d.operate("instances", "--count") // This waits for the commit, so that the next is another.
 	}
 }
 
@@ -103,7 +103,7 @@ func (d *depot) deploySecondVersion(project string) {
 	rules, err := os.ReadFile(path)
 	d.must(err)
 	d.must(os.WriteFile(path, bytes.ReplaceAll(rules, []byte("first"), []byte("second")), 0o600))
-	d.command("operator", "apply", project)
+	d.operate("apply", project)
 	d.publish("Order", "second", "", everyType)
 	d.count("count2")
 }
@@ -112,7 +112,7 @@ func (d *depot) deploySecondVersion(project string) {
 func (d *depot) leaveCalls(hook *endpoint) {
 	deliver := func(settings string) {
 		// That is as long as may be: half of the retention.
-		d.command("operator", "services", "register", "carrier", "Carrier", "--deliver", "{giveUpAfter: 438000h, "+settings+"}")
+		d.operate("services", "register", "carrier", "Carrier", "--deliver", "{giveUpAfter: 438000h, "+settings+"}")
 	}
 	ring := func(name string) { d.publish("Call", name, "", fmt.Sprintf(`{"name":%q}`, name)) }
 	deliver("secretEnv: CARRIER_SECRET, allowPrivate: true, webhook: '" + hook.URL + "'")
