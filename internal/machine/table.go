@@ -31,6 +31,7 @@ type entry struct {
 	epoch  uint32 // of the last snapshot that has it, or that began before it existed
 }
 
+// keySeed is random so that a partner cannot choose keys that all fall into one chain.
 var keySeed = maphash.MakeSeed()
 
 func hashOf(key Key) uint32 { return uint32(maphash.String(keySeed, string(key))) }
