@@ -67,21 +67,6 @@ func (s *System) AskPartition(to machine.Service, partition int, query, answer p
 	return s.ask(machine.Address{Service: to, Partition: partition}, query, answer)
 }
 
-// AskAll settles, then queries every partition: AskAll[batonv1.Lists](s, machine.Worklist, query).
-func AskAll[T any, P interface {
-	*T
-	proto.Message
-}](s *System, to machine.Service, query proto.Message) ([]P, error) {
-	answers := make([]P, s.options.Partitions)
-	for n := range answers {
-		answers[n] = new(T)
-		if err := s.ask(machine.Address{Service: to, Partition: n}, query, answers[n]); err != nil {
-			return nil, err
-		}
-	}
-	return answers, nil
-}
-
 func (s *System) ask(to machine.Address, query, answer proto.Message) error {
 	p, err := s.partition(to)
 	if err != nil {

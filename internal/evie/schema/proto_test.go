@@ -74,8 +74,9 @@ func TestEachTypeMeansTheSameToBoth(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := `{"flag":false,"n":-5,"x":0.5,"sum":"0.10","at":"1969-12-31T23:59:59.5Z","wait":"-1m30.5s","place":{"lat":0,"lon":5},"size":"LARGE",` +
-		`"vehicle":{"@type":"sample.Van","plate":"X","load":3},"rows":[["a"],[]],"prices":{"a":"2"}}`
-	if got := value.AppendDraftJSON(nil, e); string(got) != want {
+		`"vehicle":{"@type":"sample.Van","plate":"X","load":3},"ints":[],"flags":[],"xs":[],"sizes":[],"sums":[],"lines":[],` +
+		`"rows":[["a"],[]],"prices":{"a":"2"},"days":{},"spots":[],"loads":[],"plans":[]}`
+	if got := value.AppendJSON(nil, e); string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

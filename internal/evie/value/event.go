@@ -184,14 +184,3 @@ func (e *Event) Copy() *Event {
 	c := *e
 	return &c
 }
-
-// Overlay returns a draft with the fields that top holds, and those of e where top has none.
-func (e *Event) Overlay(top *Event) *Event {
-	fields := make([]Value, len(top.Type.Fields))
-	for i, f := range top.Type.Fields {
-		if fields[i] = top.present(f); fields[i] == nil {
-			fields[i] = e.present(f)
-		}
-	}
-	return assemble(top.Type, fields, false)
-}

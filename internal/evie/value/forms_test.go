@@ -131,7 +131,7 @@ func fuzz(f *testing.F, encode func(*value.Event) []byte, decode decoder) {
 }
 
 func FuzzFromJSON(f *testing.F) {
-	fuzz(f, func(e *value.Event) []byte { return value.AppendDraftJSON(nil, e) }, value.FromJSON)
+	fuzz(f, func(e *value.Event) []byte { return value.AppendJSON(nil, e) }, value.FromJSON)
 }
 
 func FuzzFromProto(f *testing.F) { fuzz(f, value.ToProto, value.FromProto) }

@@ -7,15 +7,10 @@ import (
 )
 
 // AppendJSON appends v as JSON. An event is its data, without the fields that are null; money is a string.
-func AppendJSON(buf []byte, v Value) []byte { return jsonWriter{}.value(buf, nil, v) }
+func AppendJSON(buf []byte, v Value) []byte { return appendValue(buf, nil, v) }
 
-// AppendDraftJSON appends only the fields that a draft holds: no defaults, and no empty collections.
-func AppendDraftJSON(buf []byte, e *Event) []byte { return jsonWriter{draft: true}.event(buf, nil, e) }
-
-type jsonWriter struct{ draft bool }
-
-// value appends v. Its declared type is nil if it is in no message.
-func (w jsonWriter) value(buf []byte, t *types.Type, v Value) []byte {
+// appendValue appends v. Its declared type is nil if it is in no message.
+func appendValue(buf []byte, t *types.Type, v Value) []byte {
 	if t == nil {
 		t = &types.Type{}
 	}
@@ -26,45 +21,45 @@ func (w jsonWriter) value(buf []byte, t *types.Type, v Value) []byte {
 		buf = append(append(buf, `{"lat":`...), floatText(v.Lat)...)
 		return append(append(append(buf, `,"lon":`...), floatText(v.Lon)...), '}')
 	case *Event:
-		return w.event(buf, t.Message, v)
+		return appendEvent(buf, t.Message, v)
 	case *Map:
-		return w.pairs(buf, t, v)
+		return appendPairs(buf, t, v)
 	case Collection:
 		buf = append(buf, '[')
 		for element := range v.All() {
-			buf = w.value(comma(buf), t.Elem, element)
+			buf = appendValue(comma(buf), t.Elem, element)
 		}
 		return append(buf, ']')
 	}
 	return appendQuoted(buf, Text(v))
 }
 
-func (w jsonWriter) event(buf []byte, declared *types.Message, e *Event) []byte {
+func appendEvent(buf []byte, declared *types.Message, e *Event) []byte {
 	buf = append(buf, '{')
 	if declared != nil && declared.Name != e.Type.Name {
 		buf = appendQuoted(member(buf, TypeMember), e.Type.Name.String())
 	}
 	for _, f := range e.Type.Fields {
-		if v := e.Get(f); v != nil && (!w.draft || e.Has(f)) {
-			buf = w.value(member(buf, f.Name), f.Type, v)
+		if v := e.Get(f); v != nil {
+			buf = appendValue(member(buf, f.Name), f.Type, v)
 		}
 	}
 	return append(buf, '}')
 }
 
-func (w jsonWriter) pairs(buf []byte, t *types.Type, m *Map) []byte {
+func appendPairs(buf []byte, t *types.Type, m *Map) []byte {
 	textual := t.Key == nil || IsTextual(t.Key)
 	if textual {
 		buf = append(buf, '{')
 		for key, element := range m.Pairs() {
-			buf = w.value(member(buf, Text(key)), t.Elem, element)
+			buf = appendValue(member(buf, Text(key)), t.Elem, element)
 		}
 		return append(buf, '}')
 	}
 	buf = append(buf, '[')
 	for key, element := range m.Pairs() {
-		buf = w.value(append(comma(buf), `{"key":`...), t.Key, key)
-		buf = append(w.value(append(buf, `,"value":`...), t.Elem, element), '}')
+		buf = appendValue(append(comma(buf), `{"key":`...), t.Key, key)
+		buf = append(appendValue(append(buf, `,"value":`...), t.Elem, element), '}')
 	}
 	return append(buf, ']')
 }

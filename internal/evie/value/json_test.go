@@ -130,15 +130,13 @@ func TestLimitsActBeforeMemoryIsSpent(t *testing.T) {
 
 func TestADraftHoldsOnlyWhatWasGiven(t *testing.T) {
 	catalog, _ := sample(t)
-	draft := func(text string) *value.Event {
-		e, _, err := value.FromJSON(catalog, catalog.Messages["sample.Gift"], []byte(text), value.Options{Partial: true})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return e
+	draft, _, err := value.FromJSON(catalog, catalog.Messages["sample.Gift"], []byte(`{"price": 1}`), value.Options{Partial: true})
+	if err != nil {
+		t.Fatal(err)
 	}
-	got := value.AppendDraftJSON(nil, draft(`{"price": 1, "to": "ana"}`).Overlay(draft(`{"to": "bo"}`)))
-	if string(got) != `{"price":"1","to":"bo"}` {
-		t.Errorf("got %s", got)
+	for _, f := range draft.Type.Fields {
+		if draft.Has(f) != (f.Name == "price") {
+			t.Errorf("that it holds %s is %t", f.Name, draft.Has(f))
+		}
 	}
 }
