@@ -151,17 +151,23 @@ func (in *intake) vet(t *types.Type, v Value, err error) Value {
 }
 
 // require refuses the required fields that are missing. The strangers are the unknown names that stood beside them.
+// It also refuses any field that is given only in another letter case, since its default would pass for what was meant.
 func (in *intake) require(m *types.Message, fields []Value, strangers []string) {
 	for i, f := range m.Fields {
-		if fields[i] == nil && f.Required() && !in.Partial {
-			in.enter(f.Name)
+		if fields[i] != nil || in.Partial {
+			continue
+		}
+		in.enter(f.Name)
+		if at := slices.IndexFunc(strangers, func(name string) bool { return strings.EqualFold(name, f.Name) }); at >= 0 {
+			in.refuse("is written %s, and letter case matters; write %q", quote(strangers[at]), f.Name)
+		} else if f.Required() {
 			if near, ok := spelling.Nearest(f.Name, strangers); ok {
 				in.refuse("is required; is the unknown field %s meant to be %q?", quote(near), f.Name)
 			} else {
 				in.refuse("is required")
 			}
-			in.leave()
 		}
+		in.leave()
 	}
 }
 

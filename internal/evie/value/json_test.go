@@ -63,6 +63,8 @@ func TestJSONIsRefusedByFieldPath(t *testing.T) {
 		{`{"flag": "true"}`, `flag: must be true or false, not a string`},
 		{`{"text": 7}`, `text: must be a string, not a number`},
 		{`{"ints": [1, null]}`, `ints[1]: must be a whole number, not null`},
+		{`{"Flag": true}`, `flag: is written "Flag", and letter case matters; write "flag"`},
+		{`{"lines": [{"PRICE": 1}]}`, `lines[0].price: is written "PRICE", and letter case matters; write "price"`},
 		{`{"lines": [{"price": 1}, {"prise": 1}]}`, `lines[1].price: is required; is the unknown field "prise" meant to be "price"?`},
 		{`{"line": {"price": null}}`, `line.price: must be an amount like "1234.50", not null`},
 		{`{"at": "2030-01-31T09:00:00"}`, `at: "2030-01-31T09:00:00" has no offset`},
