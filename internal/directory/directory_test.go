@@ -102,6 +102,18 @@ func TestRolesFollowTheDirectory(t *testing.T) {
 	}
 }
 
+func TestAnAttributeCanBecomeRequiredOnceEveryServiceGivesIt(t *testing.T) {
+	v, ranked := shop(t), Change{Files: edited(`service Desk {`, `service Desk { int floor;`)}
+	if _, err := v.Plan(ranked, Conditions{Limits: limits.Default(), Partitions: 1}); err == nil || !strings.Contains(err.Error(), "the attribute floor is required") {
+		t.Fatalf("with none given: %v", err)
+	}
+	ranked.Services = services{{Name: "desk", Type: "Desk", Attributes: `{"floor":2}`}, {Name: "theirs", Type: "Desk", External: true, Attributes: `{"floor":3}`}}
+	change(t, v, ranked)
+	if desk := v.Service("desk"); desk.Attributes.Get(desk.Type.Attributes.Field("floor")) != int64(2) {
+		t.Errorf("the desk has %v", desk.Attributes)
+	}
+}
+
 func TestDeploymentKeepsOldVersionsAndWidensAttributes(t *testing.T) {
 	v := shop(t)
 	change(t, v, Change{Files: edited(`string country = "NL";`, `string country = "NL"; int rating = 3;`)})

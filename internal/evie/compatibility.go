@@ -99,27 +99,37 @@ func baseName(m *types.Message) string {
 }
 
 func (c *comparison) fields(was, is *types.Message, word string) {
-	added := map[string]*types.Field{}
+	c.kept(was, is, word)
+	former := byName(was)
 	for _, f := range is.Fields {
-		added[f.Name] = f
+		switch before := former[f.Name]; {
+		case !f.Required():
+		case before == nil:
+			c.breaks("the new %s %q of %s is required, and nobody gives it yet; make it optional, or give it a default", word, f.Name, is.Name)
+		case !before.Required():
+			c.breaks("the %s %q of %s is now required, and could be left out before; keep it optional, or give it a default", word, f.Name, is.Name)
+		}
 	}
+}
+
+func (c *comparison) kept(was, is *types.Message, word string) {
+	present := byName(is)
 	for _, before := range was.Fields {
-		after := added[before.Name]
-		delete(added, before.Name)
-		switch what := fmt.Sprintf("the %s %q of %s", word, before.Name, is.Name); {
+		switch after, what := present[before.Name], fmt.Sprintf("the %s %q of %s", word, before.Name, is.Name); {
 		case after == nil:
 			c.breaks("%s was removed; keep it, even if it is no longer used", what)
 		case !widens(before.Type, after.Type):
 			c.breaks("%s was %s and is now %s; add a new %s for the new type", what, before.Type.Identity(), after.Type.Identity(), word)
-		case after.Required() && !before.Required():
-			c.breaks("%s is now required, and could be left out before; keep it optional, or give it a default", what)
 		}
 	}
-	for _, f := range is.Fields {
-		if added[f.Name] != nil && f.Required() {
-			c.breaks("the new %s %q of %s is required, and nobody gives it yet; make it optional, or give it a default", word, f.Name, is.Name)
-		}
+}
+
+func byName(m *types.Message) map[string]*types.Field {
+	fields := map[string]*types.Field{}
+	for _, f := range m.Fields {
+		fields[f.Name] = f
 	}
+	return fields
 }
 
 // widens reports whether two types are the same, but for strings that may now be longer.
@@ -137,7 +147,8 @@ func widens(was, is *types.Type) bool {
 
 func (c *comparison) service(was, is *types.Service) {
 	c.heritage(was.Attributes, is.Attributes, was.Abstract, is.Abstract)
-	c.fields(was.Attributes, is.Attributes, "attribute")
+	// Attributes are given in the same change, so the directory can see whether each service has those required.
+	c.kept(was.Attributes, is.Attributes, "attribute")
 
 	kept := map[string][]types.Accept{}
 	for _, accept := range is.Accepts {

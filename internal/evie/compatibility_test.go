@@ -50,7 +50,7 @@ func TestBreaks(t *testing.T) {
 		{"Spare {", "Spare extends Call {", "a.Spare extended nothing and now extends a.Call"},
 		{"message Spare", "abstract message Spare", "a.Spare is now abstract"},
 		{"message Spare", "service Spare", "a.Spare was a message and is now a service"},
-		{"bool open;", "bool open; int floor;", `the new attribute "floor" of a.Shop is required`},
+		{"bool open;", "", `the attribute "open" of a.Shop was removed`},
 		{"accepts Order from Shop;", "", "a.Hub no longer accepts a.Order from a.Shop"},
 		{"Call from self", "Order from self", "a.Hub no longer accepts a.Call from self"},
 		{"int boxes;", "", `the input "boxes" of a.Pack was removed`},
