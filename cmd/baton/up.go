@@ -22,15 +22,23 @@ import (
 const dataFolder = ".baton"
 
 type upCommand struct {
-	Dir   string `arg:"" optional:"" env:"BATON_PROJECT" help:"The project. By default the current folder, if it has a baton.yaml."`
-	Data  string `env:"BATON_DATA" placeholder:"DIR" help:"Where everything is kept. By default .baton in the project."`
-	Watch bool   `env:"BATON_WATCH" help:"Apply the project again whenever one of its files is saved."`
-	Prune bool   `env:"BATON_PRUNE" help:"Deregister the names that the project does not list."`
+	Dir     string `arg:"" optional:"" env:"BATON_PROJECT" help:"The project. By default the current folder, if it has a baton.yaml."`
+	Data    string `env:"BATON_DATA" placeholder:"DIR" help:"Where everything is kept. By default .baton in the project."`
+	NoApply bool   `env:"BATON_NO_APPLY" help:"Run what the data folder holds, and do not apply the project."`
+	Watch   bool   `env:"BATON_WATCH" help:"Apply the project again whenever one of its files is saved."`
+	Prune   bool   `env:"BATON_PRUNE" help:"Deregister the names that the project does not list."`
 	serverFlags
 }
 
+func (c *upCommand) Validate() error {
+	if c.NoApply && (c.Watch || c.Prune) {
+		return errors.New("--watch and --prune apply the project, so they cannot go with --no-apply")
+	}
+	return nil
+}
+
 func (c *upCommand) Run(ctx context.Context) error {
-	if _, err := os.Stat(project.File); c.Dir == "" && (err == nil || c.Watch || c.Prune) {
+	if c.Dir == "" && (project.Marked(".") || c.Watch || c.Prune) {
 		c.Dir = "."
 	}
 	inProject := c.Data == ""
@@ -40,7 +48,7 @@ func (c *upCommand) Run(ctx context.Context) error {
 		return err
 	}
 	var stamp string
-	if c.Dir != "" {
+	if c.Dir != "" && !c.NoApply {
 		stamp = project.Stamp(c.Dir)
 		p, err := project.Load(c.Dir, options.Limits)
 		if err != nil {
@@ -67,7 +75,7 @@ func (c *upCommand) apply(ctx context.Context, g *gateway.Gateway, p *project.Pr
 	change.Prune = c.Prune
 	plan, err := g.Directory().Change(ctx, change, false)
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.Conflict {
-		return fmt.Errorf("%w\nIf what is in %s does not matter, start with another --data folder, or remove that one", p.Explain(err), c.Data)
+		return fmt.Errorf("%w\nTo run the rules that %s holds, start with --no-apply. To start afresh, give another --data folder", p.Explain(err), c.Data)
 	} else if err != nil {
 		return p.Explain(err)
 	}
@@ -79,7 +87,7 @@ func (c *upCommand) apply(ctx context.Context, g *gateway.Gateway, p *project.Pr
 }
 
 func (c *upCommand) greet(n *node.Node) {
-	if c.Dir == "" {
+	if c.Dir == "" && !c.NoApply {
 		fmt.Println("There is no baton.yaml here, so no project was applied. `baton apply DIR` deploys one.")
 	}
 	name := directory.Operator

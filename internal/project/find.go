@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,11 +136,11 @@ func absolute(path string) string {
 // projectsUnder passes over a folder that cannot be read, which reading the sources around it reports.
 func projectsUnder(root string) (dirs []string) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
+		switch marks, _ := path.Match(nearlyFile, path.Base(name)); {
 		case err != nil || name == ".":
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case entry.Name() == File:
+		case marks:
 			dirs = append(dirs, filepath.Join(root, filepath.Dir(filepath.FromSlash(name))))
 		}
 		return nil

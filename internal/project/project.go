@@ -20,6 +20,9 @@ import (
 // File is the name of the file that makes a folder a project.
 const File = "baton.yaml"
 
+// nearlyFile matches File in any letter case, and baton.yml.
+const nearlyFile = "[Bb][Aa][Tt][Oo][Nn].[Yy]*[Ll]"
+
 // Project is what a project's files say. Whether it makes sense is for the directory to judge.
 type Project struct {
 	// Files have paths relative to the project's folder, with forward slashes.
@@ -45,6 +48,13 @@ func Load(dir string, l limits.Limits) (*Project, error) {
 // LoadFS reads the project at the root of a file system.
 func LoadFS(files fs.FS, l limits.Limits) (*Project, error) { return folder{files, "."}.load(l) }
 
+// Marked reports whether a folder is meant to be a project. If its file is misnamed, Load says so.
+func Marked(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, File))
+	near, _ := fs.Glob(os.DirFS(dir), nearlyFile)
+	return err == nil || len(near) > 0
+}
+
 // Root returns the folder of the project that a file or folder lies in.
 func Root(path string) (dir string, ok bool) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -52,7 +62,7 @@ func Root(path string) (dir string, ok bool) {
 	}
 	// Climbing by ".." keeps a relative path relative, which is how messages should show it.
 	for dir = path; ; dir = filepath.Join(dir, "..") {
-		if _, err := os.Stat(filepath.Join(dir, File)); err == nil {
+		if Marked(dir) {
 			return dir, true
 		}
 		if absolute, err := filepath.Abs(dir); err != nil || absolute == filepath.Dir(absolute) {
@@ -64,8 +74,8 @@ func Root(path string) (dir string, ok bool) {
 func (f folder) load(l limits.Limits) (*Project, error) {
 	text, err := f.read(File, l.Request)
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := fs.Stat(f.files, "baton.yml"); err == nil {
-			return nil, fmt.Errorf("rename %s to %s", f.show("baton.yml"), File)
+		if near, _ := fs.Glob(f.files, nearlyFile); len(near) > 0 {
+			return nil, fmt.Errorf("rename %s to %s", f.show(near[0]), File)
 		}
 		return nil, fmt.Errorf("%s is not a project: it has no %s; `baton init DIR` writes one", f.dir, File)
 	}

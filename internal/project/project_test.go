@@ -66,6 +66,7 @@ func TestMistakes(t *testing.T) {
 		`the service "desk" needs a type`:                                 {File: "services:\n  desk:"},
 		"a.evie:2:1: this line is not UTF-8":                              {File: "", "a.evie": "\n// caf\xe9"},
 		"a.evie:1:1: the file may have at most 1048576 bytes":             {File: "", "a.evie": strings.Repeat(" ", 1<<20+1)},
+		"rename Baton.YAML to baton.yaml":                                 {"Baton.YAML": ""},
 		"rename baton.yml to baton.yaml":                                  {"baton.yml": ""},
 		"it has no baton.yaml":                                            {"a.evie": ""},
 	} {

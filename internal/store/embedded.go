@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -103,7 +104,12 @@ func (l serverLog) Noticef(string, ...any) {}
 func (l serverLog) Debugf(string, ...any)  {}
 func (l serverLog) Tracef(string, ...any)  {}
 func (l serverLog) Warnf(format string, v ...any) {
-	l.logger.Warn("NATS: " + fmt.Sprintf(format, v...))
+	text, level := fmt.Sprintf(format, v...), slog.LevelWarn
+	// After any crash a stream's index is behind its messages, and is built again from them with nothing lost.
+	if strings.Contains(text, "Stream state outdated") || strings.Contains(text, "Recovering stream state from index errored") {
+		level = slog.LevelDebug
+	}
+	l.logger.Log(context.Background(), level, "NATS: "+text)
 }
 
 func (l serverLog) Errorf(format string, v ...any) {
