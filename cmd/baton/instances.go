@@ -16,8 +16,9 @@ import (
 )
 
 type instancesCommand struct {
-	List listInstancesCommand `cmd:"" default:"withargs" help:"List the live process instances."`
-	Show showInstanceCommand  `cmd:"" help:"Show an instance's variables, and what it waits for."`
+	List   listInstancesCommand  `cmd:"" default:"withargs" help:"List the live process instances."`
+	Show   showInstanceCommand   `cmd:"" help:"Show an instance's variables, and what it waits for."`
+	Cancel cancelInstanceCommand `cmd:"" help:"End an instance and abort its activities."`
 }
 
 func (f clientFlags) withOperations(calls func(batonv1connect.OperationsServiceClient) error) error {
@@ -53,6 +54,9 @@ func (c *listInstancesCommand) list(ctx context.Context, operations batonv1conne
 		return printListJSON("instances", instances)
 	}
 	printInstances(instances...)
+	if len(instances) == 0 && c.Key != "" {
+		fmt.Printf("None was started by that ref, or waits under it now. `baton history %s` shows those that it has reached.\n", shellWord(cell(c.Key)))
+	}
 	return nil
 }
 
@@ -118,6 +122,24 @@ func (c *showInstanceCommand) show(ctx context.Context, operations batonv1connec
 		fmt.Println("\nOpen activities:", strings.Join(activities, ", "))
 	}
 	return nil
+}
+
+type cancelInstanceCommand struct {
+	ID string `arg:"" help:"The instance."`
+	clientFlags
+}
+
+func (c *cancelInstanceCommand) Run(ctx context.Context) error {
+	return c.withOperations(func(operations batonv1connect.OperationsServiceClient) error {
+		done, err := operations.CancelInstance(ctx, &batonv1.CancelInstanceRequest{Id: c.ID})
+		if err != nil {
+			return err
+		} else if c.JSON {
+			return printJSON(done)
+		}
+		fmt.Println("Cancelled", c.ID)
+		return nil
+	})
 }
 
 func positionCell(p *batonv1.SourcePosition) string {

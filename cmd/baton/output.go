@@ -85,3 +85,9 @@ func timeCell(t *timestamppb.Timestamp) string {
 	}
 	return t.AsTime().Format(time.RFC3339)
 }
+
+func warnOfUnknown(what string, paths []string) {
+	for _, path := range paths {
+		fmt.Fprintf(os.Stderr, "baton: %s has no field %s, so that was ignored\n", what, cell(path))
+	}
+}

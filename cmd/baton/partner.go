@@ -32,9 +32,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 		if c.JSON {
 			return printJSON(receipt)
 		}
-		for _, path := range receipt.Unknown {
-			fmt.Fprintf(os.Stderr, "baton: %s has no field %s, so that was ignored\n", c.Type, cell(path))
-		}
+		warnOfUnknown(c.Type, receipt.Unknown)
 		fmt.Println(cell(receipt.Ref))
 		return nil
 	})

@@ -75,10 +75,14 @@ func (f *actFlags) act(ctx context.Context, parsed *kong.Context, command *baton
 			return err
 		}
 		state := people.StateName(answer.State)
+		if !f.JSON {
+			warnOfUnknown("the result", answer.Unknown)
+		}
 		switch {
 		case f.JSON:
 			return printJSON(map[string]any{
 				"id": f.ID, "state": state, "assignment": answer.Assignment, "cached": answer.Cached, "returned": answer.Returned,
+				"unknown": append([]string{}, answer.Unknown...),
 			})
 		case answer.Cached:
 			fmt.Printf("%s is no longer yours. What you sent is kept as cached data.\n", f.ID)

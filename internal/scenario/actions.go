@@ -89,9 +89,7 @@ func readPublish(r *reader, node *yaml.Node) move {
 			event.ID = cmp.Or(event.ID, fmt.Sprintf("step-%d", r.played+1))
 		}
 		admitted, err := r.baton.Publish(event)
-		if err == nil && len(admitted.Unknown) > 0 {
-			r.warn("%s has no field %s, so that was ignored", event.Type, strings.Join(admitted.Unknown, ", "))
-		}
+		r.warnOfUnknown(event.Type, admitted.Unknown)
 		return err
 	})
 }
@@ -166,5 +164,11 @@ func readResolve(r *reader, node *yaml.Node) move {
 			}
 		}
 		return differs("there is no such incident", strings.TrimSpace("an open incident "+correlation), describeIncidents(open))
+	}
+}
+
+func (r *run) warnOfUnknown(what string, paths []string) {
+	if len(paths) > 0 {
+		r.warn("%s has no field %s, so that was ignored", what, strings.Join(paths, ", "))
 	}
 }

@@ -175,6 +175,10 @@ func TestWarnings(t *testing.T) {
 	for want, steps := range map[string][]string{
 		"x.test.yaml:35: warning: Job has no field colour": {"publish: {from: p, to: hub, type: Job, data: {colour: red}}"},
 		"warning: it ends with an open incident":           broken,
+		"x.test.yaml:39: warning: the result has no field notes": {
+			"device: {user: ana}", "publish: {from: p, to: hub, type: Job}", "claim: {user: ana, activity: Fix}", "start: {user: ana, activity: Fix}",
+			"complete: {user: ana, activity: Fix, data: {n: 1, notes: loose}}",
+		},
 	} {
 		result := play(t, staged(steps...))
 		if result.Err != nil || len(result.Warnings) != 1 || !strings.Contains(result.Warnings[0], want) {

@@ -24,7 +24,8 @@ func command(action batonv1.Action, extra ...string) func(*reader, *yaml.Node) m
 			if err != nil {
 				return err
 			}
-			_, err = r.baton.Act(user, &batonv1.ActRequest{Activity: id, Action: action, Data: data, Reason: reason, Author: author})
+			answer, err := r.baton.Act(user, &batonv1.ActRequest{Activity: id, Action: action, Data: data, Reason: reason, Author: author})
+			r.warnOfUnknown("the result", answer.GetUnknown())
 			return err
 		}))
 	}

@@ -65,23 +65,42 @@ func (o operations) GetInstance(ctx context.Context, r *batonv1.GetInstanceReque
 		}
 	}
 	if found.GetInstance() == nil {
-		return nil, refusal.New(refusal.NotFound, "no live process instance has the id %.80q", r.GetId())
+		return nil, noInstance(r.GetId())
 	}
 	return found, nil
+}
+
+func noInstance(id string) error {
+	return refusal.New(refusal.NotFound, "no live process instance has the id %.80q", id)
+}
+
+func (o operations) CancelInstance(ctx context.Context, r *batonv1.CancelInstanceRequest) (*batonv1.CancelInstanceResponse, error) {
+	outcome, err := o.intervene(ctx, r.GetId(), &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Cancel{Cancel: r}})
+	if err != nil {
+		return nil, err
+	} else if !outcome.GetFound() {
+		return nil, noInstance(r.GetId())
+	}
+	return &batonv1.CancelInstanceResponse{}, nil
+}
+
+// intervene gives an input to the partition of an instance or an incident. A malformed id finds nothing.
+func (o operations) intervene(ctx context.Context, id string, input *batonv1.RuleBrokerInput) (outcome *batonv1.Resolution, err error) {
+	outcome = &batonv1.Resolution{}
+	if home, ok := machine.HomeOfID(id); ok {
+		err = o.store.Call(ctx, machine.RuleBroker, home, input, outcome)
+	}
+	return outcome, err
 }
 
 func (o operations) ResolveIncident(ctx context.Context, r *batonv1.ResolveIncidentRequest) (*batonv1.ResolveIncidentResponse, error) {
 	if _, known := batonv1.ResolveIncidentRequest_Action_name[int32(r.GetAction())]; !known || r.GetAction() == 0 {
 		return nil, refusal.At(refusal.Invalid, "action", "must be ACTION_RETRY, ACTION_SKIP or ACTION_CANCEL")
 	}
-	outcome := &batonv1.Resolution{}
-	if home, ok := machine.HomeOfID(r.GetId()); ok {
-		input := &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Resolve{Resolve: r}}
-		if err := o.store.Call(ctx, machine.RuleBroker, home, input, outcome); err != nil {
-			return nil, err
-		}
-	}
-	if !outcome.GetFound() {
+	outcome, err := o.intervene(ctx, r.GetId(), &batonv1.RuleBrokerInput{Input: &batonv1.RuleBrokerInput_Resolve{Resolve: r}})
+	if err != nil {
+		return nil, err
+	} else if !outcome.GetFound() {
 		return nil, refusal.New(refusal.NotFound, "no open incident has the id %.80q", r.GetId())
 	}
 	return &batonv1.ResolveIncidentResponse{Incident: outcome.GetNext()}, nil

@@ -90,6 +90,8 @@ func (b *broker) handle(s *machine.Step, input *batonv1.RuleBrokerInput) (err er
 		err = b.changeDirectory(s, input.Directory)
 	case *batonv1.RuleBrokerInput_Resolve:
 		s.Reply(s.ReplyTo, b.resolve(s, input.Resolve))
+	case *batonv1.RuleBrokerInput_Cancel:
+		s.Reply(s.ReplyTo, &batonv1.Resolution{Found: b.cancelInstance(s, run.InstanceKey(input.Cancel.Id))})
 	case *batonv1.RuleBrokerInput_Undeliverable:
 		b.undeliverable(s, input.Undeliverable)
 	default:

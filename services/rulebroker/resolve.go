@@ -78,14 +78,32 @@ func (b *broker) cancel(s *machine.Step, incident *batonv1.IncidentRecord) {
 	culprit := culpritOf(incident)
 	switch {
 	case run.IsInstance(culprit.Instance):
-		outcome := b.engine.Cancel(s, culprit.Instance)
-		b.openIncidents(s, outcome, nil)
-		b.carryOut(s, outcome, outcome.Offers)
+		b.end(s, culprit.Instance)
 	case len(incident.Queue) > 0 && incident.Queue[0].Event == nil:
 		// A top-level rule is left with no timer unless it goes on.
 		b.resume(s, incident, true)
 	}
 	b.turnAway(s, incident)
+}
+
+// cancelInstance reports whether the instance was live.
+func (b *broker) cancelInstance(s *machine.Step, instance machine.Key) bool {
+	if incident, suspended := b.incidents.ofInstance[instance]; suspended {
+		b.cancel(s, b.closeIncident(s, incident, "cancelled"))
+		return true
+	}
+	live := b.engine.Describe(instance).Instance
+	if live != nil {
+		record(s, &batonv1.InstanceEntry{Kind: batonv1.InstanceEntry_KIND_CANCELLED, Service: live.Service, Instance: live.Id})
+		b.end(s, instance)
+	}
+	return live != nil
+}
+
+func (b *broker) end(s *machine.Step, instance machine.Key) {
+	outcome := b.engine.Cancel(s, instance)
+	b.openIncidents(s, outcome, nil)
+	b.carryOut(s, outcome, outcome.Offers)
 }
 
 // turnAway bounces the events that waited for nothing but an instance that has now ended.

@@ -11,26 +11,26 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// checkResult says what is wrong with a result, field by field. For rules it also returns the result's wire format.
-func (t *step) checkResult(a *activity, result string) ([]byte, []*batonv1.FieldError) {
+// checkResult says what is wrong with a result, field by field. For rules it also returns the result's wire format,
+// and the paths of the fields that this leaves out.
+func (t *step) checkResult(a *activity, result string) (typed []byte, unknown []string, faults []*batonv1.FieldError) {
 	brief := t.brief(a)
 	if a.external() {
-		return nil, validate(brief.ResultSchema, result)
+		return nil, nil, validate(brief.ResultSchema, result)
 	}
 	catalog, rules := t.directory.Catalog(), t.directory.Program(a.Version)
 	declared := catalog.Activities[a.Type]
 	if declared == nil || rules == nil {
-		return nil, []*batonv1.FieldError{{Message: "the deployment that declares this activity has not arrived yet: try again"}}
+		return nil, nil, []*batonv1.FieldError{{Message: "the deployment that declares this activity has not arrived yet: try again"}}
 	}
-	var faults []*batonv1.FieldError
-	event, _, err := value.FromJSON(catalog, declared.Result(), []byte(result), value.Options{Depth: t.Limits.DataDepth, Service: t.checkService})
+	event, unknown, err := value.FromJSON(catalog, declared.Result(), []byte(result), value.Options{Depth: t.Limits.DataDepth, Service: t.checkService})
 	if problems, ok := errors.AsType[value.Problems](err); ok {
 		for _, problem := range problems {
 			faults = append(faults, &batonv1.FieldError{Path: problem.Path, Message: problem.Message})
 		}
-		return nil, faults
+		return nil, nil, faults
 	} else if err != nil {
-		return nil, []*batonv1.FieldError{{Message: err.Error()}}
+		return nil, nil, []*batonv1.FieldError{{Message: err.Error()}}
 	}
 	inputs := value.DecodeEvent(catalog, declared.Inputs, brief.TypedInputs)
 	for _, unmet := range eval.Unmet(rules.Requirements[a.Type], inputs, event, t.Now) {
@@ -40,7 +40,7 @@ func (t *step) checkResult(a *activity, result string) ([]byte, []*batonv1.Field
 		}
 		faults = append(faults, fault)
 	}
-	return event.Data(), faults
+	return event.Data(), unknown, faults
 }
 
 func (t *step) checkService(name string, role *types.Service) error {

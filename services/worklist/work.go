@@ -72,7 +72,7 @@ func (t *step) complete(a *activity, c *command) *answer {
 	if !a.can(complete) {
 		return refuseState(a, "complete")
 	}
-	result, faults := t.checkResult(a, c.data)
+	result, unknown, faults := t.checkResult(a, c.data)
 	if len(faults) > 0 {
 		said := make([]string, len(faults))
 		for i, fault := range faults {
@@ -82,5 +82,7 @@ func (t *step) complete(a *activity, c *command) *answer {
 		return refuseFields(refusal.InvalidResult, "the result was refused, and the draft is kept", faults)
 	}
 	t.end(a, complete, ending{performer: c.user, result: c.data, typedResult: result})
-	return c.done(a)
+	given := c.done(a)
+	given.Act.Unknown = unknown
+	return given
 }

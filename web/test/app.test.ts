@@ -116,6 +116,11 @@ describe("the worker's app", { concurrency: true }, () => {
     await press(cleo, "Complete");
     await see(cleo, "This could be 1234 or 1,234");
     await cleo.locator("[aria-invalid=true]:focus").waitFor();
+    for (const label of ["Next visit", "Arrived"]) {
+      await cleo.getByLabel(label, { exact: true }).pressSequentially("03");
+      await press(cleo, "Complete");
+      await cleo.locator(".field", { has: cleo.getByLabel(label, { exact: true }) }).getByText("Fill in every part of this").waitFor();
+    }
 
     await cleo.getByRole("button", { name: "Add to Parts" }).click();
     await cleo.getByRole("button", { name: "Add to Stock" }).click();

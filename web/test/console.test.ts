@@ -151,6 +151,16 @@ test("a bounce is explained, and a test event is marked as one", async () => {
   await see("bounced");
 });
 
+test("a healthy instance is cancelled, and its activity with it", async () => {
+  const { ref, job } = await scene.fault("mistake", "Door", { lat: 52.083, lon: 5.16 });
+  await find(ref);
+  await region("Instances").getByRole("link").click();
+  await press("Cancel");
+  await confirm("Cancel the instance", "The instance is cancelled");
+  await see("Cancelled by an operator");
+  await eventually(async () => assert.equal((await scene.activity(job)).state, "ACTIVITY_STATE_ABORTED"));
+});
+
 test("the map shows who holds what, and its list follows the view", async () => {
   const { job } = await scene.fault("fan", "Fan", { lat: 52.083, lon: 5.16 });
   await scene.act("ana", job, "CLAIM");

@@ -19,7 +19,7 @@ var eventFunctions = []*Function{
 		})),
 	quick("string performer(message e)", "The person whom an activity's event is about, or `null`.",
 		of1(func(e *value.Event) value.Value { return orNull(e.Performer) })),
-	quick("string typeName(message e)", "The event's own type with its package, as a `Bounce` names it.",
+	quick("string typeName(message e)", "The event's own type with its package. A `Bounce` names a type without it.",
 		of1(func(e *value.Event) string { return e.Type.Name.String() })),
 	quick("string name(service s)", "The name under which the instance is registered.", of1(value.Text)),
 	quick("string name(enum e)", "The name of an enum's value.", of1(value.Text)),

@@ -42,6 +42,8 @@ const (
 	InstanceEntry_KIND_LOG       InstanceEntry_Kind = 13
 	// The operator named in the detail published the event, in its sender's name.
 	InstanceEntry_KIND_TEST InstanceEntry_Kind = 14
+	// By an operator, while it had no incident.
+	InstanceEntry_KIND_CANCELLED InstanceEntry_Kind = 15
 )
 
 // Enum value maps for InstanceEntry_Kind.
@@ -62,6 +64,7 @@ var (
 		12: "KIND_DUPLICATE",
 		13: "KIND_LOG",
 		14: "KIND_TEST",
+		15: "KIND_CANCELLED",
 	}
 	InstanceEntry_Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED":      0,
@@ -79,6 +82,7 @@ var (
 		"KIND_DUPLICATE":        12,
 		"KIND_LOG":              13,
 		"KIND_TEST":             14,
+		"KIND_CANCELLED":        15,
 	}
 )
 
@@ -591,7 +595,7 @@ const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\vHistoryLine\x12-\n" +
 	"\x05entry\x18\x01 \x01(\v2\x17.baton.v1.InstanceEntryR\x05entry\x12\x10\n" +
 	"\x03ref\x18\x02 \x01(\tR\x03ref\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\tR\x04data\"\xe9\x04\n" +
+	"\x04data\x18\x03 \x01(\tR\x04data\"\xfd\x04\n" +
 	"\rInstanceEntry\x120\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1c.baton.v1.InstanceEntry.KindR\x04kind\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
@@ -601,7 +605,7 @@ const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\treceivers\x18\x06 \x03(\tR\treceivers\x12\x16\n" +
 	"\x06detail\x18\a \x01(\tR\x06detail\x12&\n" +
 	"\x06misses\x18\b \x03(\v2\x0e.baton.v1.MissR\x06misses\x12#\n" +
-	"\ractivity_type\x18\t \x01(\tR\factivityType\"\x95\x02\n" +
+	"\ractivity_type\x18\t \x01(\tR\factivityType\"\xa9\x02\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_STARTED\x10\x01\x12\x11\n" +
@@ -620,7 +624,8 @@ const file_baton_v1_history_service_proto_rawDesc = "" +
 	"\fKIND_DROPPED\x10\v\x12\x12\n" +
 	"\x0eKIND_DUPLICATE\x10\f\x12\f\n" +
 	"\bKIND_LOG\x10\r\x12\r\n" +
-	"\tKIND_TEST\x10\x0e\"s\n" +
+	"\tKIND_TEST\x10\x0e\x12\x12\n" +
+	"\x0eKIND_CANCELLED\x10\x0f\"s\n" +
 	"\x04Miss\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x124\n" +
 	"\bposition\x18\x02 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1b\n" +

@@ -74,7 +74,7 @@ func (x ResolveIncidentRequest_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ResolveIncidentRequest_Action.Descriptor instead.
 func (ResolveIncidentRequest_Action) EnumDescriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{13, 0}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{15, 0}
 }
 
 // SourcePosition is a place in a deployment's source. Lines and columns count from 1.
@@ -597,6 +597,86 @@ func (x *WaitingRule) GetNextTimer() *timestamppb.Timestamp {
 	return nil
 }
 
+type CancelInstanceRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelInstanceRequest) Reset() {
+	*x = CancelInstanceRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelInstanceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelInstanceRequest) ProtoMessage() {}
+
+func (x *CancelInstanceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelInstanceRequest.ProtoReflect.Descriptor instead.
+func (*CancelInstanceRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *CancelInstanceRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type CancelInstanceResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelInstanceResponse) Reset() {
+	*x = CancelInstanceResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelInstanceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelInstanceResponse) ProtoMessage() {}
+
+func (x *CancelInstanceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelInstanceResponse.ProtoReflect.Descriptor instead.
+func (*CancelInstanceResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{9}
+}
+
 type CountInstancesRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -605,7 +685,7 @@ type CountInstancesRequest struct {
 
 func (x *CountInstancesRequest) Reset() {
 	*x = CountInstancesRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -617,7 +697,7 @@ func (x *CountInstancesRequest) String() string {
 func (*CountInstancesRequest) ProtoMessage() {}
 
 func (x *CountInstancesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[8]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -630,7 +710,7 @@ func (x *CountInstancesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInstancesRequest.ProtoReflect.Descriptor instead.
 func (*CountInstancesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{8}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{10}
 }
 
 type CountInstancesResponse struct {
@@ -645,7 +725,7 @@ type CountInstancesResponse struct {
 
 func (x *CountInstancesResponse) Reset() {
 	*x = CountInstancesResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +737,7 @@ func (x *CountInstancesResponse) String() string {
 func (*CountInstancesResponse) ProtoMessage() {}
 
 func (x *CountInstancesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[9]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +750,7 @@ func (x *CountInstancesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountInstancesResponse.ProtoReflect.Descriptor instead.
 func (*CountInstancesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{9}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CountInstancesResponse) GetByService() map[string]uint64 {
@@ -709,7 +789,7 @@ type Incident struct {
 
 func (x *Incident) Reset() {
 	*x = Incident{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +801,7 @@ func (x *Incident) String() string {
 func (*Incident) ProtoMessage() {}
 
 func (x *Incident) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[10]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +814,7 @@ func (x *Incident) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Incident.ProtoReflect.Descriptor instead.
 func (*Incident) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{10}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Incident) GetId() string {
@@ -819,7 +899,7 @@ type ListIncidentsRequest struct {
 
 func (x *ListIncidentsRequest) Reset() {
 	*x = ListIncidentsRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +911,7 @@ func (x *ListIncidentsRequest) String() string {
 func (*ListIncidentsRequest) ProtoMessage() {}
 
 func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[11]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +924,7 @@ func (x *ListIncidentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsRequest.ProtoReflect.Descriptor instead.
 func (*ListIncidentsRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{11}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListIncidentsRequest) GetAfter() string {
@@ -873,7 +953,7 @@ type ListIncidentsResponse struct {
 
 func (x *ListIncidentsResponse) Reset() {
 	*x = ListIncidentsResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +965,7 @@ func (x *ListIncidentsResponse) String() string {
 func (*ListIncidentsResponse) ProtoMessage() {}
 
 func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[12]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +978,7 @@ func (x *ListIncidentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListIncidentsResponse.ProtoReflect.Descriptor instead.
 func (*ListIncidentsResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{12}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListIncidentsResponse) GetIncidents() []*Incident {
@@ -925,7 +1005,7 @@ type ResolveIncidentRequest struct {
 
 func (x *ResolveIncidentRequest) Reset() {
 	*x = ResolveIncidentRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -937,7 +1017,7 @@ func (x *ResolveIncidentRequest) String() string {
 func (*ResolveIncidentRequest) ProtoMessage() {}
 
 func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[13]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -950,7 +1030,7 @@ func (x *ResolveIncidentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveIncidentRequest.ProtoReflect.Descriptor instead.
 func (*ResolveIncidentRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{13}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ResolveIncidentRequest) GetId() string {
@@ -977,7 +1057,7 @@ type ResolveIncidentResponse struct {
 
 func (x *ResolveIncidentResponse) Reset() {
 	*x = ResolveIncidentResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -989,7 +1069,7 @@ func (x *ResolveIncidentResponse) String() string {
 func (*ResolveIncidentResponse) ProtoMessage() {}
 
 func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[14]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1082,7 @@ func (x *ResolveIncidentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveIncidentResponse.ProtoReflect.Descriptor instead.
 func (*ResolveIncidentResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{14}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResolveIncidentResponse) GetIncident() *Incident {
@@ -1021,7 +1101,7 @@ type ListAcceptedEventsRequest struct {
 
 func (x *ListAcceptedEventsRequest) Reset() {
 	*x = ListAcceptedEventsRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1033,7 +1113,7 @@ func (x *ListAcceptedEventsRequest) String() string {
 func (*ListAcceptedEventsRequest) ProtoMessage() {}
 
 func (x *ListAcceptedEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[15]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1046,7 +1126,7 @@ func (x *ListAcceptedEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAcceptedEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListAcceptedEventsRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{15}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListAcceptedEventsRequest) GetService() string {
@@ -1065,7 +1145,7 @@ type ListAcceptedEventsResponse struct {
 
 func (x *ListAcceptedEventsResponse) Reset() {
 	*x = ListAcceptedEventsResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1077,7 +1157,7 @@ func (x *ListAcceptedEventsResponse) String() string {
 func (*ListAcceptedEventsResponse) ProtoMessage() {}
 
 func (x *ListAcceptedEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[16]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1090,7 +1170,7 @@ func (x *ListAcceptedEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAcceptedEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListAcceptedEventsResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{16}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListAcceptedEventsResponse) GetEvents() []*AcceptedEvent {
@@ -1117,7 +1197,7 @@ type AcceptedEvent struct {
 
 func (x *AcceptedEvent) Reset() {
 	*x = AcceptedEvent{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1209,7 @@ func (x *AcceptedEvent) String() string {
 func (*AcceptedEvent) ProtoMessage() {}
 
 func (x *AcceptedEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[17]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1222,7 @@ func (x *AcceptedEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptedEvent.ProtoReflect.Descriptor instead.
 func (*AcceptedEvent) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{17}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AcceptedEvent) GetType() string {
@@ -1189,7 +1269,7 @@ type PublishTestEventRequest struct {
 
 func (x *PublishTestEventRequest) Reset() {
 	*x = PublishTestEventRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1281,7 @@ func (x *PublishTestEventRequest) String() string {
 func (*PublishTestEventRequest) ProtoMessage() {}
 
 func (x *PublishTestEventRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[18]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1294,7 @@ func (x *PublishTestEventRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishTestEventRequest.ProtoReflect.Descriptor instead.
 func (*PublishTestEventRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{18}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PublishTestEventRequest) GetSender() string {
@@ -1268,7 +1348,7 @@ type PublishTestEventResponse struct {
 
 func (x *PublishTestEventResponse) Reset() {
 	*x = PublishTestEventResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1280,7 +1360,7 @@ func (x *PublishTestEventResponse) String() string {
 func (*PublishTestEventResponse) ProtoMessage() {}
 
 func (x *PublishTestEventResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[19]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1293,7 +1373,7 @@ func (x *PublishTestEventResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishTestEventResponse.ProtoReflect.Descriptor instead.
 func (*PublishTestEventResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{19}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *PublishTestEventResponse) GetRef() string {
@@ -1311,7 +1391,7 @@ type GetMapTilesRequest struct {
 
 func (x *GetMapTilesRequest) Reset() {
 	*x = GetMapTilesRequest{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1403,7 @@ func (x *GetMapTilesRequest) String() string {
 func (*GetMapTilesRequest) ProtoMessage() {}
 
 func (x *GetMapTilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[20]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1416,7 @@ func (x *GetMapTilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMapTilesRequest.ProtoReflect.Descriptor instead.
 func (*GetMapTilesRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{20}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{22}
 }
 
 type GetMapTilesResponse struct {
@@ -1351,7 +1431,7 @@ type GetMapTilesResponse struct {
 
 func (x *GetMapTilesResponse) Reset() {
 	*x = GetMapTilesResponse{}
-	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1443,7 @@ func (x *GetMapTilesResponse) String() string {
 func (*GetMapTilesResponse) ProtoMessage() {}
 
 func (x *GetMapTilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_operations_service_proto_msgTypes[21]
+	mi := &file_baton_v1_operations_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1456,7 @@ func (x *GetMapTilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMapTilesResponse.ProtoReflect.Descriptor instead.
 func (*GetMapTilesResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{21}
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetMapTilesResponse) GetUrl() string {
@@ -1435,7 +1515,10 @@ const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\bposition\x18\x01 \x01(\v2\x18.baton.v1.SourcePositionR\bposition\x12\x1a\n" +
 	"\bmessages\x18\x02 \x03(\tR\bmessages\x129\n" +
 	"\n" +
-	"next_timer\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tnextTimer\"\x17\n" +
+	"next_timer\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tnextTimer\"'\n" +
+	"\x15CancelInstanceRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\x18\n" +
+	"\x16CancelInstanceResponse\"\x17\n" +
 	"\x15CountInstancesRequest\"\xb4\x02\n" +
 	"\x16CountInstancesResponse\x12N\n" +
 	"\n" +
@@ -1497,11 +1580,12 @@ const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\x12GetMapTilesRequest\"?\n" +
 	"\x13GetMapTilesResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
-	"\x06credit\x18\x02 \x01(\tR\x06credit2\xdb\x05\n" +
+	"\x06credit\x18\x02 \x01(\tR\x06credit2\xb0\x06\n" +
 	"\x11OperationsService\x12U\n" +
 	"\rListInstances\x12\x1e.baton.v1.ListInstancesRequest\x1a\x1f.baton.v1.ListInstancesResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\vGetInstance\x12\x1c.baton.v1.GetInstanceRequest\x1a\x1d.baton.v1.GetInstanceResponse\"\x03\x90\x02\x01\x12X\n" +
-	"\x0eCountInstances\x12\x1f.baton.v1.CountInstancesRequest\x1a .baton.v1.CountInstancesResponse\"\x03\x90\x02\x01\x12U\n" +
+	"\x0eCountInstances\x12\x1f.baton.v1.CountInstancesRequest\x1a .baton.v1.CountInstancesResponse\"\x03\x90\x02\x01\x12S\n" +
+	"\x0eCancelInstance\x12\x1f.baton.v1.CancelInstanceRequest\x1a .baton.v1.CancelInstanceResponse\x12U\n" +
 	"\rListIncidents\x12\x1e.baton.v1.ListIncidentsRequest\x1a\x1f.baton.v1.ListIncidentsResponse\"\x03\x90\x02\x01\x12V\n" +
 	"\x0fResolveIncident\x12 .baton.v1.ResolveIncidentRequest\x1a!.baton.v1.ResolveIncidentResponse\x12d\n" +
 	"\x12ListAcceptedEvents\x12#.baton.v1.ListAcceptedEventsRequest\x1a$.baton.v1.ListAcceptedEventsResponse\"\x03\x90\x02\x01\x12^\n" +
@@ -1522,7 +1606,7 @@ func file_baton_v1_operations_service_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_operations_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_baton_v1_operations_service_proto_goTypes = []any{
 	(ResolveIncidentRequest_Action)(0), // 0: baton.v1.ResolveIncidentRequest.Action
 	(*SourcePosition)(nil),             // 1: baton.v1.SourcePosition
@@ -1533,59 +1617,63 @@ var file_baton_v1_operations_service_proto_goTypes = []any{
 	(*GetInstanceResponse)(nil),        // 6: baton.v1.GetInstanceResponse
 	(*Variable)(nil),                   // 7: baton.v1.Variable
 	(*WaitingRule)(nil),                // 8: baton.v1.WaitingRule
-	(*CountInstancesRequest)(nil),      // 9: baton.v1.CountInstancesRequest
-	(*CountInstancesResponse)(nil),     // 10: baton.v1.CountInstancesResponse
-	(*Incident)(nil),                   // 11: baton.v1.Incident
-	(*ListIncidentsRequest)(nil),       // 12: baton.v1.ListIncidentsRequest
-	(*ListIncidentsResponse)(nil),      // 13: baton.v1.ListIncidentsResponse
-	(*ResolveIncidentRequest)(nil),     // 14: baton.v1.ResolveIncidentRequest
-	(*ResolveIncidentResponse)(nil),    // 15: baton.v1.ResolveIncidentResponse
-	(*ListAcceptedEventsRequest)(nil),  // 16: baton.v1.ListAcceptedEventsRequest
-	(*ListAcceptedEventsResponse)(nil), // 17: baton.v1.ListAcceptedEventsResponse
-	(*AcceptedEvent)(nil),              // 18: baton.v1.AcceptedEvent
-	(*PublishTestEventRequest)(nil),    // 19: baton.v1.PublishTestEventRequest
-	(*PublishTestEventResponse)(nil),   // 20: baton.v1.PublishTestEventResponse
-	(*GetMapTilesRequest)(nil),         // 21: baton.v1.GetMapTilesRequest
-	(*GetMapTilesResponse)(nil),        // 22: baton.v1.GetMapTilesResponse
-	nil,                                // 23: baton.v1.CountInstancesResponse.ByServiceEntry
-	nil,                                // 24: baton.v1.CountInstancesResponse.ByVersionEntry
-	(*timestamppb.Timestamp)(nil),      // 25: google.protobuf.Timestamp
+	(*CancelInstanceRequest)(nil),      // 9: baton.v1.CancelInstanceRequest
+	(*CancelInstanceResponse)(nil),     // 10: baton.v1.CancelInstanceResponse
+	(*CountInstancesRequest)(nil),      // 11: baton.v1.CountInstancesRequest
+	(*CountInstancesResponse)(nil),     // 12: baton.v1.CountInstancesResponse
+	(*Incident)(nil),                   // 13: baton.v1.Incident
+	(*ListIncidentsRequest)(nil),       // 14: baton.v1.ListIncidentsRequest
+	(*ListIncidentsResponse)(nil),      // 15: baton.v1.ListIncidentsResponse
+	(*ResolveIncidentRequest)(nil),     // 16: baton.v1.ResolveIncidentRequest
+	(*ResolveIncidentResponse)(nil),    // 17: baton.v1.ResolveIncidentResponse
+	(*ListAcceptedEventsRequest)(nil),  // 18: baton.v1.ListAcceptedEventsRequest
+	(*ListAcceptedEventsResponse)(nil), // 19: baton.v1.ListAcceptedEventsResponse
+	(*AcceptedEvent)(nil),              // 20: baton.v1.AcceptedEvent
+	(*PublishTestEventRequest)(nil),    // 21: baton.v1.PublishTestEventRequest
+	(*PublishTestEventResponse)(nil),   // 22: baton.v1.PublishTestEventResponse
+	(*GetMapTilesRequest)(nil),         // 23: baton.v1.GetMapTilesRequest
+	(*GetMapTilesResponse)(nil),        // 24: baton.v1.GetMapTilesResponse
+	nil,                                // 25: baton.v1.CountInstancesResponse.ByServiceEntry
+	nil,                                // 26: baton.v1.CountInstancesResponse.ByVersionEntry
+	(*timestamppb.Timestamp)(nil),      // 27: google.protobuf.Timestamp
 }
 var file_baton_v1_operations_service_proto_depIdxs = []int32{
-	25, // 0: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	27, // 0: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
 	2,  // 1: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
 	2,  // 2: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
 	7,  // 3: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
 	8,  // 4: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
-	11, // 5: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
+	13, // 5: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
 	1,  // 6: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	25, // 7: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
-	23, // 8: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	24, // 9: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
-	25, // 10: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	27, // 7: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	25, // 8: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
+	26, // 9: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
+	27, // 10: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
 	1,  // 11: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
-	11, // 12: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
+	13, // 12: baton.v1.ListIncidentsResponse.incidents:type_name -> baton.v1.Incident
 	0,  // 13: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
-	11, // 14: baton.v1.ResolveIncidentResponse.incident:type_name -> baton.v1.Incident
-	18, // 15: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
+	13, // 14: baton.v1.ResolveIncidentResponse.incident:type_name -> baton.v1.Incident
+	20, // 15: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
 	3,  // 16: baton.v1.OperationsService.ListInstances:input_type -> baton.v1.ListInstancesRequest
 	5,  // 17: baton.v1.OperationsService.GetInstance:input_type -> baton.v1.GetInstanceRequest
-	9,  // 18: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
-	12, // 19: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
-	14, // 20: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
-	16, // 21: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
-	19, // 22: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
-	21, // 23: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
-	4,  // 24: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
-	6,  // 25: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
-	10, // 26: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
-	13, // 27: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
-	15, // 28: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
-	17, // 29: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
-	20, // 30: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
-	22, // 31: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
-	24, // [24:32] is the sub-list for method output_type
-	16, // [16:24] is the sub-list for method input_type
+	11, // 18: baton.v1.OperationsService.CountInstances:input_type -> baton.v1.CountInstancesRequest
+	9,  // 19: baton.v1.OperationsService.CancelInstance:input_type -> baton.v1.CancelInstanceRequest
+	14, // 20: baton.v1.OperationsService.ListIncidents:input_type -> baton.v1.ListIncidentsRequest
+	16, // 21: baton.v1.OperationsService.ResolveIncident:input_type -> baton.v1.ResolveIncidentRequest
+	18, // 22: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
+	21, // 23: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
+	23, // 24: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
+	4,  // 25: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
+	6,  // 26: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
+	12, // 27: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
+	10, // 28: baton.v1.OperationsService.CancelInstance:output_type -> baton.v1.CancelInstanceResponse
+	15, // 29: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
+	17, // 30: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
+	19, // 31: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
+	22, // 32: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
+	24, // 33: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
+	25, // [25:34] is the sub-list for method output_type
+	16, // [16:25] is the sub-list for method input_type
 	16, // [16:16] is the sub-list for extension type_name
 	16, // [16:16] is the sub-list for extension extendee
 	0,  // [0:16] is the sub-list for field type_name
@@ -1602,7 +1690,7 @@ func file_baton_v1_operations_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_operations_service_proto_rawDesc), len(file_baton_v1_operations_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   24,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -110,6 +110,7 @@ type RuleBrokerInput struct {
 	//	*RuleBrokerInput_Directory
 	//	*RuleBrokerInput_Resolve
 	//	*RuleBrokerInput_Undeliverable
+	//	*RuleBrokerInput_Cancel
 	Input isRuleBrokerInput_Input `protobuf_oneof:"input"`
 	// The directory revision that the writer had seen. The input waits until the partition has it too.
 	Revision      uint64 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
@@ -208,6 +209,15 @@ func (x *RuleBrokerInput) GetUndeliverable() *Undeliverable {
 	return nil
 }
 
+func (x *RuleBrokerInput) GetCancel() *CancelInstanceRequest {
+	if x != nil {
+		if x, ok := x.Input.(*RuleBrokerInput_Cancel); ok {
+			return x.Cancel
+		}
+	}
+	return nil
+}
+
 func (x *RuleBrokerInput) GetRevision() uint64 {
 	if x != nil {
 		return x.Revision
@@ -247,6 +257,11 @@ type RuleBrokerInput_Undeliverable struct {
 	Undeliverable *Undeliverable `protobuf:"bytes,6,opt,name=undeliverable,proto3,oneof"`
 }
 
+type RuleBrokerInput_Cancel struct {
+	// Answered with a Resolution.
+	Cancel *CancelInstanceRequest `protobuf:"bytes,8,opt,name=cancel,proto3,oneof"`
+}
+
 func (*RuleBrokerInput_Published) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_Sent) isRuleBrokerInput_Input() {}
@@ -258,6 +273,8 @@ func (*RuleBrokerInput_Directory) isRuleBrokerInput_Input() {}
 func (*RuleBrokerInput_Resolve) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_Undeliverable) isRuleBrokerInput_Input() {}
+
+func (*RuleBrokerInput_Cancel) isRuleBrokerInput_Input() {}
 
 type AddressedEvent struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -596,7 +613,7 @@ func (x *ListFilesResponse) GetIds() []string {
 
 type Resolution struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// False if no such incident is open.
+	// False if no such incident is open, or no such instance live.
 	Found bool `protobuf:"varint,1,opt,name=found,proto3" json:"found,omitempty"`
 	// Set if the retry, or something that waited behind it, failed in turn.
 	Next          *Incident `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
@@ -817,14 +834,15 @@ var File_baton_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_v1_rule_broker_proto_rawDesc = "" +
 	"\n" +
-	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x1fbaton/v1/directory_record.proto\x1a\x14baton/v1/event.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\x03\n" +
+	"\x1abaton/v1/rule_broker.proto\x12\bbaton.v1\x1a\x1fbaton/v1/directory_record.proto\x1a\x14baton/v1/event.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x03\n" +
 	"\x0fRuleBrokerInput\x128\n" +
 	"\tpublished\x18\x01 \x01(\v2\x18.baton.v1.AddressedEventH\x00R\tpublished\x12(\n" +
 	"\x04sent\x18\x02 \x01(\v2\x12.baton.v1.DeliveryH\x00R\x04sent\x125\n" +
 	"\bactivity\x18\x03 \x01(\v2\x17.baton.v1.ActivityEventH\x00R\bactivity\x128\n" +
 	"\tdirectory\x18\x04 \x01(\v2\x18.baton.v1.DirectoryEntryH\x00R\tdirectory\x12<\n" +
 	"\aresolve\x18\x05 \x01(\v2 .baton.v1.ResolveIncidentRequestH\x00R\aresolve\x12?\n" +
-	"\rundeliverable\x18\x06 \x01(\v2\x17.baton.v1.UndeliverableH\x00R\rundeliverable\x12\x1a\n" +
+	"\rundeliverable\x18\x06 \x01(\v2\x17.baton.v1.UndeliverableH\x00R\rundeliverable\x129\n" +
+	"\x06cancel\x18\b \x01(\v2\x1f.baton.v1.CancelInstanceRequestH\x00R\x06cancel\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
 	"\x05input\"k\n" +
 	"\x0eAddressedEvent\x12%\n" +
@@ -906,13 +924,14 @@ var file_baton_v1_rule_broker_proto_goTypes = []any{
 	(*Delivery)(nil),               // 9: baton.v1.Delivery
 	(*DirectoryEntry)(nil),         // 10: baton.v1.DirectoryEntry
 	(*ResolveIncidentRequest)(nil), // 11: baton.v1.ResolveIncidentRequest
-	(*Event)(nil),                  // 12: baton.v1.Event
-	(*ListInstancesRequest)(nil),   // 13: baton.v1.ListInstancesRequest
-	(*GetInstanceRequest)(nil),     // 14: baton.v1.GetInstanceRequest
-	(*ListIncidentsRequest)(nil),   // 15: baton.v1.ListIncidentsRequest
-	(*CountInstancesRequest)(nil),  // 16: baton.v1.CountInstancesRequest
-	(*Incident)(nil),               // 17: baton.v1.Incident
-	(*timestamppb.Timestamp)(nil),  // 18: google.protobuf.Timestamp
+	(*CancelInstanceRequest)(nil),  // 12: baton.v1.CancelInstanceRequest
+	(*Event)(nil),                  // 13: baton.v1.Event
+	(*ListInstancesRequest)(nil),   // 14: baton.v1.ListInstancesRequest
+	(*GetInstanceRequest)(nil),     // 15: baton.v1.GetInstanceRequest
+	(*ListIncidentsRequest)(nil),   // 16: baton.v1.ListIncidentsRequest
+	(*CountInstancesRequest)(nil),  // 17: baton.v1.CountInstancesRequest
+	(*Incident)(nil),               // 18: baton.v1.Incident
+	(*timestamppb.Timestamp)(nil),  // 19: google.protobuf.Timestamp
 }
 var file_baton_v1_rule_broker_proto_depIdxs = []int32{
 	2,  // 0: baton.v1.RuleBrokerInput.published:type_name -> baton.v1.AddressedEvent
@@ -921,22 +940,23 @@ var file_baton_v1_rule_broker_proto_depIdxs = []int32{
 	10, // 3: baton.v1.RuleBrokerInput.directory:type_name -> baton.v1.DirectoryEntry
 	11, // 4: baton.v1.RuleBrokerInput.resolve:type_name -> baton.v1.ResolveIncidentRequest
 	3,  // 5: baton.v1.RuleBrokerInput.undeliverable:type_name -> baton.v1.Undeliverable
-	12, // 6: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	12, // 7: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
-	13, // 8: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
-	14, // 9: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
-	15, // 10: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
-	16, // 11: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
-	5,  // 12: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
-	17, // 13: baton.v1.Resolution.next:type_name -> baton.v1.Incident
-	0,  // 14: baton.v1.ActivityEvent.kind:type_name -> baton.v1.ActivityEvent.Kind
-	12, // 15: baton.v1.Delivery.event:type_name -> baton.v1.Event
-	18, // 16: baton.v1.Delivery.time:type_name -> google.protobuf.Timestamp
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	12, // 6: baton.v1.RuleBrokerInput.cancel:type_name -> baton.v1.CancelInstanceRequest
+	13, // 7: baton.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	13, // 8: baton.v1.Undeliverable.event:type_name -> baton.v1.Event
+	14, // 9: baton.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
+	15, // 10: baton.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
+	16, // 11: baton.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
+	17, // 12: baton.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
+	5,  // 13: baton.v1.RuleBrokerQuery.list_files:type_name -> baton.v1.ListFilesRequest
+	18, // 14: baton.v1.Resolution.next:type_name -> baton.v1.Incident
+	0,  // 15: baton.v1.ActivityEvent.kind:type_name -> baton.v1.ActivityEvent.Kind
+	13, // 16: baton.v1.Delivery.event:type_name -> baton.v1.Event
+	19, // 17: baton.v1.Delivery.time:type_name -> google.protobuf.Timestamp
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_rule_broker_proto_init() }
@@ -954,6 +974,7 @@ func file_baton_v1_rule_broker_proto_init() {
 		(*RuleBrokerInput_Directory)(nil),
 		(*RuleBrokerInput_Resolve)(nil),
 		(*RuleBrokerInput_Undeliverable)(nil),
+		(*RuleBrokerInput_Cancel)(nil),
 	}
 	file_baton_v1_rule_broker_proto_msgTypes[3].OneofWrappers = []any{
 		(*RuleBrokerQuery_ListInstances)(nil),

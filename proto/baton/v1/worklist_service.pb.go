@@ -455,7 +455,9 @@ type ActResponse struct {
 	// The work is no longer the caller's, and the data were kept as cached data.
 	Cached bool `protobuf:"varint,3,opt,name=cached,proto3" json:"cached,omitempty"`
 	// The work had been withdrawn after a silence, and this command brought it back.
-	Returned      bool `protobuf:"varint,4,opt,name=returned,proto3" json:"returned,omitempty"`
+	Returned bool `protobuf:"varint,4,opt,name=returned,proto3" json:"returned,omitempty"`
+	// The paths of a result's fields that `returns` does not have. The rules do not get them.
+	Unknown       []string `protobuf:"bytes,5,rep,name=unknown,proto3" json:"unknown,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -516,6 +518,13 @@ func (x *ActResponse) GetReturned() bool {
 		return x.Returned
 	}
 	return false
+}
+
+func (x *ActResponse) GetUnknown() []string {
+	if x != nil {
+		return x.Unknown
+	}
+	return nil
 }
 
 type GetStandingRequest struct {
@@ -814,14 +823,15 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\x06device\x18\x05 \x01(\tR\x06device\x12\x12\n" +
 	"\x04data\x18\x06 \x01(\tR\x04data\x12\x16\n" +
 	"\x06reason\x18\a \x01(\tR\x06reason\x12\x16\n" +
-	"\x06author\x18\b \x01(\tR\x06author\"\x90\x01\n" +
+	"\x06author\x18\b \x01(\tR\x06author\"\xaa\x01\n" +
 	"\vActResponse\x12-\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x17.baton.v1.ActivityStateR\x05state\x12\x1e\n" +
 	"\n" +
 	"assignment\x18\x02 \x01(\x04R\n" +
 	"assignment\x12\x16\n" +
 	"\x06cached\x18\x03 \x01(\bR\x06cached\x12\x1a\n" +
-	"\breturned\x18\x04 \x01(\bR\breturned\"0\n" +
+	"\breturned\x18\x04 \x01(\bR\breturned\x12\x18\n" +
+	"\aunknown\x18\x05 \x03(\tR\aunknown\"0\n" +
 	"\x12GetStandingRequest\x12\x1a\n" +
 	"\bactivity\x18\x01 \x01(\tR\bactivity\"p\n" +
 	"\x13GetStandingResponse\x12-\n" +

@@ -100,6 +100,7 @@ var permissions = map[string]Permission{
 	rpc.OperationsServiceListInstancesProcedure:      {Callers: Operator},
 	rpc.OperationsServiceGetInstanceProcedure:        {Callers: Operator},
 	rpc.OperationsServiceCountInstancesProcedure:     {Callers: Operator},
+	rpc.OperationsServiceCancelInstanceProcedure:     {Callers: Operator},
 	rpc.OperationsServiceListIncidentsProcedure:      {Callers: Operator},
 	rpc.OperationsServiceResolveIncidentProcedure:    {Callers: Operator},
 	rpc.OperationsServiceListAcceptedEventsProcedure: {Callers: Operator},

@@ -33,6 +33,9 @@ const (
 	// OperationsServiceCountInstancesProcedure is the procedure name of the OperationsService's
 	// CountInstances RPC.
 	OperationsServiceCountInstancesProcedure = "/baton.v1.OperationsService/CountInstances"
+	// OperationsServiceCancelInstanceProcedure is the procedure name of the OperationsService's
+	// CancelInstance RPC.
+	OperationsServiceCancelInstanceProcedure = "/baton.v1.OperationsService/CancelInstance"
 	// OperationsServiceListIncidentsProcedure is the procedure name of the OperationsService's
 	// ListIncidents RPC.
 	OperationsServiceListIncidentsProcedure = "/baton.v1.OperationsService/ListIncidents"
@@ -73,6 +76,13 @@ var (
 			Schema:           v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("CountInstances"),
 			Procedure:        OperationsServiceCountInstancesProcedure,
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	operationsServiceCancelInstanceSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("CancelInstance"),
+			Procedure:  OperationsServiceCancelInstanceProcedure,
 		}
 	})
 	operationsServiceListIncidentsSpec = sync.OnceValue(func() connect.Spec {
@@ -121,6 +131,8 @@ type OperationsServiceClient interface {
 	ListInstances(context.Context, *v1.ListInstancesRequest) (*v1.ListInstancesResponse, error)
 	GetInstance(context.Context, *v1.GetInstanceRequest) (*v1.GetInstanceResponse, error)
 	CountInstances(context.Context, *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error)
+	// CancelInstance ends an instance and aborts its activities. Its incident, if it has one, is cancelled with it.
+	CancelInstance(context.Context, *v1.CancelInstanceRequest) (*v1.CancelInstanceResponse, error)
 	ListIncidents(context.Context, *v1.ListIncidentsRequest) (*v1.ListIncidentsResponse, error)
 	ResolveIncident(context.Context, *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error)
 	// ListAcceptedEvents tells what partners may send to a service.
@@ -142,6 +154,8 @@ type OperationsServiceHandler interface {
 	ListInstances(context.Context, *v1.ListInstancesRequest) (*v1.ListInstancesResponse, error)
 	GetInstance(context.Context, *v1.GetInstanceRequest) (*v1.GetInstanceResponse, error)
 	CountInstances(context.Context, *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error)
+	// CancelInstance ends an instance and aborts its activities. Its incident, if it has one, is cancelled with it.
+	CancelInstance(context.Context, *v1.CancelInstanceRequest) (*v1.CancelInstanceResponse, error)
 	ListIncidents(context.Context, *v1.ListIncidentsRequest) (*v1.ListIncidentsResponse, error)
 	ResolveIncident(context.Context, *v1.ResolveIncidentRequest) (*v1.ResolveIncidentResponse, error)
 	// ListAcceptedEvents tells what partners may send to a service.
@@ -160,6 +174,7 @@ func RegisterOperationsServiceHandler(server *connect.Server, svc OperationsServ
 		connect.Method{Spec: operationsServiceListInstancesSpec(), Handler: adapter.listInstances},
 		connect.Method{Spec: operationsServiceGetInstanceSpec(), Handler: adapter.getInstance},
 		connect.Method{Spec: operationsServiceCountInstancesSpec(), Handler: adapter.countInstances},
+		connect.Method{Spec: operationsServiceCancelInstanceSpec(), Handler: adapter.cancelInstance},
 		connect.Method{Spec: operationsServiceListIncidentsSpec(), Handler: adapter.listIncidents},
 		connect.Method{Spec: operationsServiceResolveIncidentSpec(), Handler: adapter.resolveIncident},
 		connect.Method{Spec: operationsServiceListAcceptedEventsSpec(), Handler: adapter.listAcceptedEvents},
@@ -181,6 +196,10 @@ func (UnimplementedOperationsServiceHandler) GetInstance(context.Context, *v1.Ge
 
 func (UnimplementedOperationsServiceHandler) CountInstances(context.Context, *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.CountInstances is not implemented")
+}
+
+func (UnimplementedOperationsServiceHandler) CancelInstance(context.Context, *v1.CancelInstanceRequest) (*v1.CancelInstanceResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.CancelInstance is not implemented")
 }
 
 func (UnimplementedOperationsServiceHandler) ListIncidents(context.Context, *v1.ListIncidentsRequest) (*v1.ListIncidentsResponse, error) {
@@ -226,6 +245,14 @@ func (c *operationsServiceClient) GetInstance(ctx context.Context, req *v1.GetIn
 func (c *operationsServiceClient) CountInstances(ctx context.Context, req *v1.CountInstancesRequest) (*v1.CountInstancesResponse, error) {
 	var res v1.CountInstancesResponse
 	if err := c.client.CallUnary(ctx, operationsServiceCountInstancesSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *operationsServiceClient) CancelInstance(ctx context.Context, req *v1.CancelInstanceRequest) (*v1.CancelInstanceResponse, error) {
+	var res v1.CancelInstanceResponse
+	if err := c.client.CallUnary(ctx, operationsServiceCancelInstanceSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -303,6 +330,18 @@ func (h operationsServiceHandler) countInstances(ctx context.Context, _ connect.
 		return err
 	}
 	res, err := h.svc.CountInstances(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h operationsServiceHandler) cancelInstance(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.CancelInstanceRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.CancelInstance(ctx, &req)
 	if err != nil {
 		return err
 	}

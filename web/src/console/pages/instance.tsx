@@ -6,7 +6,7 @@ import { type Clients, ifFound } from "../frame/desk";
 import { useLoad, usePages } from "../frame/load";
 import { href } from "../frame/route";
 import type { Params } from "../frame/screens";
-import { Resolve } from "../parts/incident";
+import { Cancel, Resolve } from "../parts/incident";
 import { Await, Heading, Section, Terms } from "../parts/layout";
 import { Sequence } from "../parts/sequence";
 import { type Mark, Marked } from "../parts/source";
@@ -30,7 +30,9 @@ export function InstancePage({ param }: { param: Params }) {
         title={about.ref ? about.ref : id}
         above={<a href={href("instances")}>Instances</a>}
         below={state.data && about.service && <><InstanceBadge instance={instance} /> <span>at {about.service}{about.started && <>, started <Ago at={about.started} /></>}</span> <span class="id">{id}</span></>}
-      />
+      >
+        {instance && !live.incident && <Cancel instance={id} />}
+      </Heading>
       {live?.incident && (
         <Notice tone="bad" title={capital(live.incident.message)}>
           <p>A rule failed while handling {local(live.incident.trigger)}. The instance waits for you.</p>

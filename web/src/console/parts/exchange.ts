@@ -34,6 +34,7 @@ const notes = new Map<Kind, (detail: string) => string>([
   [Kind.STARTED, () => "Started"],
   [Kind.TIMER, () => "A timer fired"],
   [Kind.ENDED, () => "Ended"],
+  [Kind.CANCELLED, () => "Cancelled by an operator"],
   [Kind.INCIDENT, () => "Incident"],
   [Kind.RESOLVED, (how) => `Incident closed: ${how}`],
   [Kind.LOG, (text) => `Log: ${text}`],

@@ -20,13 +20,26 @@ export function Resolve({ incident: { id, instance, trigger } }: { incident: Pic
     <span class="row buttons">
       <Do deed={retry}>Retry</Do>
       <Ask label="Skip" title="Skip what failed?" verb="Skip" deed={settle(Action.SKIP, "Skipped")}>
-        <p>The rules go on without {local(trigger)}, and take up whatever waits behind it.</p>
+        <p>The rules go on without {local(trigger)}, and take up whatever waits behind it. Nobody is told.</p>
       </Ask>
-      {instance && (
-        <Ask label="Cancel" title="Cancel the instance?" verb="Cancel the instance" danger deed={settle(Action.CANCEL, "The instance is cancelled")}>
-          <p>It ends now, and its activities are aborted. This cannot be undone.</p>
+      {instance ? <Cancel instance={instance} /> : (
+        <Ask label="Refuse" title="Refuse what waits?" verb="Refuse" danger deed={settle(Action.CANCEL, "Refused")}>
+          <p>The rules go on without {local(trigger)}. An event that waits here is bounced, so that its sender knows.</p>
         </Ask>
       )}
     </span>
+  );
+}
+
+export function Cancel({ instance: id }: { instance: string }) {
+  const { operations } = useDesk();
+  async function cancel() {
+    await operations.cancelInstance({ id });
+    return "The instance is cancelled";
+  }
+  return (
+    <Ask label="Cancel" title="Cancel the instance?" verb="Cancel the instance" danger deed={cancel}>
+      <p>It ends now, and its activities are aborted. This cannot be undone.</p>
+    </Ask>
   );
 }

@@ -7,6 +7,9 @@ export interface Problem {
   message: string;
 }
 
+/** unfinished stands in a draft for a date or a time of which only some parts are filled in. */
+export const unfinished = "…";
+
 /** readText says what the text in one box means. */
 export function readText(shape: Shape, text: string): Reading<Json> {
   switch (shape.kind) {
@@ -16,6 +19,9 @@ export function readText(shape: Shape, text: string): Reading<Json> {
       const reading = (shape.kind === "int" ? readInteger : readNumber)(text);
       return reading.problem === undefined ? { value: exact(reading.value) } : reading;
     }
+    case "date":
+    case "time":
+      return text === unfinished ? { problem: "Fill in every part of this, or clear it" } : { value: text };
     case "duration":
       return readDuration(text);
     case "json":

@@ -2,7 +2,7 @@ import { useContext, useState } from "preact/hooks";
 import { isExact, type Json, textOf } from "../json";
 import { Around, type FieldProps, Frame } from "./field";
 import { localMark } from "./number";
-import { check, readText } from "./result";
+import { check, readText, unfinished } from "./result";
 import type { Kind, Shape } from "./shape";
 
 function shown(kind: Kind, value: Json | undefined): string {
@@ -17,7 +17,7 @@ function shown(kind: Kind, value: Json | undefined): string {
 /** drafted is what goes into the draft: the text's meaning or, while it has none, the text itself. */
 function drafted(shape: Shape, text: string): Json | undefined {
   if (text.trim() === "") return undefined;
-  if (shape.kind === "time") return new Date(text).toJSON();
+  if (shape.kind === "time" && text !== unfinished) return new Date(text).toJSON();
   return readText(shape, text).value ?? text;
 }
 
@@ -38,15 +38,25 @@ export function Typed(props: FieldProps) {
     onChange(() => drafted(shape, next));
   }
 
+  // A picker has no value, and tells of no input, until each of its parts is filled in.
+  function read({ currentTarget: box }: { currentTarget: HTMLInputElement | HTMLTextAreaElement }) {
+    const next = box.validity.badInput ? unfinished : box.value;
+    if (next !== text) type(next);
+  }
+
+  const picker = pickers[kind];
   const common = {
     class: "input",
-    value: text,
+    value: picker && text === unfinished ? "" : text,
     placeholder: shown(kind, shape.default) || (kind === "duration" ? "1 h 30 min" : undefined),
-    onInput: (event: { currentTarget: { value: string } }) => type(event.currentTarget.value),
+    onInput: read,
+    onKeyUp: picker && read,
     onFocus: () => setTyping(true),
-    onBlur: () => setTyping(false),
+    onBlur: (event: Parameters<typeof read>[0]) => {
+      setTyping(false);
+      if (picker) read(event);
+    },
   };
-  const picker = pickers[kind];
   const barcode = shape.text("x-capture") === "barcode";
   const long = kind === "json" || (kind === "text" && !barcode && !(Number(shape.text("maxLength") || Infinity) <= 120));
   // An iPhone's keypads have no minus, so there a number that may be negative gets the whole keyboard.
