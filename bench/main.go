@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -38,16 +39,30 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if r.names = flag.Args(); slices.ContainsFunc(r.names, func(name string) bool { return !slices.Contains(known(), name) }) {
+	r.names = flag.Args()
+	if err := r.check(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
 		flag.Usage()
 		os.Exit(2)
 	}
 	// The driver shares the cores with what it measures, and holds the peers' workflow code.
 	debug.SetGCPercent(400)
-	if err := inNewFolder(r.measure); err != nil {
+	if err := r.measure(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+func (r *run) check() error {
+	if r.rounds < 1 || r.phase <= 0 || r.shrink < 1 || r.shrink > 50 {
+		return errors.New("-rounds and -phase must be above 0, and -shrink from 1 to 50")
+	}
+	for _, name := range r.names {
+		if !slices.Contains(known(), name) {
+			return fmt.Errorf("%q is not one of the names; flags go before them", name)
+		}
+	}
+	return nil
 }
 
 func known() []string {
@@ -65,11 +80,14 @@ func (r *run) chosen(name, group string) bool {
 	return len(r.names) == 0 || slices.Contains(r.names, name) || slices.Contains(r.names, group)
 }
 
-func (r *run) measure(bin string) error {
+func (r *run) measure() (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	r.bin = bin
-	if err := rig.Build(ctx, bin); err != nil {
+	if r.bin, err = os.MkdirTemp("", "baton-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(r.bin)
+	if err := rig.Build(ctx, r.bin); err != nil {
 		return err
 	}
 	for _, round := range []func(context.Context) error{r.contest, r.grow} {

@@ -71,7 +71,7 @@ func flood(ctx context.Context, s rig.Setting, _ int, note Note) error {
 		note(kind.name+", flooder's events a second", float64(stored.Load())/phase.Seconds())
 		note(kind.name+", flooder's 429s", float64(refusals.Swap(0)))
 	}
-	return nil
+	return tenders.Verify(0)
 }
 
 // pour publishes as fast as it is let, until ctx ends.

@@ -90,7 +90,8 @@ func selection(ctx context.Context, s rig.Setting, n int, note Note) error {
 	if err := f.offer(ctx, "first", 0); err != nil {
 		return err
 	}
-	const offers, rankings, area = 2000, 500, 8000 // The area is inside the smaller fleet.
+	area := min(8000, n*8/10) // It is inside the smaller fleet.
+	offers, rankings := area/4, area/16
 	selecting, err := cost(f.Baton, offers, func() error {
 		return each(ctx, offers, func(ctx context.Context, i int) error { return f.offer(ctx, "offer", i*area/offers) })
 	})

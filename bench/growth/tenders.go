@@ -50,7 +50,7 @@ func inOrder(message string) func(int, baton.Received) error {
 	}
 }
 
-// sleeping runs tenders beside n that sleep, in turns with a Baton that has none, and then kills the process.
+// sleeping runs tenders beside n that sleep, in turns with a Baton that has none, then kills the process and wakes some.
 func sleeping(ctx context.Context, s rig.Setting, n int, note Note) error {
 	full, err := rig.Up(ctx, s, rig.TenderProject())
 	if err != nil {
@@ -91,7 +91,13 @@ func sleeping(ctx context.Context, s rig.Setting, n int, note Note) error {
 		return err
 	}
 	note("SIGKILL to the next award, s", time.Since(killed).Seconds())
-	return full.Expect(ctx, n)
+	woken := min(n, 1000)
+	if err := each(ctx, woken, func(_ context.Context, i int) error { return beside.Wake(sleeperID(i * n / woken)) }); err != nil {
+		return err
+	}
+	_, peak, err = full.Gateway.Resident()
+	note("peak resident after SIGKILL, MiB", peak)
+	return errors.Join(err, beside.Verify(n-woken))
 }
 
 func shareOfEmpty(s rig.Setting, market *tender.Market, beside *rig.Tenders) (share float64, err error) {
@@ -138,7 +144,12 @@ func deadlines(ctx context.Context, s rig.Setting, n int, note Note) error {
 		return err
 	}
 	each, err := cost(b, n, func() error {
-		_, err := rig.ReadMany(ctx, buyer, "", n, inOrder("bench.Expired"))
+		_, err := rig.ReadMany(ctx, buyer, "", n, func(i int, e baton.Received) error {
+			if e.Time.Before(due) {
+				return fmt.Errorf("%s expired %s early", e.Correlation, due.Sub(e.Time))
+			}
+			return inOrder("bench.Expired")(i, e)
+		})
 		return err
 	})
 	note("CPU for each, µs", each)

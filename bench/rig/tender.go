@@ -123,9 +123,17 @@ func (t *Tenders) Open(ctx context.Context, r tender.Request) (func() (tender.Qu
 // Close implements tender.Engine.
 func (t *Tenders) Close() error {
 	defer t.End()
+	return t.Verify(0)
+}
+
+// Wake has the suppliers quote for a tender that they left unanswered, and waits for its awards.
+func (t *Tenders) Wake(id string) error { return t.market.Resume(id, t.answer) }
+
+// Verify stops the parties. It fails if they were told anything twice, or Baton has not just so many live instances.
+func (t *Tenders) Verify(instances int) error {
 	t.Disconnect()
 	if repeats := t.market.Repeats(); repeats > 0 {
 		return fmt.Errorf("%d effects came twice", repeats)
 	}
-	return t.Expect(t.market.Context, 0)
+	return t.Expect(t.market.Context, instances)
 }

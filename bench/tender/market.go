@@ -131,23 +131,14 @@ type Engine interface {
 
 // Run returns once both awards of a new tender have come. Then confirm checks the outcome that the engine stored.
 func (m *Market) Run(e Engine) (confirm func() error, err error) {
-	id, f := "t"+strconv.FormatInt(m.serial.Add(1), 10), &flight{awarded: make(chan struct{}, 2)}
-	m.flights.Store(id, f)
-	defer m.flights.Delete(id)
-	stored, err := e.Open(m.Context, Request{id, "widget", time.Now().Add(time.Hour)})
+	id := "t" + strconv.FormatInt(m.serial.Add(1), 10)
+	var stored func() (Quote, error)
+	err = m.follow(id, func() (err error) {
+		stored, err = e.Open(m.Context, Request{id, "widget", time.Now().Add(time.Hour)})
+		return err
+	})
 	if err != nil {
-		return nil, cmp.Or(context.Cause(m.Context), err)
-	}
-	stuck := time.NewTimer(2 * time.Minute)
-	defer stuck.Stop()
-	for range cap(f.awarded) {
-		select {
-		case <-f.awarded:
-		case <-stuck.C:
-			return nil, fmt.Errorf("the tender %s is stuck", id)
-		case <-m.Context.Done():
-			return nil, context.Cause(m.Context)
-		}
+		return nil, err
 	}
 	return func() error {
 		if stored == nil {
@@ -159,4 +150,35 @@ func (m *Market) Run(e Engine) (confirm func() error, err error) {
 		}
 		return err
 	}, nil
+}
+
+// Resume has every supplier answer a request that came before the market was there, and returns with both awards.
+func (m *Market) Resume(id string, answer func(Quote) error) error {
+	return m.follow(id, func() error {
+		for _, supplier := range Suppliers {
+			m.Ask(supplier, id, answer)
+		}
+		return nil
+	})
+}
+
+func (m *Market) follow(id string, begin func() error) error {
+	f := &flight{awarded: make(chan struct{}, 2)}
+	m.flights.Store(id, f)
+	defer m.flights.Delete(id)
+	if err := begin(); err != nil {
+		return cmp.Or(context.Cause(m.Context), err)
+	}
+	stuck := time.NewTimer(2 * time.Minute)
+	defer stuck.Stop()
+	for range cap(f.awarded) {
+		select {
+		case <-f.awarded:
+		case <-stuck.C:
+			return fmt.Errorf("the tender %s is stuck", id)
+		case <-m.Context.Done():
+			return context.Cause(m.Context)
+		}
+	}
+	return nil
 }
