@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -136,11 +135,11 @@ func absolute(path string) string {
 // projectsUnder passes over a folder that cannot be read, which reading the sources around it reports.
 func projectsUnder(root string) (dirs []string) {
 	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch marks, _ := path.Match(nearlyFile, path.Base(name)); {
+		switch {
 		case err != nil || name == ".":
 		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case marks:
+		case nearlyFile.MatchString(entry.Name()):
 			dirs = append(dirs, filepath.Join(root, filepath.Dir(filepath.FromSlash(name))))
 		}
 		return nil

@@ -13,7 +13,7 @@ import (
 
 func TestFind(t *testing.T) {
 	tree := fstest.MapFS{}
-	for name := range strings.FieldsSeq("one/baton.yaml one/a.evie one/sub/b.evie two/baton.yaml two/c.evie loose/d.evie loose/e.evie bare/notes.txt") {
+	for name := range strings.FieldsSeq("one/baton.yaml one/a.evie one/sub/b.evie two/baton.yaml two/c.evie loose/d.evie loose/e.evie loose/baton.yaml.tmpl bare/notes.txt") {
 		tree[name] = &fstest.MapFile{}
 	}
 	t.Chdir(t.TempDir())

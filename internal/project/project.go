@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/baton/baton/internal/directory"
@@ -21,7 +22,7 @@ import (
 const File = "baton.yaml"
 
 // nearlyFile matches File in any letter case, and baton.yml.
-const nearlyFile = "[Bb][Aa][Tt][Oo][Nn].[Yy]*[Ll]"
+var nearlyFile = regexp.MustCompile(`(?i)^baton\.ya?ml$`)
 
 // Project is what a project's files say. Whether it makes sense is for the directory to judge.
 type Project struct {
@@ -51,8 +52,18 @@ func LoadFS(files fs.FS, l limits.Limits) (*Project, error) { return folder{file
 // Marked reports whether a folder is meant to be a project. If its file is misnamed, Load says so.
 func Marked(dir string) bool {
 	_, err := os.Stat(filepath.Join(dir, File))
-	near, _ := fs.Glob(os.DirFS(dir), nearlyFile)
-	return err == nil || len(near) > 0
+	return err == nil || misnamed(os.DirFS(dir)) != ""
+}
+
+// misnamed returns what seems to stand for File in a folder that lacks it, or "".
+func misnamed(files fs.FS) string {
+	entries, _ := fs.ReadDir(files, ".") // A folder that cannot be listed shows none.
+	for _, entry := range entries {
+		if nearlyFile.MatchString(entry.Name()) {
+			return entry.Name()
+		}
+	}
+	return ""
 }
 
 // Root returns the folder of the project that a file or folder lies in.
@@ -74,8 +85,8 @@ func Root(path string) (dir string, ok bool) {
 func (f folder) load(l limits.Limits) (*Project, error) {
 	text, err := f.read(File, l.Request)
 	if errors.Is(err, fs.ErrNotExist) {
-		if near, _ := fs.Glob(f.files, nearlyFile); len(near) > 0 {
-			return nil, fmt.Errorf("rename %s to %s", f.show(near[0]), File)
+		if name := misnamed(f.files); name != "" {
+			return nil, fmt.Errorf("rename %s to %s", f.show(name), File)
 		}
 		return nil, fmt.Errorf("%s is not a project: it has no %s; `baton init DIR` writes one", f.dir, File)
 	}
