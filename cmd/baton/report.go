@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/baton/baton/internal/base/timezone"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -66,7 +67,7 @@ func (c *figuresCommand) request() (*batonv1.GetReportRequest, error) {
 }
 
 func (c *figuresCommand) print(request *batonv1.GetReportRequest, report *batonv1.GetReportResponse) error {
-	zone, err := time.LoadLocation(request.Zone)
+	zone, err := timezone.Named(cmp.Or(request.Zone, "UTC"))
 	if err != nil || len(report.Intervals) == 0 {
 		return err
 	}

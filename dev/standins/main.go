@@ -12,9 +12,9 @@ import (
 )
 
 func main() {
-	standIns := &demo.StandIns{ERPKey: os.Getenv("ERP_KEY"), SMSToken: os.Getenv("SMS_TOKEN"), Texted: func(to, body string) { fmt.Printf("to %s: %s\n", to, body) }}
+	standIns := &demo.StandIns{ERPKey: os.Getenv("CALL_ERP_KEY"), SMSToken: os.Getenv("CALL_SMS_TOKEN"), Texted: func(to, body string) { fmt.Printf("to %s: %s\n", to, body) }}
 	if standIns.ERPKey == "" || standIns.SMSToken == "" {
-		log.Fatal("set ERP_KEY and SMS_TOKEN, as for baton up")
+		log.Fatal("set CALL_ERP_KEY and CALL_SMS_TOKEN, as for baton up")
 	}
 	server := &http.Server{Addr: "127.0.0.1:8090", Handler: standIns.Handler(), ReadHeaderTimeout: 10 * time.Second}
 	log.Fatal(server.ListenAndServe())

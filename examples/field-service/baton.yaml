@@ -12,7 +12,7 @@ services:
         method: GET
         url: http://127.0.0.1:8090/contracts/{asset}
         allowPrivate: true
-        auth: {bearer: {secretEnv: ERP_KEY}}
+        auth: {bearer: {secretEnv: CALL_ERP_KEY}}
         answers: {200: Contract, 404: NoContract}
         giveUpAfter: 30s
     formats:
@@ -26,7 +26,7 @@ services:
         method: POST
         url: http://127.0.0.1:8090/accounts/AC42/messages
         allowPrivate: true
-        auth: {basic: {user: AC42, password: {secretEnv: SMS_TOKEN}}}
+        auth: {basic: {user: AC42, password: {secretEnv: CALL_SMS_TOKEN}}}
     callLimits: {rate: 1/s}
     formats:
       Text:

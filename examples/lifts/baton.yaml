@@ -14,7 +14,7 @@ services:
   rhein: {type: Subcontractor, attributes: {regions: [north, west]}}
   alpen: {type: Subcontractor, attributes: {regions: [south]}}
 
-  # `go run ./erp` plays it. No request is made while ERP_KEY is unset.
+  # `go run ./erp` plays it. No request is made while CALL_ERP_KEY is unset.
   erp:
     type: Erp
     calls:
@@ -22,7 +22,7 @@ services:
         method: GET
         url: http://127.0.0.1:8091/lifts/{lift}/contract
         allowPrivate: true
-        auth: {bearer: {secretEnv: ERP_KEY}}
+        auth: {bearer: {secretEnv: CALL_ERP_KEY}}
         answers: {200: Contract, 404: NoContract}
         giveUpAfter: 30s
 

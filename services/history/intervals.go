@@ -1,9 +1,11 @@
 package history
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/baton/baton/internal/base/refusal"
+	"github.com/baton/baton/internal/base/timezone"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -17,8 +19,8 @@ type interval struct{ from, to time.Time }
 
 // intervalsOf divides a report's period at the hours, midnights, Mondays or months of its zone.
 func intervalsOf(request *batonv1.GetReportRequest, now time.Time) (all []interval, err error) {
-	zone, err := time.LoadLocation(request.Zone)
-	if err != nil || request.Zone == "Local" {
+	zone, err := timezone.Named(cmp.Or(request.Zone, "UTC"))
+	if err != nil {
 		return nil, refusal.At(refusal.Invalid, "zone", "%.80q is no time zone; write one such as Europe/Berlin", request.Zone)
 	}
 	to := now

@@ -46,12 +46,12 @@ func (b *broker) loadIncidents(state *machine.State) error {
 	return nil
 }
 
-func culpritOf(incident *recordv1.IncidentRecord) run.Culprit {
-	return run.Culprit{Instance: machine.Key(incident.Culprit), Rule: incident.Rule}
+func scopeOf(incident *recordv1.IncidentRecord) run.FailureScope {
+	return run.FailureScope{Instance: machine.Key(incident.FailedInstance), Rule: incident.Rule}
 }
 
 func (b *broker) index(key machine.Key, incident *recordv1.IncidentRecord) {
-	service, instance := incident.Incident.Service, culpritOf(incident).Instance
+	service, instance := incident.Incident.Service, scopeOf(incident).Instance
 	if incident.Chain != 0 {
 		b.incidents.ofChain[incident.Chain] = key
 	}
@@ -71,27 +71,27 @@ func (b *broker) index(key machine.Key, incident *recordv1.IncidentRecord) {
 
 // openIncidents opens one for each failure of a step. The event is nil unless the step had one.
 // Each event that a top-level rule fails on has an incident to itself, so past its sender's share it gets none: "".
-func (b *broker) openIncidents(s *machine.Step, outcome *run.Outcome, event *value.Event) map[run.Culprit]machine.Key {
+func (b *broker) openIncidents(s *machine.Step, outcome *run.Outcome, event *value.Event) map[run.FailureScope]machine.Key {
 	if outcome.Failures == nil {
 		return nil
 	}
-	opened := map[run.Culprit]machine.Key{}
+	opened := map[run.FailureScope]machine.Key{}
 	for _, failure := range outcome.Failures {
-		opened[failure.Culprit] = ""
-		if event == nil || run.IsInstance(failure.Culprit.Instance) || b.mayWait(event) {
-			opened[failure.Culprit] = b.openIncident(s, outcome.Service, failure, event)
+		opened[failure.Scope] = ""
+		if event == nil || run.IsInstance(failure.Scope.Instance) || b.mayWait(event) {
+			opened[failure.Scope] = b.openIncident(s, outcome.Service, failure, event)
 		}
 	}
 	return opened
 }
 
 func (b *broker) openIncident(s *machine.Step, service string, failure run.Failure, event *value.Event) machine.Key {
-	culprit := failure.Culprit
+	scope := failure.Scope
 	incident := &batonv1.Incident{
 		Service: service, Version: failure.Version, Opened: timestamppb.New(s.Now),
 		Position: run.SourcePosition(failure.Err.Position), Message: failure.Err.Message, Trigger: "a timer",
 	}
-	stored := &recordv1.IncidentRecord{Format: format, Incident: incident, Culprit: []byte(culprit.Instance), Rule: culprit.Rule}
+	stored := &recordv1.IncidentRecord{Format: format, Incident: incident, FailedInstance: []byte(scope.Instance), Rule: scope.Rule}
 	if _, stopped := b.stoppedChain(s); failure.Runaway && !stopped && b.engine.HasMultiplied(s.Chain) {
 		stored.Chain, stored.ChainRoot = s.Chain.Id, s.Chain.Root
 	}
@@ -100,12 +100,12 @@ func (b *broker) openIncident(s *machine.Step, service string, failure run.Failu
 	case event != nil:
 		home, incident.Correlation = b.home(service, event), event.Correlation
 		incident.Trigger = event.Type.Name.String() + " " + event.Ref()
-	case culprit.Instance == "":
+	case scope.Instance == "":
 		incident.Trigger = "the start of the rules"
 	}
-	if run.IsInstance(culprit.Instance) {
-		home, incident.Instance = culprit.Instance.Home(), run.ID(culprit.Instance)
-		stored.Correlations = b.engine.Correlations(culprit.Instance)
+	if run.IsInstance(scope.Instance) {
+		home, incident.Instance = scope.Instance.Home(), run.ID(scope.Instance)
+		stored.Correlations = b.engine.Correlations(scope.Instance)
 		if c := incident.Correlation; c != "" && !slices.Contains(stored.Correlations, c) {
 			stored.Correlations = append(stored.Correlations, c)
 		}
@@ -140,7 +140,7 @@ func (b *broker) stoppedChain(s *machine.Step) (incident machine.Key, stopped bo
 func (b *broker) closeIncident(s *machine.Step, key machine.Key, how string) *recordv1.IncidentRecord {
 	stored := &recordv1.IncidentRecord{}
 	s.Load(key, stored)
-	service, instance := stored.Incident.Service, culpritOf(stored).Instance
+	service, instance := stored.Incident.Service, scopeOf(stored).Instance
 	s.State.Delete(key)
 	b.engine.Resume(instance)
 	delete(b.incidents.ofInstance, instance)

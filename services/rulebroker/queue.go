@@ -45,13 +45,13 @@ func (b *broker) tooManyWait(service string) string {
 
 // place queues an event behind each incident that has a claim on it, and reports whether it is dealt with: taken,
 // queued, or turned down for want of room. An event that comes out of one queue has already been put in all the others.
-func (b *broker) place(s *machine.Step, service string, offered run.Offered, opened map[run.Culprit]machine.Key, queuedBefore bool) bool {
+func (b *broker) place(s *machine.Step, service string, offered run.Offered, opened map[run.FailureScope]machine.Key, queuedBefore bool) bool {
 	var claims []machine.Key
 	failedOnIt := map[machine.Key]bool{}
-	for _, culprit := range offered.Waiting {
-		if key, ok := opened[culprit]; ok {
+	for _, scope := range offered.Waiting {
+		if key, ok := opened[scope]; ok {
 			claims, failedOnIt[key] = append(claims, key), key != ""
-		} else if key, ok := b.incidents.ofInstance[culprit.Instance]; ok {
+		} else if key, ok := b.incidents.ofInstance[scope.Instance]; ok {
 			claims = append(claims, key)
 		}
 	}

@@ -68,8 +68,8 @@ func (b *broker) cancelAll(s *machine.Step, request *batonv1.CancelInstancesRequ
 
 // resume works through an incident's queue. With skip, the first item, which is the one that failed, runs no block.
 func (b *broker) resume(s *machine.Step, incident *recordv1.IncidentRecord, skip bool) {
-	service, culprit := incident.Incident.Service, culpritOf(incident)
-	if culprit.Instance == "" && !skip {
+	service, scope := incident.Incident.Service, scopeOf(incident)
+	if scope.Instance == "" && !skip {
 		b.host(s, service)
 	}
 	fresh := run.NewChain(s)
@@ -78,20 +78,20 @@ func (b *broker) resume(s *machine.Step, incident *recordv1.IncidentRecord, skip
 		was := item.Event.GetChain()
 		s.Chain = &recordv1.Chain{Id: fresh.Id ^ was.GetId(), Root: cmp.Or(was.GetRoot(), incident.ChainRoot, fresh.Root), Length: 1, Minute: fresh.Minute}
 		// A chain's queue has other instances' events too, which need not wait for this one.
-		if again, suspended := b.incidents.ofInstance[culprit.Instance]; suspended && incident.Chain == 0 {
+		if again, suspended := b.incidents.ofInstance[scope.Instance]; suspended && incident.Chain == 0 {
 			b.enqueue(s, again, incident.Queue[i:]...)
 			return
 		}
 		if item.Event == nil {
 			b.wake(s, machine.Key(item.Timer), skip && i == 0)
 		} else {
-			b.offerQueued(s, item, culprit, skip && i == 0)
+			b.offerQueued(s, item, scope, skip && i == 0)
 		}
 		b.offerHeld(s)
 	}
 }
 
-func (b *broker) offerQueued(s *machine.Step, item *recordv1.IncidentRecord_Queued, culprit run.Culprit, skip bool) {
+func (b *broker) offerQueued(s *machine.Step, item *recordv1.IncidentRecord_Queued, scope run.FailureScope, skip bool) {
 	s.Link(item.Event.Trace)
 	service, event := item.Event.Receivers[0], b.afterWaiting(item.Event)
 	offer := run.Offer{Event: event, Home: b.home(service, event), Pass: skip}
@@ -100,7 +100,7 @@ func (b *broker) offerQueued(s *machine.Step, item *recordv1.IncidentRecord_Queu
 		b.arrive(s, service, offer)
 		return
 	}
-	offer.Only = &culprit
+	offer.Only = &scope
 	switch _, placed := b.offer(s, service, offer); {
 	case skip:
 		drop(s, service, item.Event.Event, "an operator skipped it")
@@ -111,8 +111,8 @@ func (b *broker) offerQueued(s *machine.Step, item *recordv1.IncidentRecord_Queu
 
 // cancelIncident spares an instance that only happened to be the first to get an event of a runaway.
 func (b *broker) cancelIncident(s *machine.Step, incident *recordv1.IncidentRecord) {
-	culprit := culpritOf(incident).Instance
-	if incident.Chain == 0 || !run.IsInstance(culprit) || incident.Queue[0].Event == nil || b.engine.BegunBy(culprit, incident.ChainRoot) {
+	scope := scopeOf(incident).Instance
+	if incident.Chain == 0 || !run.IsInstance(scope) || incident.Queue[0].Event == nil || b.engine.BegunBy(scope, incident.ChainRoot) {
 		b.cancel(s, incident)
 		return
 	}
@@ -126,9 +126,9 @@ func (b *broker) cancel(s *machine.Step, incident *recordv1.IncidentRecord) {
 	if incident.Chain != 0 {
 		spared = b.cancelChain(s, incident)
 	}
-	switch culprit := culpritOf(incident); {
-	case run.IsInstance(culprit.Instance):
-		b.end(s, culprit.Instance)
+	switch scope := scopeOf(incident); {
+	case run.IsInstance(scope.Instance):
+		b.end(s, scope.Instance)
 	case len(incident.Queue) > 0 && incident.Queue[0].Event == nil:
 		// A top-level rule is left with no timer unless it goes on.
 		b.resume(s, incident, true)
@@ -159,7 +159,7 @@ func (b *broker) cancelChain(s *machine.Step, incident *recordv1.IncidentRecord)
 		}
 		if !run.IsInstance(owner) || !b.engine.BegunBy(owner, incident.ChainRoot) {
 			spared = append(spared, item)
-		} else if owner != culpritOf(incident).Instance {
+		} else if owner != scopeOf(incident).Instance {
 			b.cancelInstance(s, owner)
 		}
 		return true

@@ -10,10 +10,10 @@ import (
 
 // connect works out what each node sends and waits for.
 func (m *model) connect(root *element) {
-	talk := conversation{}
+	exchanges := conversation{}
 	for collaboration := range root.all("collaboration") {
 		for e := range collaboration.all("messageFlow") {
-			m.readMessageFlow(e, talk)
+			m.readMessageFlow(e, exchanges)
 		}
 	}
 	for _, n := range m.nodes {
@@ -25,7 +25,7 @@ func (m *model) connect(root *element) {
 	// Settled for all before any is split, since the answer depends on the others' flows.
 	asksFirst := map[*node]bool{}
 	for _, n := range m.nodes {
-		asksFirst[n] = talk.asksFirst(n)
+		asksFirst[n] = exchanges.asksFirst(n)
 	}
 	for _, n := range m.nodes {
 		n.split(asksFirst[n])
@@ -58,7 +58,7 @@ func (c conversation) asksFirst(n *node) bool {
 	return false
 }
 
-func (m *model) readMessageFlow(e *element, talk conversation) {
+func (m *model) readMessageFlow(e *element, exchanges conversation) {
 	source, from := m.endpoint(e.ref("sourceRef"))
 	target, to := m.endpoint(e.ref("targetRef"))
 	if from == nil || to == nil {
@@ -76,7 +76,7 @@ func (m *model) readMessageFlow(e *element, talk conversation) {
 	}
 	x := m.exchange(m.message(e.ref("messageRef"), cmp.Or(labels...)), from, to)
 	if source != nil {
-		source.sends, talk[source] = append(source.sends, x), append(talk[source], target)
+		source.sends, exchanges[source] = append(source.sends, x), append(exchanges[source], target)
 	} else if from.process != nil {
 		from.process.notes = append(from.process.notes, fmt.Sprintf("the model does not say which step sends %s.", x.message.name))
 	}

@@ -39,8 +39,8 @@ func (c *Cast) StartSystems(dir string) (stop func() error, err error) {
 		s.texts = append(s.texts, to)
 	}}
 	if err := errors.Join(
-		os.WriteFile(filepath.Join(dir, "ERP_KEY"), []byte(standIns.ERPKey), 0o600),
-		os.WriteFile(filepath.Join(dir, "SMS_TOKEN"), []byte(standIns.SMSToken), 0o600),
+		os.WriteFile(filepath.Join(dir, "CALL_ERP_KEY"), []byte(standIns.ERPKey), 0o600),
+		os.WriteFile(filepath.Join(dir, "CALL_SMS_TOKEN"), []byte(standIns.SMSToken), 0o600),
 	); err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 )
 
 func main() {
-	key := os.Getenv("ERP_KEY")
+	key := os.Getenv("CALL_ERP_KEY")
 	if key == "" {
-		log.Fatal("set ERP_KEY, as for baton up")
+		log.Fatal("set CALL_ERP_KEY, as for baton up")
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /lifts/{lift}/contract", func(w http.ResponseWriter, r *http.Request) {

@@ -12,17 +12,21 @@ import (
 // variableName takes only capitals, which tells most keys that are pasted here by mistake from a variable's name.
 var variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 
+// variablePrefix marks the variables that were put there for calls. A call sends its secret, so whoever writes its
+// settings could otherwise read the courier's whole environment.
+const variablePrefix = "CALL_"
+
 // checkSecret quotes nothing, since what it is given may be the secret itself.
 func (c *compiler) checkSecret(key string, v *batonv1.Call_Value) {
 	switch env := v.GetSecretEnv(); {
 	case !isSecret(v):
-		c.refuse(key, "name the courier's variable or file that holds the secret, as in {secretEnv: ERP_KEY}")
+		c.refuse(key, "name the courier's variable or file that holds the secret, as in {secretEnv: CALL_ERP_KEY}")
 	case v.GetText() != "" || env != "" && v.GetSecretFile() != "":
 		c.refuse(key, "give only one of a text, secretEnv and secretFile")
 	case env != "" && !variableName.MatchString(env):
-		c.refuse(key, "secretEnv must be the bare name of a variable in capitals, such as ERP_KEY")
-	case strings.HasPrefix(env, "BATON_"):
-		c.refuse(key, "variables that begin with BATON_ hold Baton's own settings, and are never sent")
+		c.refuse(key, "secretEnv must be the bare name of a variable in capitals, such as CALL_ERP_KEY")
+	case env != "" && !strings.HasPrefix(env, variablePrefix):
+		c.refuse(key, "the variable's name must begin with CALL_, as in CALL_ERP_KEY; the courier's other variables are never sent")
 	}
 }
 
@@ -31,7 +35,7 @@ func (c *compiler) checkName(key string, v *batonv1.Call_Value) {
 	if isSecret(v) {
 		c.checkSecret(key, v)
 	} else if v.GetText() == "" || strings.ContainsAny(v.GetText(), "{}") {
-		c.refuse(key, "must be a constant text, or a secret such as {secretEnv: ERP_USER}")
+		c.refuse(key, "must be a constant text, or a secret such as {secretEnv: CALL_ERP_USER}")
 	}
 }
 

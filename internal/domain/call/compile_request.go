@@ -90,7 +90,7 @@ func (c *compiler) urlText(text string) string {
 	} else if strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && (unicode.IsSpace(r) || !unicode.IsGraphic(r)) }) {
 		c.refuse("url", "it has a line break or an invisible character")
 	}
-	return notInURL.ReplaceAllStringFunc(text, escape)
+	return notInURL.ReplaceAllStringFunc(text, Escape)
 }
 
 var (
@@ -102,9 +102,9 @@ var (
 
 func (c *compiler) compileParameters() {
 	for _, given := range c.Settings.GetQuery() {
-		p := c.given("query."+given.GetName(), escape(given.GetName()), given.GetValue())
+		p := c.given("query."+given.GetName(), Escape(given.GetName()), given.GetValue())
 		for i := range p.text {
-			p.text[i].text = escape(p.text[i].text)
+			p.text[i].text = Escape(p.text[i].text)
 		}
 		if p.name == "" || slices.ContainsFunc(c.query, func(other parameter) bool { return other.name == p.name }) {
 			c.refuse("query."+given.GetName(), "needs a name that the query does not have already")
@@ -148,7 +148,7 @@ func (c *compiler) parameter(key string, p parameter) parameter {
 		}
 	}
 	if fields == nil && p.text != nil && secretName.MatchString(p.name) {
-		c.refuse(key, "%.80s would be stored and listed; name the secret under query or headers, as in {secretEnv: ERP_KEY}", p.name)
+		c.refuse(key, "%.80s would be stored and listed; name the secret under query or headers, as in {secretEnv: CALL_ERP_KEY}", p.name)
 	}
 	return p
 }

@@ -30,7 +30,7 @@ func (c *Call) Request(event *batonv1.Event, data *value.Event, secrets map[*bat
 				return Request{}, fmt.Errorf("%s is empty, which would lead to another path", f)
 			}
 		}
-		text := segment.fill(data, escape)
+		text := segment.fill(data, Escape)
 		if fields := segment.fields(); fields != nil && leavesSegment(text[0]) {
 			return Request{}, fmt.Errorf("%s has only dots or slashes for a name, which would lead to another path", fields[0])
 		}
@@ -43,9 +43,9 @@ func (c *Call) Request(event *batonv1.Event, data *value.Event, secrets map[*bat
 		case p.bare:
 			query = append(query, p.name)
 		case p.secret != nil:
-			query = append(query, p.name+"="+escape(secrets[p.secret]))
+			query = append(query, p.name+"="+Escape(secrets[p.secret]))
 		default:
-			for _, text := range p.text.fill(data, escape) {
+			for _, text := range p.text.fill(data, Escape) {
 				query = append(query, p.name+"="+text)
 			}
 		}
@@ -70,8 +70,8 @@ func (c *Call) Request(event *batonv1.Event, data *value.Event, secrets map[*bat
 	return r, nil
 }
 
-// escape leaves only the characters that mean nothing in any part of a URL.
-func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+// Escape leaves only the characters that mean nothing in any part of a URL.
+func Escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // leavesSegment also looks behind escaped slashes, since some servers decode those before they resolve dots.
 func leavesSegment(escaped string) bool {

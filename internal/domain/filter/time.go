@@ -1,11 +1,14 @@
 package filter
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/baton/baton/internal/base/timezone"
 )
 
 // span is what a text names: a day or a month, or an instant, which ends where it starts.
@@ -20,8 +23,8 @@ type calendar struct {
 }
 
 func newCalendar(zone string, now time.Time) (calendar, error) {
-	location, err := time.LoadLocation(zone)
-	if err != nil || zone == "Local" {
+	location, err := timezone.Named(cmp.Or(zone, "UTC"))
+	if err != nil {
 		return calendar{}, fmt.Errorf("%.60q is no time zone; write one such as Europe/Berlin or UTC", zone)
 	}
 	return calendar{location, zone == "", now.In(location)}, nil

@@ -44,6 +44,7 @@ var (
 func newLayout(pattern, zone string, kind types.Kind) (l layout, err error) {
 	l.pattern, l.unit = pattern, unixUnits[pattern]
 	if zone != "" {
+		// Stored formats are compiled at each start, and may have a name that timezone.Named refuses, such as "posix/CET".
 		if l.zone, err = time.LoadLocation(zone); err != nil || zone == "Local" {
 			return l, fmt.Errorf("there is no zone %.60q; write it like Europe/Berlin or UTC", zone)
 		}

@@ -80,7 +80,7 @@ func readValue(r *yamlfile.Reader, node *yaml.Node) *batonv1.Call_Value {
 	keys := r.Fields(node, "secretEnv", "secretFile")
 	v := &batonv1.Call_Value{SecretEnv: r.Text(keys["secretEnv"]), SecretFile: r.Text(keys["secretFile"])}
 	if v.SecretEnv+v.SecretFile == "" {
-		r.Errorf(node, "a secret needs the name of its variable or file, as in {secretEnv: ERP_KEY}")
+		r.Errorf(node, "a secret needs the name of its variable or file, as in {secretEnv: CALL_ERP_KEY}")
 	}
 	return v
 }

@@ -75,8 +75,8 @@ func (h permanent) Unwrap() error { return h.error }
 // replicasNeedCluster is JetStream's refusal to replicate a stream on a lone server.
 const replicasNeedCluster jetstream.ErrorCode = 10074
 
-// Hopeless marks an error on which Await gives up.
-func Hopeless(err error) error { return permanent{err} }
+// Permanent marks an error on which Await gives up.
+func Permanent(err error) error { return permanent{err} }
 
 func isPermanent(err error) bool {
 	_, marked := errors.AsType[permanent](err)

@@ -44,7 +44,7 @@ const key = "s3cr3t+K/ey=0123456789"
 func erp(t *testing.T, server *httptest.Server, settings string, formats ...string) *partner {
 	t.Helper()
 	t.Cleanup(server.Close)
-	t.Setenv("KEY", key+"\n")
+	t.Setenv("CALL_KEY", key+"\n")
 	yaml := fmt.Sprintf("services:\n  desk: {type: Desk}\n  erp: {type: Erp, calls: {Ask: {allowPrivate: true, %s}}, formats: {%s}}",
 		strings.ReplaceAll(settings, "URL", server.URL), strings.Join(formats, ", "))
 	l := limits.Default()
@@ -92,20 +92,20 @@ func TestFieldsFillTheRequestAndStayInTheirPlaces(t *testing.T) {
 	for _, c := range []struct{ settings, format, data, want string }{
 		{settings: `method: get, url: "URL/c/{lift}/x?n={note}&f={floors}&all"`, data: `{"lift":"a/b?c#d &é%2e","floors":[1,2]}`,
 			want: "GET /c/a%2Fb%3Fc%23d%20%26%C3%A9%252e/x?f=1&f=2&all|||"},
-		{settings: `method: GET, url: "URL/my lifts", query: {$filter: "id eq {lift}", k: {secretEnv: KEY}}`, data: `{"lift":"1&k=2"}`,
+		{settings: `method: GET, url: "URL/my lifts", query: {$filter: "id eq {lift}", k: {secretEnv: CALL_KEY}}`, data: `{"lift":"1&k=2"}`,
 			want: "GET /my%20lifts?%24filter=id%20eq%201%26k%3D2&k=" + url.QueryEscape(key) + "|||"},
-		{settings: `method: PUT, url: "URL/{lift}", auth: {bearer: {secretEnv: KEY}}`, data: `{"lift":"@evil.example","note":"\"hi\""}`,
+		{settings: `method: PUT, url: "URL/{lift}", auth: {bearer: {secretEnv: CALL_KEY}}`, data: `{"lift":"@evil.example","note":"\"hi\""}`,
 			want: "PUT /%40evil.example|Bearer " + key + `|application/json|{"note":"\"hi\"","floors":[]}`},
-		{settings: `method: POST, url: URL, body: form, auth: {basic: {user: me, password: {secretEnv: KEY}}}`, data: `{"lift":"+1 &=","floors":[1,2]}`,
+		{settings: `method: POST, url: URL, body: form, auth: {basic: {user: me, password: {secretEnv: CALL_KEY}}}`, data: `{"lift":"+1 &=","floors":[1,2]}`,
 			want: "POST /|Basic " + basic("me", key) + "|application/x-www-form-urlencoded|lift=%2B1+%26%3D&floors=1&floors=2"},
-		{settings: `method: POST, url: URL, headers: {Content-Type: text/xml, Authorization: {secretEnv: KEY}}`, data: `{"lift":"<a>"}`,
+		{settings: `method: POST, url: URL, headers: {Content-Type: text/xml, Authorization: {secretEnv: CALL_KEY}}`, data: `{"lift":"<a>"}`,
 			format: "Ask: {encoding: xml, root: /Ask, fields: {lift: Lift}}", want: "<Ask><Lift>&lt;a&gt;</Lift></Ask>"},
 		{settings: `method: GET, url: "URL/c/{lift}"`, data: `{"lift":".."}`, want: "bounce: it cannot be made: {lift} has only dots"},
 		{settings: `method: GET, url: "URL/c/{lift}"`, data: `{"lift":"x/../../admin"}`, want: "bounce: it cannot be made"},
 		{settings: `method: DELETE, url: "URL/c/{lift}"`, data: `{"lift":""}`, want: "bounce: it cannot be made"},
 		{settings: `method: DELETE, url: "URL/c/{lift}.json"`, data: `{"lift":""}`, want: "bounce: it cannot be made: {lift} is empty"},
 		{settings: `method: GET, url: URL, headers: {X-Lift: "{lift}"}`, data: `{"lift":"a\r\nHost: b"}`, want: "bounce: it cannot be made: the header x-lift"},
-		{settings: `method: GET, url: URL, auth: {bearer: {secretEnv: UNSET}}`, data: `{"lift":"a"}`, want: "retry: the courier's variable UNSET holds no secret"},
+		{settings: `method: GET, url: URL, auth: {bearer: {secretEnv: CALL_UNSET}}`, data: `{"lift":"a"}`, want: "retry: the courier's variable CALL_UNSET holds no secret"},
 	} {
 		var got atomic.Value
 		got.Store("")
@@ -191,8 +191,8 @@ func TestAServerThatRepeatsASecretGetsItNowhere(t *testing.T) {
 		"in a complaint": raw("HTTP/1.1 400 No\r\n\r\n" + `{"message":"ECHO ` + strings.ReplaceAll(key, "+", `\u002B`) + `"}`),
 		"in a redirect":  raw("HTTP/1.1 307 Go\r\nLocation: http://[ECHO\r\n\r\n"),
 	} {
-		for _, settings := range []string{"query: {k: {secretEnv: KEY}}", "auth: {bearer: {secretEnv: KEY}}", "auth: {basic: {user: {secretEnv: KEY}}}",
-			"auth: {oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: KEY}}}"} {
+		for _, settings := range []string{"query: {k: {secretEnv: CALL_KEY}}", "auth: {bearer: {secretEnv: CALL_KEY}}", "auth: {basic: {user: {secretEnv: CALL_KEY}}}",
+			"auth: {oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: CALL_KEY}}}"} {
 			got := ask(t, erp(t, serve(handler), "method: GET, url: URL, answers: {200: Contract}, "+settings), `{"lift":"a"}`)
 			for _, part := range []string{"s3cr3t", "0123456789", basic(key, "")[:12], basic("me", url.QueryEscape(key))[:12]} {
 				if strings.Contains(got, part) || strings.HasPrefix(got, "p.") {
@@ -224,7 +224,7 @@ func TestOnlyAFileInTheSecretsFolderIsSent(t *testing.T) {
 func TestARedirectTakesNoSecretElsewhere(t *testing.T) {
 	elsewhere := serve(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") })
 	defer elsewhere.Close()
-	for _, auth := range []string{"bearer: {secretEnv: KEY}", "oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: KEY}}"} {
+	for _, auth := range []string{"bearer: {secretEnv: CALL_KEY}", "oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: CALL_KEY}}"} {
 		server := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
 		if got := ask(t, erp(t, server, "method: POST, url: URL, auth: {"+auth+"}"), `{"lift":"a"}`); !strings.Contains(got, "answered 307") {
 			t.Error(got)
@@ -246,7 +246,7 @@ func TestATokenIsKeptUntilItIsTurnedDown(t *testing.T) {
 		}
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"access_token":"token-%d","token_type":"bearer","expires_in":3600}`, issued.Add(1))
-	}), "method: GET, url: URL/x, auth: {oauth2: {tokenUrl: URL/token, clientId: me, clientSecret: {secretEnv: KEY}, scopes: [a, b], params: {audience: erp}}}")
+	}), "method: GET, url: URL/x, auth: {oauth2: {tokenUrl: URL/token, clientId: me, clientSecret: {secretEnv: CALL_KEY}, scopes: [a, b], params: {audience: erp}}}")
 	for _, step := range []struct {
 		withdrawn, issued int32
 		want              string
@@ -260,7 +260,7 @@ func TestATokenIsKeptUntilItIsTurnedDown(t *testing.T) {
 
 // The directory refuses such an address, so this stands for a public name that resolves to a private one.
 func TestTheGuardCoversTheCallAndItsTokenURL(t *testing.T) {
-	for _, auth := range []string{"", "auth: {oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: KEY}}}"} {
+	for _, auth := range []string{"", "auth: {oauth2: {tokenUrl: URL, clientId: me, clientSecret: {secretEnv: CALL_KEY}}}"} {
 		p := erp(t, serve(func(http.ResponseWriter, *http.Request) { t.Error("it connected") }), "method: GET, url: URL, "+auth)
 		p.Directory.Service("erp").Calls[0].Settings.AllowPrivate = false
 		if got := ask(t, p, `{"lift":"a"}`); !strings.Contains(got, "allowPrivate") {

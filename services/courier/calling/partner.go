@@ -29,8 +29,6 @@ type partner struct {
 	clients clients
 }
 
-func (p *partner) Run(context.Context, chan<- struct{}) {}
-
 func (p *partner) Close() { p.clients.close() }
 
 // callFor asks the directory each time, since new rules give a call new messages while its settings stay.

@@ -81,7 +81,7 @@ func (s *secrets) add(text string) string {
 	if _, credentials, _ := strings.Cut(text, " "); len(credentials) >= fragment {
 		key = credentials
 	}
-	s.forms = append(s.forms, key, url.QueryEscape(key), strings.ReplaceAll(url.QueryEscape(key), "+", "%20"))
+	s.forms = append(s.forms, key, url.QueryEscape(key), call.Escape(key))
 	return text
 }
 

@@ -51,7 +51,9 @@ func (s *sender) run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.log.DebugContext(ctx, "sending to a "+s.settings.Noun)
-	beside.Go(func() { s.endpoint.Run(ctx, s.revived) })
+	if resender, ok := s.endpoint.(Resender); ok {
+		beside.Go(func() { resender.Resend(ctx, s.revived) })
+	}
 	for {
 		err := s.load(ctx)
 		if err == nil {

@@ -27,9 +27,13 @@ type Endpoint interface {
 	GiveUpAfter(inbox.Parcel) time.Duration
 	// Work tries an event, and gives it up if that was its last chance. An error means that the trouble is Baton's own.
 	Work(context.Context, Job) (Result, error)
-	// Run does whatever the endpoint has to do outside the schedule, until ctx ends. It tells revived of a success there.
-	Run(ctx context.Context, revived chan<- struct{})
 	Close()
+}
+
+// Resender is an Endpoint that keeps the events which it gives up, and sends them again outside the schedule.
+type Resender interface {
+	// Resend carries out operators' orders until ctx ends. It tells revived of each success.
+	Resend(ctx context.Context, revived chan<- struct{})
 }
 
 // Job is one attempt for an endpoint to make.

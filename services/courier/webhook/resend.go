@@ -11,8 +11,8 @@ import (
 	"github.com/baton/baton/services/courier/sending"
 )
 
-// Run carries out resend orders until ctx ends. One that it could not finish stays stored, and is offered again.
-func (h *hook) Run(ctx context.Context, revived chan<- struct{}) {
+// Resend carries out resend orders until ctx ends. One that it could not finish stays stored, and is offered again.
+func (h *hook) Resend(ctx context.Context, revived chan<- struct{}) {
 	for {
 		select {
 		case <-ctx.Done():

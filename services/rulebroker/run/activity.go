@@ -137,7 +137,7 @@ func (s *step) followActivity(offer Offer, activity *node, result *Offered) erro
 	}
 	do := func(c *cause, work func() error) error {
 		if c.failed {
-			result.Waiting = append(result.Waiting, c.culprit)
+			result.Waiting = append(result.Waiting, c.scope)
 		}
 		if !isLast(offer.Event) {
 			return nil

@@ -79,8 +79,8 @@ func (m *Migration) isDeployed() bool { return m.version <= m.engine.directory.V
 func (m *Migration) Move(at *machine.Step, key machine.Key) Move {
 	e := m.engine
 	old := e.find(key)
-	s := &step{engine: e, now: at.Now, service: old.header.Service, outcome: &Outcome{Service: old.header.Service}, causes: map[Culprit]*cause{}}
-	s.cause, e.step = s.newCause(Culprit{Instance: key}, m.version), s
+	s := &step{engine: e, now: at.Now, service: old.header.Service, outcome: &Outcome{Service: old.header.Service}, causes: map[FailureScope]*cause{}}
+	s.cause, e.step = s.newCause(FailureScope{Instance: key}, m.version), s
 	s.triggerByCommand(ID(key))
 	defer func() {
 		s.sweep()

@@ -14,8 +14,8 @@ type Offer struct {
 	Event *value.Event
 	// Home is that of any instance that the event starts.
 	Home machine.Home
-	// Only, if set, is the one culprit that may have the event, because the others have had it.
-	Only *Culprit
+	// Only, if set, is the one failure scope that may have the event, because the others have had it.
+	Only *FailureScope
 	// Pass gives the event to no rule. If it is an activity's last, the activity still ends.
 	Pass bool
 }
@@ -23,7 +23,7 @@ type Offer struct {
 // Offer handles an event.
 func (e *Engine) Offer(at *machine.Step, service string, offer Offer) *Outcome {
 	if only := offer.Only; only != nil {
-		offer.Only = &Culprit{e.heir(only.Instance), only.Rule}
+		offer.Only = &FailureScope{e.heir(only.Instance), only.Rule}
 	}
 	return e.attempt(at, service, func(s *step) error { return s.offer(offer, nil) })
 }
@@ -51,7 +51,7 @@ func (s *step) offer(offer Offer, sender *cause) error {
 	for _, m := range s.override(matches) {
 		switch {
 		case m.cause.failed:
-			result.Waiting = append(result.Waiting, m.cause.culprit)
+			result.Waiting = append(result.Waiting, m.cause.scope)
 		case m.listening:
 			result.Taken = true
 			if err := s.do(cmp.Or(sender, m.cause), func() error { return s.take(m.operand, event) }); err != nil {
@@ -69,7 +69,7 @@ func (s *step) offer(offer Offer, sender *cause) error {
 
 // listeners returns the receives that listen on any of the topics: oldest rule first, and within a rule in the
 // order in which they may take an event.
-func (s *step) listeners(topics []Topic, only *Culprit) []taker {
+func (s *step) listeners(topics []Topic, only *FailureScope) []taker {
 	var found []taker
 	for _, topic := range topics {
 		for key := range s.engine.topics.instances(topic) {

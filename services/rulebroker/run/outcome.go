@@ -36,7 +36,7 @@ type Offered struct {
 	Event *value.Event
 	Taken bool
 	// Waiting has those that would have had the event, but are suspended or failed on it.
-	Waiting []Culprit
+	Waiting []FailureScope
 	// Misses has the first few receives that listened for the event, and turned it down.
 	Misses []Miss
 	// RefInUse is set if a top-level rule passed it over, because that rule has a live instance from the same ref.
@@ -52,16 +52,16 @@ type Miss struct {
 	BySender bool
 }
 
-// Culprit is what a run-time error is blamed on: a process instance, one rule of a top level, or, with
+// FailureScope is what a run-time error is blamed on: a process instance, one rule of a top level, or, with
 // neither field set, the start of a top level.
-type Culprit struct {
+type FailureScope struct {
 	Instance machine.Key
 	Rule     uint32
 }
 
 // Failure is a run-time error.
 type Failure struct {
-	Culprit Culprit
+	Scope   FailureScope
 	Version uint32
 	Err     *eval.Error
 	// Runaway means that the step was stopped for its chain.

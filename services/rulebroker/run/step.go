@@ -25,11 +25,11 @@ type step struct {
 	runaway error
 	service string
 	outcome *Outcome
-	barred  map[Culprit]bool // by earlier attempts
+	barred  map[FailureScope]bool // by earlier attempts
 	// cancelled is the instance that an operator is ending, if that is what the step is for.
 	cancelled machine.Key
 
-	causes map[Culprit]*cause
+	causes map[FailureScope]*cause
 	cause  *cause
 	thread *node
 	event  *value.Event // the one being offered
@@ -56,10 +56,10 @@ type step struct {
 	owners        map[string]machine.Key // changes to Engine.owners; "" closes an activity
 }
 
-// cause is the share of a step that one culprit answers for. Its sends to self are part of it.
+// cause is the share of a step that one failure scope answers for. Its sends to self are part of it.
 type cause struct {
 	eval.Evaluator
-	culprit   Culprit
+	scope     FailureScope
 	version   uint32
 	own       *instance
 	sends     int
@@ -82,11 +82,11 @@ var errSpoiled = errors.New("the attempt is spoiled")
 // attempt runs work until it goes through with no failure, and saves the result.
 func (e *Engine) attempt(at *machine.Step, service string, work func(*step) error) *Outcome {
 	var failures []Failure
-	var barred map[Culprit]bool
+	var barred map[FailureScope]bool
 	for {
 		s := &step{
 			engine: e, now: at.Now, trace: at.Trace(), chain: at.Chain, runaway: e.checkChain(at.Chain), service: service, barred: barred,
-			outcome: &Outcome{Service: service}, causes: map[Culprit]*cause{},
+			outcome: &Outcome{Service: service}, causes: map[FailureScope]*cause{},
 		}
 		e.step = s
 		if s.run(at, work) == nil && len(s.failures) == 0 && s.save() {
@@ -102,10 +102,10 @@ func (e *Engine) attempt(at *machine.Step, service string, work func(*step) erro
 		}
 		s.sweep()
 		if barred == nil {
-			barred = map[Culprit]bool{}
+			barred = map[FailureScope]bool{}
 		}
 		for _, failure := range s.failures {
-			barred[failure.Culprit] = true
+			barred[failure.Scope] = true
 		}
 		failures = append(failures, s.failures...)
 	}
@@ -134,13 +134,13 @@ func (s *step) run(at *machine.Step, work func(*step) error) (err error) {
 
 // causeOf returns the cause that answers for what a rule does. A nil rule stands for the instance itself.
 func (s *step) causeOf(in *instance, rule *node) *cause {
-	culprit := Culprit{Instance: in.key}
+	scope := FailureScope{Instance: in.key}
 	if in.isTop() && rule != nil {
-		culprit.Rule = rule.id
+		scope.Rule = rule.id
 	}
-	c := s.causes[culprit]
+	c := s.causes[scope]
 	if c == nil {
-		c = s.newCause(culprit, in.top.header.Version)
+		c = s.newCause(scope, in.top.header.Version)
 		if !in.isTop() {
 			c.own = in
 		}
@@ -148,14 +148,14 @@ func (s *step) causeOf(in *instance, rule *node) *cause {
 	return c
 }
 
-func (s *step) newCause(culprit Culprit, version uint32) *cause {
+func (s *step) newCause(scope FailureScope, version uint32) *cause {
 	c := &cause{
 		Evaluator: eval.New(s, s.engine.directory.Catalog(), &s.engine.limits, s.now),
-		culprit:   culprit,
+		scope:     scope,
 		version:   version,
-		failed:    s.barred[culprit] || s.engine.suspended[culprit.Instance],
+		failed:    s.barred[scope] || s.engine.suspended[scope.Instance],
 	}
-	s.causes[culprit] = c
+	s.causes[scope] = c
 	return c
 }
 
@@ -177,7 +177,7 @@ func (s *step) fail(c *cause, err error) error {
 		placed = &eval.Error{Message: err.Error()}
 	}
 	c.failed = true
-	failure := Failure{c.culprit, c.version, placed, s.runaway != nil}
+	failure := Failure{c.scope, c.version, placed, s.runaway != nil}
 	if c.reachedOthers {
 		s.failures = []Failure{failure}
 		return errSpoiled

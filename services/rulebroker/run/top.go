@@ -26,7 +26,7 @@ func (e *Engine) Host(at *machine.Step, name string) *Outcome {
 	return e.attempt(at, name, func(s *step) error {
 		s.home = home
 		s.triggerByCommand(strconv.FormatUint(e.directory.Revision(), 10))
-		return s.do(s.newCause(Culprit{}, e.directory.Version()), func() error {
+		return s.do(s.newCause(FailureScope{}, e.directory.Version()), func() error {
 			old := e.find(e.current[name])
 			if wanted {
 				if err := s.startTop(service, old); err != nil {

@@ -40,7 +40,7 @@ func (t Topic) Narrowed(field *types.Field, v value.Value) Topic {
 
 // Wants returns what the receives on a topic could take now, and which variables that rests on. It changes nothing.
 func (e *Engine) Wants(at *machine.Step, service string, topic Topic) (wants []Want, dependencies []Dependency) {
-	s := &step{engine: e, now: at.Now, service: service, outcome: &Outcome{}, causes: map[Culprit]*cause{}}
+	s := &step{engine: e, now: at.Now, service: service, outcome: &Outcome{}, causes: map[FailureScope]*cause{}}
 	for _, m := range s.listeners([]Topic{topic}, nil) {
 		field, wanted := equality(m.Receive, m.Receive.Where)
 		if field == nil {

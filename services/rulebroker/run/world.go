@@ -48,7 +48,7 @@ func (s *step) log(line *program.Log, f *eval.Frame) error {
 	} else if s.event != nil {
 		logged.Correlation = s.event.Correlation
 	}
-	instance := s.cause.culprit.Instance
+	instance := s.cause.scope.Instance
 	if s.thread != nil {
 		in := s.thread.in
 		instance, logged.Correlation = in.key, cmp.Or(logged.Correlation, in.header.Correlation, in.header.Ref)

@@ -42,7 +42,7 @@ func Open(ctx context.Context, s *store.Store, view *directory.View, adopt Adopt
 	return f, s.Await(ctx, func(ctx context.Context) error {
 		err := f.Refresh(ctx)
 		if errors.Is(err, errUnusable) {
-			return store.Hopeless(err)
+			return store.Permanent(err)
 		}
 		return err
 	})

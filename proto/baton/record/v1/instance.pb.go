@@ -355,8 +355,8 @@ type IncidentRecord struct {
 	Format   uint32                 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
 	Incident *v1.Incident           `protobuf:"bytes,2,opt,name=incident,proto3" json:"incident,omitempty"`
 	// The key of the instance or top level that failed, and in a top level the rule's node.
-	Culprit []byte `protobuf:"bytes,3,opt,name=culprit,proto3" json:"culprit,omitempty"`
-	Rule    uint32 `protobuf:"varint,4,opt,name=rule,proto3" json:"rule,omitempty"`
+	FailedInstance []byte `protobuf:"bytes,3,opt,name=failed_instance,json=failedInstance,proto3" json:"failed_instance,omitempty"`
+	Rule           uint32 `protobuf:"varint,4,opt,name=rule,proto3" json:"rule,omitempty"`
 	// Events that carry one of these queue, even if no rule waits for them yet.
 	Correlations []string `protobuf:"bytes,5,rep,name=correlations,proto3" json:"correlations,omitempty"`
 	// What failed comes first.
@@ -412,9 +412,9 @@ func (x *IncidentRecord) GetIncident() *v1.Incident {
 	return nil
 }
 
-func (x *IncidentRecord) GetCulprit() []byte {
+func (x *IncidentRecord) GetFailedInstance() []byte {
 	if x != nil {
-		return x.Culprit
+		return x.FailedInstance
 	}
 	return nil
 }
@@ -1455,11 +1455,11 @@ const file_baton_record_v1_instance_proto_rawDesc = "" +
 	"\rfrom_activity\x18\x05 \x01(\bR\ffromActivity\x12\x1c\n" +
 	"\tperformer\x18\x06 \x01(\tR\tperformer\x12\x14\n" +
 	"\x05trace\x18\a \x01(\tR\x05trace\x12,\n" +
-	"\x05chain\x18\b \x01(\v2\x16.baton.record.v1.ChainR\x05chain\"\x8a\x03\n" +
+	"\x05chain\x18\b \x01(\v2\x16.baton.record.v1.ChainR\x05chain\"\x99\x03\n" +
 	"\x0eIncidentRecord\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12.\n" +
-	"\bincident\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\bincident\x12\x18\n" +
-	"\aculprit\x18\x03 \x01(\fR\aculprit\x12\x12\n" +
+	"\bincident\x18\x02 \x01(\v2\x12.baton.v1.IncidentR\bincident\x12'\n" +
+	"\x0ffailed_instance\x18\x03 \x01(\fR\x0efailedInstance\x12\x12\n" +
 	"\x04rule\x18\x04 \x01(\rR\x04rule\x12\"\n" +
 	"\fcorrelations\x18\x05 \x03(\tR\fcorrelations\x12<\n" +
 	"\x05queue\x18\x06 \x03(\v2&.baton.record.v1.IncidentRecord.QueuedR\x05queue\x12\x14\n" +

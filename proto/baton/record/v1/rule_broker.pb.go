@@ -422,7 +422,9 @@ type UpdateService struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its registration or its rules have changed, and not only those of others.
-	Changed       bool `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
+	Changed bool `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
+	// It was deregistered, so no courier will end its open calls.
+	Removed       bool `protobuf:"varint,3,opt,name=removed,proto3" json:"removed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -467,6 +469,13 @@ func (x *UpdateService) GetName() string {
 func (x *UpdateService) GetChanged() bool {
 	if x != nil {
 		return x.Changed
+	}
+	return false
+}
+
+func (x *UpdateService) GetRemoved() bool {
+	if x != nil {
+		return x.Removed
 	}
 	return false
 }
@@ -1325,10 +1334,11 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\x11resolve_incidents\x18\x17 \x01(\v2!.baton.v1.ResolveIncidentsRequestH\x00R\x10resolveIncidents\x12M\n" +
 	"\x10cancel_instances\x18\x18 \x01(\v2 .baton.v1.CancelInstancesRequestH\x00R\x0fcancelInstances\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
-	"\x05input\"=\n" +
+	"\x05input\"W\n" +
 	"\rUpdateService\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\achanged\x18\x02 \x01(\bR\achanged\"k\n" +
+	"\achanged\x18\x02 \x01(\bR\achanged\x12\x18\n" +
+	"\aremoved\x18\x03 \x01(\bR\aremoved\"k\n" +
 	"\x0eAddressedEvent\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x16\n" +
