@@ -8,3 +8,10 @@ func SetFew(t testing.TB, n int64) {
 	few = n
 	t.Cleanup(func() { few = before })
 }
+
+// SetMostLabels lets rows with few values count as having too many.
+func SetMostLabels(t testing.TB, n int) {
+	before := mostLabels
+	mostLabels = n
+	t.Cleanup(func() { mostLabels = before })
+}

@@ -23,6 +23,7 @@ import (
 
 func TestAnswersAgreeWithAPlainCount(t *testing.T) {
 	history.SetFew(t, 25)
+	history.SetMostLabels(t, 3)
 	r := play(t, 1, 150)
 	onEachDatabase(t, func(t *testing.T, database string) {
 		s, random := newSite(t, database, r.rig.Directory()), rand.New(rand.NewPCG(2, 0))

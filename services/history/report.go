@@ -3,11 +3,10 @@ package history
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"maps"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -67,31 +66,36 @@ func (g groups) of(name string) *figures {
 // Completed work may have been committed or compensated since.
 const isDone = "r.state IN ('finished', 'completed', 'committed', 'compensated')"
 
-// measure is an aggregate over the rows that have one of their times within an interval. It selects two counts and a
-// list of lengths. The lengths come as one text, since fetching a row for each would take several times as long.
+// measure counts the rows that have one of their times within an interval. It selects a number for each, which may be null.
 type measure struct {
 	time, selects string
-	take          func(f *figures, n, some uint64, lengths []int64)
+	take          func(f *figures, n sql.NullInt64)
 }
 
 var (
-	begun = measure{"began", "count(*), 0, ''", func(f *figures, n, _ uint64, _ []int64) { f.began += n }}
-	ended = measure{
-		"ended", "count(*), 0, COALESCE(string_agg(CASE WHEN " + isDone + " THEN CAST(r.ended - r.began AS TEXT) END, ' '), '')",
-		func(f *figures, n, _ uint64, lengths []int64) {
-			f.ended, f.toComplete = f.ended+n, append(f.toComplete, lengths...)
-		},
-	}
-	claimed = measure{
-		"claimed", "0, 0, COALESCE(string_agg(CAST(r.claimed - r.began AS TEXT), ' '), '')",
-		func(f *figures, _, _ uint64, lengths []int64) { f.toClaim = append(f.toClaim, lengths...) },
-	}
+	begun = measure{"began", "0", func(f *figures, _ sql.NullInt64) { f.began++ }}
+	ended = measure{"ended", "CASE WHEN " + isDone + " THEN r.ended - r.began END", func(f *figures, length sql.NullInt64) {
+		if f.ended++; length.Valid {
+			f.toComplete = append(f.toComplete, length.Int64)
+		}
+	}}
+	claimed = measure{"claimed", "r.claimed - r.began", func(f *figures, length sql.NullInt64) { f.toClaim = append(f.toClaim, length.Int64) }}
 	fellDue = measure{
-		"due", "count(CASE WHEN r.state NOT IN ('aborted', 'skipped') THEN 1 END), count(CASE WHEN " + isDone + " AND r.ended <= r.due THEN 1 END), ''",
-		func(f *figures, n, some uint64, _ []int64) { f.due, f.doneByDue = f.due+n, f.doneByDue+some },
+		"due", "CASE WHEN " + isDone + " AND r.ended <= r.due THEN 1 WHEN r.state NOT IN ('aborted', 'skipped') THEN 0 END",
+		func(f *figures, inTime sql.NullInt64) {
+			if inTime.Valid {
+				f.due, f.doneByDue = f.due+1, f.doneByDue+uint64(inTime.Int64)
+			}
+		},
 	}
 	measures = map[subject][]measure{instances: {begun, ended}, activities: {begun, ended, claimed, fellDue}}
 )
+
+// tally is an interval's figures. Its groups need not add up to the whole, since a row with several values is in several.
+type tally struct {
+	whole  *figures
+	groups groups
+}
 
 // reporter works one report out.
 type reporter struct {
@@ -122,18 +126,12 @@ func (db *database) report(ctx context.Context, request *batonv1.GetReportReques
 		return nil, err
 	}
 
-	// Each interval is counted by group, and its groups add up to it, unless something can be in several.
-	grouped, whole := make([]groups, len(intervals)), make([]groups, len(intervals))
+	tallies := make([]tally, len(intervals))
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), connections/2))
 	for i, span := range intervals {
-		workers.Go(func() (err error) {
-			grouped[i], err = r.count(ctx, span, request.By)
-			if whole[i] = grouped[i]; err == nil && request.By == batonv1.GetReportRequest_BY_FIELD {
-				whole[i], err = r.count(ctx, span, batonv1.GetReportRequest_BY_UNSPECIFIED)
-			}
-			return err
-		})
+		tallies[i] = tally{groups{}.of(""), groups{}}
+		workers.Go(func() error { return r.count(ctx, span, tallies[i]) })
 	}
 	if err := workers.Wait(); err != nil {
 		return nil, err
@@ -141,17 +139,11 @@ func (db *database) report(ctx context.Context, request *batonv1.GetReportReques
 
 	total, byName := groups{}.of(""), groups{}
 	for i, span := range intervals {
-		sum := groups{}.of("")
-		for _, f := range whole[i] {
-			sum.add(f)
-		}
-		total.add(sum)
+		total.add(tallies[i].whole)
 		response.Intervals = append(response.Intervals,
-			&batonv1.GetReportResponse_Interval{From: timestamppb.New(span.from), To: timestamppb.New(span.to), Figures: sum.show()})
-		for name, f := range grouped[i] {
-			if request.By != batonv1.GetReportRequest_BY_UNSPECIFIED {
-				byName.of(name).add(f)
-			}
+			&batonv1.GetReportResponse_Interval{From: timestamppb.New(span.from), To: timestamppb.New(span.to), Figures: tallies[i].whole.show()})
+		for name, f := range tallies[i].groups {
+			byName.of(name).add(f)
 		}
 	}
 	response.Total = total.show()
@@ -163,27 +155,37 @@ func (db *database) report(ctx context.Context, request *batonv1.GetReportReques
 	return response, nil
 }
 
-// grouping is the SQL by which rows fall into groups.
-type grouping struct {
-	name    string
-	join    clause
-	groupBy string
-}
-
-func (r reporter) grouping(by batonv1.GetReportRequest_By, person string) grouping {
+// grouping selects the text that says which groups a row is in: a group's name, or the row's labels.
+func (r reporter) grouping(by batonv1.GetReportRequest_By, person string) clause {
+	c := where("NULL")
 	switch by {
 	case batonv1.GetReportRequest_BY_TYPE:
-		return grouping{name: "COALESCE(r.type, '')", groupBy: " GROUP BY 1"}
+		c = where("r.type")
 	case batonv1.GetReportRequest_BY_PERSON:
-		return grouping{name: "COALESCE(" + person + ", '')", groupBy: " GROUP BY 1"}
+		c = where(person)
 	case batonv1.GetReportRequest_BY_FIELD:
-		return grouping{"COALESCE(g.value, '')", where(" LEFT JOIN "+r.plan.values()+" g ON g.began = r.began AND g.id = r.id AND g.field = ?", r.request.Field), " GROUP BY 1"}
+		c = r.plan.labelsFor(r.request.Field)
 	}
-	return grouping{name: "''"}
+	return where("COALESCE("+c.sql+", '')", c.args...)
 }
 
-func (r reporter) count(ctx context.Context, span interval, by batonv1.GetReportRequest_By) (groups, error) {
-	found, g := groups{}, r.grouping(by, "r.performer")
+// credit counts a row in the whole, and in each of its groups.
+func (r reporter) credit(t tally, grouping string, count func(*figures)) {
+	count(t.whole)
+	switch r.request.By {
+	case batonv1.GetReportRequest_BY_UNSPECIFIED:
+	case batonv1.GetReportRequest_BY_FIELD:
+		for value := range valuesIn(grouping, r.request.Field) {
+			count(t.groups.of(value))
+		}
+	default:
+		count(t.groups.of(grouping))
+	}
+}
+
+// count groups the rows itself, since SQLite would sort them to do that.
+func (r reporter) count(ctx context.Context, span interval, t tally) error {
+	g := r.grouping(r.request.By, "r.performer")
 	for _, m := range measures[r.plan.subject] {
 		p, column, to := r.plan, "r."+m.time+" + 0", span.to
 		if !p.selective {
@@ -193,47 +195,40 @@ func (r reporter) count(ctx context.Context, span interval, by batonv1.GetReport
 			to = r.now // What is not due yet may still be done in time.
 		}
 		for _, c := range p.conditions(where(column+" >= ? AND "+column+" < ?", span.from.UnixMicro(), to.UnixMicro())) {
-			var name, list string
-			var n, some uint64
-			query := "SELECT " + g.name + ", " + m.selects + " FROM " + p.from() + g.join.sql + " WHERE " + c.sql + g.groupBy
-			err := r.db.each(ctx, query, slices.Concat(g.join.args, c.args), []any{&name, &n, &some, &list}, func() {
-				if n > 0 || list != "" {
-					m.take(found.of(name), n, some, parseLengths(list))
-				}
+			var grouping string
+			var n sql.NullInt64
+			query := "SELECT " + g.sql + ", " + m.selects + " FROM " + p.from() + " WHERE " + c.sql
+			err := r.db.each(ctx, query, slices.Concat(g.args, c.args), []any{&grouping, &n}, func() {
+				r.credit(t, grouping, func(f *figures) { m.take(f, n) })
 			})
 			if err != nil {
-				return nil, err
+				return err
 			}
 		}
 	}
-	return found, r.countOccurrences(ctx, span, by, found)
-}
-
-func parseLengths(list string) (lengths []int64) {
-	for word := range strings.FieldsSeq(list) {
-		n, _ := strconv.ParseInt(word, 10, 64) // The database has just written it.
-		lengths = append(lengths, n)
-	}
-	return lengths
+	return r.countOccurrences(ctx, span, t)
 }
 
 // countOccurrences counts a hand-over under the person who lost the work.
-func (r reporter) countOccurrences(ctx context.Context, span interval, by batonv1.GetReportRequest_By, found groups) error {
-	var name, kind, cause string
+func (r reporter) countOccurrences(ctx context.Context, span interval, t tally) error {
+	var grouping, kind, cause string
 	var n uint64
-	run := func(table string, g grouping, from string, c clause) error {
-		query := "SELECT " + g.name + ", " + table + ".kind, COALESCE(" + table + ".cause, ''), count(*) FROM " + from + g.join.sql +
+	by := r.request.By
+	run := func(table string, g clause, from string, c clause) error {
+		query := "SELECT " + g.sql + ", " + table + ".kind, COALESCE(" + table + ".cause, ''), count(*) FROM " + from +
 			" WHERE " + table + ".happened >= ? AND " + table + ".happened < ? AND " + c.sql + " GROUP BY 1, 2, 3"
-		args := slices.Concat(g.join.args, []any{span.from.UnixMicro(), span.to.UnixMicro()}, c.args)
-		return r.db.each(ctx, query, args, []any{&name, &kind, &cause, &n}, func() {
-			switch f := found.of(name); kind {
-			case bounce:
-				f.bounces += n
-			case incident:
-				f.incidents += n
-			default:
-				f.handOvers[cause] += n
-			}
+		args := slices.Concat(g.args, []any{span.from.UnixMicro(), span.to.UnixMicro()}, c.args)
+		return r.db.each(ctx, query, args, []any{&grouping, &kind, &cause, &n}, func() {
+			r.credit(t, grouping, func(f *figures) {
+				switch kind {
+				case bounce:
+					f.bounces += n
+				case incident:
+					f.incidents += n
+				default:
+					f.handOvers[cause] += n
+				}
+			})
 		})
 	}
 	p, link := r.plan.byTime(), "r.id = o.instance"

@@ -87,7 +87,8 @@ func (tx transaction) writeChanges(ctx context.Context, s subject, c changes, on
 			text(r.state), text(r.performer), number(r.began), number(r.claimed), number(r.due), number(r.ended),
 			number(r.firstSequence), number(r.firstActivity), number(r.sequence), territory)
 	}
-	err := tx.insert(ctx, "INSERT INTO "+s.rows()+" AS r", "ON CONFLICT (id) DO UPDATE SET "+strings.Join(updates, ", "), len(rowColumns), values)
+	err := tx.insert(ctx, "INSERT INTO "+s.rows()+" AS r ("+strings.Join(rowColumns, ", ")+")",
+		"ON CONFLICT (id) DO UPDATE SET "+strings.Join(updates, ", "), len(rowColumns), values)
 	if err != nil {
 		return err
 	}
@@ -105,6 +106,9 @@ func (tx transaction) writeChanges(ctx context.Context, s subject, c changes, on
 	if err != nil || len(c.rows)+len(c.values) == 0 {
 		return err
 	}
+	if err := tx.labelChanged(ctx, s, c); err != nil {
+		return err
+	}
 	return tx.exec(ctx, "UPDATE "+s.values()+" AS v SET began = (SELECT r.began FROM "+s.rows()+" r WHERE r.id = v.id) WHERE v.began IS NULL")
 }
 
@@ -113,6 +117,10 @@ func (tx transaction) expire(ctx context.Context, first positions) error {
 	const expired = "(ended IS NOT NULL OR began IS NULL) AND COALESCE(sequence, first_activity, 0) < ?"
 	statements := []string{"DELETE FROM baton_occurrence_rows WHERE sequence < ?"}
 	for _, s := range []subject{instances, activities} {
+		losing := where("r.id IN (SELECT id FROM "+s.values()+" WHERE sequence < ?)", int64(first[inHistory]))
+		if err := tx.relabel(ctx, s, losing, first[inHistory]); err != nil {
+			return err
+		}
 		statements = append(statements,
 			"DELETE FROM "+s.values()+" WHERE sequence < ?",
 			"DELETE FROM "+s.values()+" WHERE id IN (SELECT id FROM "+s.rows()+" WHERE "+expired+")",
