@@ -133,7 +133,9 @@ var readings = map[string]func(*reader, manual.Page){
 		r.enter("grep 'message Order' orders.proto && grep quantity orders.json")
 	},
 	"security.md": func(r *reader, page manual.Page) {
+		r.startDepot("operator")
 		r.follow(page) // The provider is not contacted until someone signs in.
+		r.sawPrinted(`(?s)2 +signing.*tokens of key 1 have ended.*Key 3 signs`)
 		r.see(`curl "$BATON_URL/v1/sign-in"`, `"oidc": ?true`)
 	},
 	"signed-webhooks.md": func(r *reader, page manual.Page) {

@@ -38,6 +38,7 @@ type commands struct {
 	Services    servicesCommand    `cmd:"" group:"Operators" help:"List, register or deregister service instances."`
 	Deliveries  deliveriesCommand  `cmd:"" group:"Operators" help:"Show how webhooks fare, and list, resend or discard parked events."`
 	Revoke      revokeCommand      `cmd:"" group:"Operators" help:"End one token, or all of a name's, on every gateway."`
+	Keys        keysCommand        `cmd:"" group:"Operators" help:"List the keys that sign tokens, or rotate them."`
 	Audit       auditCommand       `cmd:"" group:"Operators" help:"List what operators have done, newest first."`
 	Backup      backupCommand      `cmd:"" group:"Operators" help:"Copy the whole store into one file, while Baton runs."`
 	Restore     restoreCommand     `cmd:"" group:"Operators" help:"Make a new store out of a backup."`

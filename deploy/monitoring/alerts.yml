@@ -177,6 +177,13 @@ groups:
         annotations:
           summary: Events have expired unread in {{ $value }} inboxes.
 
+      - alert: BatonOldKeyInUse
+        expr: min by (namespace) (baton_keys_callers_expiring) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A signing key ends within a week, and {{ $value }} callers still use its tokens.
+
   - name: baton-people
     rules:
       - alert: BatonWorkBackedUp

@@ -172,6 +172,22 @@ func (c *collector) register(s *machine.Step, entry *recordv1.DirectoryEntry) {
 	s.FollowUp(&recordv1.ContextCollectorInput{Input: &recordv1.ContextCollectorInput_UpdateUsers{UpdateUsers: update}})
 }
 
+// signOutEverywhere is for a user whose tokens have all ended.
+func (c *collector) signOutEverywhere(s *machine.Step, user string) {
+	if !livesHere(s, user) {
+		return
+	}
+	p := presenceOf(s, user)
+	unsubscribe(s, user, p, every)
+	// No app of theirs can see an offer now. Work in hand waits out its silence, in case they get a new token.
+	p.SignedOut = true
+	if len(p.Devices) > 0 {
+		signOff(s, user, p, "")
+	}
+	c.save(s, user, p)
+	c.rewatch(s, user, p)
+}
+
 func (c *collector) updateUsers(s *machine.Step, entry *recordv1.DirectoryEntry) {
 	for _, name := range entry.Removed {
 		forgetTally(s, name)
@@ -180,16 +196,12 @@ func (c *collector) updateUsers(s *machine.Step, entry *recordv1.DirectoryEntry)
 		s.State.CancelTimer(userKey(dutyKind, name))
 		c.news = append(c.news, &recordv1.UserContext{User: name})
 	}
-	if bearer := entry.Revocation.GetBearer(); c.directory.User(bearer) != nil && livesHere(s, bearer) {
-		p := presenceOf(s, bearer)
-		unsubscribe(s, bearer, p, every)
-		// No app of theirs can see an offer now. Work in hand waits out its silence, in case they get a new token.
-		p.SignedOut = true
-		if len(p.Devices) > 0 {
-			signOff(s, bearer, p, "")
+	if entry.Revocation.GetEveryone() {
+		for _, user := range c.directory.Users() {
+			c.signOutEverywhere(s, user.Name)
 		}
-		c.save(s, bearer, p)
-		c.rewatch(s, bearer, p)
+	} else if bearer := entry.Revocation.GetBearer(); c.directory.User(bearer) != nil {
+		c.signOutEverywhere(s, bearer)
 	}
 	for _, user := range entry.Users {
 		if c.directory.User(user.Name) != nil && livesHere(s, user.Name) {

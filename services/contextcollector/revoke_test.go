@@ -29,3 +29,14 @@ func TestSomeoneSignedOutEverywhereIsOfferedNothingUntilTheyReportAgain(t *testi
 	r.Pass(90 * time.Second)
 	r.Want(r.State(held), "DELEGATED")
 }
+
+func TestRevokingEveryoneSignsOutTheUsersOfEachPartition(t *testing.T) {
+	r := peopletest.New(t, virtual.Options{Partitions: 2, Reload: true}, `name:"ana"`, `name:"ben"`, `name:"cy"`, `name:"dora"`)
+	for _, user := range []string{"ana", "ben", "cy", "dora"} {
+		r.Once(`user:"` + user + `" device:"` + user + `-phone"`)
+	}
+	r.Want(r.Get(r.Create("")).Offered, "[ana ben cy dora]")
+	r.Must(r.Change(directory.Change{Revoke: &recordv1.Revocation{Everyone: true}}))
+	r.Once(`user:"ben" device:"ben-phone"`)
+	r.Want(r.Get(r.Create("")).Offered, "[ben]")
+}

@@ -23,6 +23,7 @@ import (
 	"github.com/baton/baton/services/gateway/files"
 	"github.com/baton/baton/services/gateway/history"
 	"github.com/baton/baton/services/gateway/imports"
+	"github.com/baton/baton/services/gateway/keys"
 	"github.com/baton/baton/services/gateway/publish"
 	"github.com/baton/baton/services/gateway/signin"
 	"github.com/baton/baton/services/gateway/work"
@@ -80,7 +81,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	c.Log = edge.WithoutTokens(c.Log)
 	g := &Gateway{config: c, store: c.Store, pressure: edge.NewPressure(c.Backlog), stopping: make(chan struct{})}
 	// Each part builds on those before it.
-	for _, mount := range []func(context.Context) error{g.mountEdge, g.mountDelivery, g.mountPeople, g.mountPublishing} {
+	for _, mount := range []func(context.Context) error{g.mountEdge, g.mountKeys, g.mountDelivery, g.mountPeople, g.mountPublishing} {
 		if err := mount(ctx); err != nil {
 			return nil, err
 		}
@@ -108,7 +109,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 // mountEdge makes the router, and all by which it admits callers: the directory, tokens, shares and the audit trail.
 func (g *Gateway) mountEdge(ctx context.Context) error {
 	c := g.config
-	key, former, err := c.Store.TokenKeys(ctx)
+	tokenKeys, err := edge.OpenKeys(ctx, c.Store)
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (g *Gateway) mountEdge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g.tokens = edge.NewTokens(key, g.directory, former...)
+	g.tokens = edge.NewTokens(tokenKeys, g.directory)
 	g.tokens.SignInLifetime = cmp.Or(c.SignIn.RenewFor, edge.DefaultSignInLifetime)
 	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
 	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
@@ -127,9 +128,22 @@ func (g *Gateway) mountEdge(ctx context.Context) error {
 		return g.work.CheckBearer(ctx, scope, name)
 	}
 	access{c.Store, g.directory, g.tokens, trail, c.SignIn.PublicURL, checkBearer}.mount(g.router)
-	signin.New(c.SignIn, key, g.directory, g.tokens, trail, c.Log).Mount(g.router)
+	signin.New(c.SignIn, g.directory, g.tokens, trail, c.Log).Mount(g.router)
 	g.pressure.Measure(ctx, c.Store, c.Log)
 	g.background(g.directory.Follow, g.tokens.Sweep, func(ctx context.Context) error { return g.pressure.Watch(ctx, c.Store, g.shares, c.Log) })
+	return nil
+}
+
+// mountKeys adds the rotation of the keys that sign tokens.
+func (g *Gateway) mountKeys(ctx context.Context) error {
+	notes, err := g.store.Bucket(ctx, "gateway")
+	if err != nil {
+		return err
+	}
+	uses := keys.NewUses(notes, g.tokens.Keys, g.directory.View)
+	g.tokens.OnOldKey = uses.Note
+	batonv1connect.RegisterKeyServiceHandler(g.router.RPC, keys.Service{Store: g.store, Directory: g.directory, Tokens: g.tokens, Uses: uses})
+	g.background(g.tokens.Keys.Follow, uses.Run, gauge(gaugeTrackersEvery, uses.Gauge))
 	return nil
 }
 

@@ -36,7 +36,7 @@ func (n *Node) startGateway(ctx context.Context, o Options) error {
 		return err
 	}
 	if o.Store.Dir != "" {
-		if err := n.keepKeyring(ctx, o); err != nil {
+		if err := n.keepKeyring(o); err != nil {
 			return err
 		}
 	}
@@ -74,25 +74,22 @@ func URLOf(listener net.Listener) string {
 	return "http://" + address.String()
 }
 
-func (n *Node) keepKeyring(ctx context.Context, o Options) error {
-	key, _, err := o.Gateway.Store.TokenKeys(ctx)
-	if err != nil {
-		return err
-	}
+func (n *Node) keepKeyring(o Options) error {
 	if err := os.WriteFile(filepath.Join(o.Store.Dir, publicURLFile), []byte(o.Gateway.SignIn.PublicURL), 0o600); err != nil {
 		return err
 	}
-	log := n.Gateway.Directory()
-	ring, err := writeKeyring(o.Store.Dir, key, log.View)
-	if err != nil {
+	log, keys := n.Gateway.Directory(), n.Gateway.Tokens().Keys
+	ring := &keyring{path: filepath.Join(o.Store.Dir, keyringFile), keys: keys, view: log.View}
+	if err := ring.write(); err != nil {
 		return err
 	}
-	n.onClose(ring.file.Close)
-	log.Watch(func(entry *recordv1.DirectoryEntry) {
-		if err := ring.note(entry, log.View); err != nil {
-			o.Log.Warn("`baton token --data` will not know the newest names until the next start", "error", err)
+	warn := func(err error) {
+		if err != nil {
+			o.Log.Warn("`baton token --data` will not know the newest names and keys until the next start", "error", err)
 		}
-	})
+	}
+	log.Watch(func(entry *recordv1.DirectoryEntry) { warn(ring.note(entry)) })
+	keys.Watch(func() { warn(ring.write()) })
 	return nil
 }
 
@@ -107,7 +104,7 @@ func TokenFromStore(ctx context.Context, options store.Options, grant edge.Grant
 		return "", err
 	}
 	defer s.Close()
-	key, _, err := s.TokenKeys(ctx)
+	keys, err := edge.OpenKeys(ctx, s)
 	if err != nil {
 		return "", err
 	}
@@ -116,5 +113,5 @@ func TokenFromStore(ctx context.Context, options store.Options, grant edge.Grant
 	if err != nil {
 		return "", err
 	}
-	return edge.NewTokens(key, log).Issue(ctx, grant)
+	return edge.NewTokens(keys, log).Issue(ctx, grant)
 }

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -11,45 +12,54 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/baton/baton/internal/base/spelling"
 	"github.com/baton/baton/internal/domain/directory"
+	"github.com/baton/baton/internal/runtime/store"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 	"github.com/baton/baton/services/gateway/edge"
 )
 
 // keyringFile lets `baton token --data` work while the store is locked and has no port. It is a copy, written
-// afresh at every start, of what a token needs: a line with the key in hexadecimal, and then a line
+// afresh at every start and rotation, of what a token needs: a line with each key as HEXADECIMAL/NUMBER, and then a line
 // "EPOCH NAME" for each registration and revocation, in which epoch 0 removes the name.
 const keyringFile = "keyring"
 
-type keyring struct{ file *os.File }
+type keyring struct {
+	path string
+	keys *edge.Keys
+	view *directory.View
+	// mu keeps a line from being added to a file that is about to be replaced.
+	mu sync.Mutex
+}
 
-func writeKeyring(dir string, key []byte, view *directory.View) (*keyring, error) {
-	text := fmt.Appendf(nil, "%x\n", key)
-	for name := range view.Parties() {
-		text = appendEpoch(text, view, name)
+func (k *keyring) write() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var text []byte
+	for _, key := range k.keys.Current() {
+		text = fmt.Appendf(text, "%x/%d ", key.Secret, key.Number)
 	}
-	text = appendEpoch(text, view, directory.Operator)
+	text = append(text, '\n')
+	for name := range k.view.Parties() {
+		text = appendEpoch(text, k.view, name)
+	}
+	text = appendEpoch(text, k.view, directory.Operator)
 	// By way of another name, so that a reader sees the old file or the new one.
-	path := filepath.Join(dir, keyringFile)
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return nil, err
+	if err := os.WriteFile(k.path+".new", text, 0o600); err != nil {
+		return err
 	}
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return nil, err
-	}
-	if err := os.Rename(path+".new", path); err != nil {
-		return nil, err
-	}
-	file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	return &keyring{file}, err
+	return os.Rename(k.path+".new", k.path)
 }
 
 // note adds the names that an entry, already applied to the view, has touched.
-func (k *keyring) note(entry *recordv1.DirectoryEntry, view *directory.View) error {
+func (k *keyring) note(entry *recordv1.DirectoryEntry) error {
+	if entry.GetRevocation().GetEveryone() {
+		return k.write()
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	names := slices.Concat(entry.GetRemoved(), entry.GetGateways())
 	for _, s := range entry.GetServices() {
 		names = append(names, s.GetName())
@@ -57,22 +67,29 @@ func (k *keyring) note(entry *recordv1.DirectoryEntry, view *directory.View) err
 	for _, u := range entry.GetUsers() {
 		names = append(names, u.GetName())
 	}
-	if bearer := entry.GetRevocation().GetBearer(); bearer == directory.Operator || view.Kind(bearer) != directory.None {
+	if bearer := entry.GetRevocation().GetBearer(); bearer == directory.Operator || k.view.Kind(bearer) != directory.None {
 		names = append(names, bearer)
 	}
 	var text []byte
 	for _, name := range names {
-		text = appendEpoch(text, view, name)
+		text = appendEpoch(text, k.view, name)
 	}
-	_, err := k.file.Write(text)
-	return err
+	file, err := os.OpenFile(k.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(text)
+	return errors.Join(err, file.Close())
 }
 
 func appendEpoch(text []byte, view *directory.View, name string) []byte {
+	if name != directory.Operator && view.Kind(name) == directory.None {
+		return fmt.Appendln(text, 0, name)
+	}
 	return fmt.Appendln(text, view.Standing(name, "").Epoch, name)
 }
 
-func readKeyring(dir string) (key []byte, registrations string, err error) {
+func readKeyring(dir string) (keys store.TokenKeys, registrations string, err error) {
 	path := filepath.Join(dir, keyringFile)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -81,10 +98,17 @@ func readKeyring(dir string) (key []byte, registrations string, err error) {
 		return nil, "", err
 	}
 	first, registrations, _ := strings.Cut(string(text), "\n")
-	if key, err = hex.DecodeString(first); err != nil || len(key) == 0 {
+	whole := true
+	for field := range strings.FieldsSeq(first) {
+		digits, number, _ := strings.Cut(field, "/")
+		secret, badSecret := hex.DecodeString(digits)
+		n, badNumber := strconv.ParseUint(cmp.Or(number, "1"), 10, 32) // Format 1 had one key, with no number.
+		keys, whole = append(keys, &recordv1.TokenKey{Number: uint32(n), Secret: secret}), whole && badSecret == nil && badNumber == nil
+	}
+	if !whole || len(keys) == 0 {
 		return nil, "", fmt.Errorf("%s is damaged; `baton up` writes it afresh", path)
 	}
-	return key, registrations, nil
+	return keys, registrations, nil
 }
 
 // publicURLFile holds the --public-url of the last start, so that `baton token --data --link` can point there.
@@ -101,14 +125,14 @@ func PublicURLFromData(dir string) (string, error) {
 
 // IssuedFrom reports whether a token belongs to the Baton whose data is in a folder.
 func IssuedFrom(dir, token string) bool {
-	key, _, err := readKeyring(dir)
-	_, ours := edge.Describe(key, token)
+	keys, _, err := readKeyring(dir)
+	_, ours := edge.Describe(keys, token)
 	return err == nil && ours
 }
 
 // TokenFromData returns a token of the Baton whose data is in a folder, whether or not it is running.
 func TokenFromData(dir string, grant edge.Grant) (string, error) {
-	key, registrations, err := readKeyring(dir)
+	keys, registrations, err := readKeyring(dir)
 	if err != nil {
 		return "", err
 	}
@@ -127,5 +151,5 @@ func TokenFromData(dir string, grant edge.Grant) (string, error) {
 		hint := spelling.Hint(grant.Name, slices.Collect(maps.Keys(registered)))
 		return "", fmt.Errorf("no service, user or gateway is called %q%s", grant.Name, hint)
 	}
-	return edge.Sign(key, grant, epoch)
+	return edge.Sign(keys.Signing(), grant, epoch)
 }

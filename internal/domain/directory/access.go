@@ -11,6 +11,8 @@ import (
 type access struct {
 	// cutOff has, for each bearer, the last revision that revoked all its tokens.
 	cutOff map[string]uint64
+	// allCutOff is the last revision that revoked the tokens of every bearer.
+	allCutOff uint64
 	// revoked has the ids of single tokens.
 	revoked        map[string]bool
 	identities     map[string]*recordv1.Identity
@@ -54,6 +56,9 @@ func (a *access) apply(entry *recordv1.DirectoryEntry) {
 		if strings.HasPrefix(bearer, OperatorPerson("")) {
 			a.forget(bearer) // Nothing else frees such a name for another account.
 		}
+	}
+	if entry.GetRevocation().GetEveryone() {
+		a.allCutOff = entry.GetRevision()
 	}
 	if id := entry.GetRevocation().GetTokenId(); id != "" {
 		a.revoked[id] = true
@@ -125,7 +130,7 @@ func (v *View) Standing(name, person string, tokenIDs ...string) Standing {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	party := v.parties[name]
-	s := Standing{Kind: party.Kind, Epoch: max(party.Since, v.access.cutOff[name]), User: v.users[name]}
+	s := Standing{Kind: party.Kind, Epoch: max(party.Since, v.access.cutOff[name], v.access.allCutOff), User: v.users[name]}
 	if person != "" {
 		s.Epoch = max(s.Epoch, v.access.cutOff[OperatorPerson(person)])
 	}

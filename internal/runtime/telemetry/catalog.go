@@ -89,6 +89,7 @@ var Catalog = []Metric{
 		Help: "Reports that were acknowledged, though they could not be used in whole or in part.",
 	},
 	{Name: "baton.trackers.expiring", Of: gateway, Instrument: gauge, Help: "Trackers whose token expires within a week, or did so in the past week."},
+	{Name: "baton.keys.callers_expiring", Of: gateway, Instrument: gauge, Help: "Callers other than users who, in the past day, used a signing key that ends within a week."},
 	{Name: "baton.webhooks.attempts", Of: courier, Instrument: counter, Help: "Attempts to deliver an event.", Label: "outcome", Values: []string{"delivered", "failed"}},
 	{Name: "baton.webhooks.delay", Of: courier, Instrument: histogram, Unit: "s", Help: "From a rule's send to its webhook taking the event."},
 	{Name: "baton.webhooks.failing", Of: gateway, Instrument: gauge, Help: "Webhooks whose latest attempts all failed."},

@@ -54,7 +54,7 @@ type Caller struct {
 	// Signed is set for a service that is known by the signature of this one request, and has no token.
 	Signed  bool
 	TokenID string
-	// Expires is when this token stops, and Ends when the sign-in that renews it does. With no renewal they are the same.
+	// Expires is when this token or its key stops, and Ends when the sign-in that renews it does.
 	Expires, Ends time.Time
 
 	claims *claims
@@ -90,6 +90,9 @@ func (c Caller) isAmong(kinds Kind) bool {
 
 // Epoch is that of the caller's token.
 func (c Caller) Epoch() uint64 { return c.claims.Epoch }
+
+// Key is the number of the key that signed the caller's token.
+func (c Caller) Key() uint32 { return c.claims.key() }
 
 type callerKey struct{}
 

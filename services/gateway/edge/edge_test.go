@@ -23,7 +23,15 @@ import (
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
-var key = []byte("0123456789abcdef0123456789abcdef")
+var key = keyOf(1, 'a')
+
+func keyOf(number uint32, filling byte) *recordv1.TokenKey {
+	return &recordv1.TokenKey{Number: number, Secret: bytes.Repeat([]byte{filling}, store.TokenKeySize)}
+}
+
+func fixed(keys ...*recordv1.TokenKey) *Keys {
+	return NewKeys(keys, func(context.Context) (store.TokenKeys, error) { return keys, nil })
+}
 
 // lagging is a directory that learns of entries only when it is refreshed.
 type lagging struct {
@@ -42,7 +50,7 @@ func withFleet() *lagging {
 	return &lagging{directory.New(nil), []*recordv1.DirectoryEntry{{Revision: 1, Gateways: []string{"fleet"}}}}
 }
 
-func signed(t *testing.T, key []byte, name string, since uint64) string {
+func signed(t *testing.T, key *recordv1.TokenKey, name string, since uint64) string {
 	token, err := Sign(key, Grant{Name: name, Expires: time.Now().Add(time.Hour)}, since)
 	if err != nil {
 		t.Fatal(err)
@@ -51,7 +59,7 @@ func signed(t *testing.T, key []byte, name string, since uint64) string {
 }
 
 func TestTokenOfANameRegisteredElsewhereWorksAtOnce(t *testing.T) {
-	caller, err := NewTokens(key, withFleet()).Verify(t.Context(), signed(t, key, "fleet", 1))
+	caller, err := NewTokens(fixed(key), withFleet()).Verify(t.Context(), signed(t, key, "fleet", 1))
 	if err != nil || caller.Name != "fleet" || caller.Kind != DeviceGateway {
 		t.Errorf("got %v, %v", caller, err)
 	}
@@ -59,12 +67,12 @@ func TestTokenOfANameRegisteredElsewhereWorksAtOnce(t *testing.T) {
 
 func TestTokenExpiresEvenWhenRemembered(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		tokens, token := NewTokens(key, withFleet()), signed(t, key, "operator", 0)
+		tokens, token := NewTokens(fixed(key), withFleet()), signed(t, key, "operator", 0)
 		if _, err := tokens.Verify(t.Context(), token); err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Hour) // On the test's virtual clock.
-		for _, tokens := range []*Tokens{tokens, NewTokens(key, withFleet())} {
+		for _, tokens := range []*Tokens{tokens, NewTokens(fixed(key), withFleet())} {
 			if _, err := tokens.Verify(t.Context(), token); !errors.Is(err, errExpiredToken) {
 				t.Errorf("got %v", err)
 			}
@@ -74,7 +82,7 @@ func TestTokenExpiresEvenWhenRemembered(t *testing.T) {
 
 func TestTokenDoesNotPassToTheNextBearerOfItsName(t *testing.T) {
 	d := withFleet()
-	tokens, token := NewTokens(key, d), signed(t, key, "fleet", 1)
+	tokens, token := NewTokens(fixed(key), d), signed(t, key, "fleet", 1)
 	for _, entry := range []*recordv1.DirectoryEntry{{Revision: 2, Removed: []string{"fleet"}}, {Revision: 3, Gateways: []string{"fleet"}}} {
 		d.pending = append(d.pending, entry)
 		if err := d.Refresh(t.Context()); err != nil {
@@ -90,9 +98,9 @@ func TestOnlyTokensSignedHereCount(t *testing.T) {
 	operator := jwt.RegisteredClaims{Issuer: issuer, Subject: "operator", ExpiresAt: jwt.NewNumericDate(time.Now().Add(time.Hour))}
 	unsigned, _ := jwt.NewWithClaims(jwt.SigningMethodNone, operator).SignedString(jwt.UnsafeAllowNoneSignatureType)
 	operator.ExpiresAt = nil
-	endless, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, operator).SignedString(key)
-	for _, token := range []string{"x", unsigned, endless, signed(t, bytes.ToUpper(key), "operator", 0)} {
-		if _, err := NewTokens(key, withFleet()).Verify(t.Context(), token); !errors.Is(err, errForeignToken) {
+	endless, _ := jwt.NewWithClaims(jwt.SigningMethodHS256, operator).SignedString(key.Secret)
+	for _, token := range []string{"x", unsigned, endless, signed(t, keyOf(1, 'b'), "operator", 0), signed(t, keyOf(2, 'a'), "operator", 0)} {
+		if _, err := NewTokens(fixed(key), withFleet()).Verify(t.Context(), token); !errors.Is(err, errForeignToken) {
 			t.Errorf("%s: %v", token, err)
 		}
 	}
@@ -109,7 +117,7 @@ func TestRouteWithNoPermissionCannotBeMounted(t *testing.T) {
 
 func TestFailureIsLoggedWithNoTokenAndHiddenFromTheCaller(t *testing.T) {
 	var logged bytes.Buffer
-	router := NewRouter(NewTokens(key, withFleet()), NewShares(DefaultRate), nil, limits.Default(), slog.New(slog.NewTextHandler(&logged, nil)))
+	router := NewRouter(NewTokens(fixed(key), withFleet()), NewShares(DefaultRate), nil, limits.Default(), slog.New(slog.NewTextHandler(&logged, nil)))
 	router.Handle("GET /v1/me", func(http.ResponseWriter, *http.Request, Caller) error { return errors.New("stream gone") })
 	token, answer := signed(t, key, "operator", 0), httptest.NewRecorder()
 	request := httptest.NewRequest(http.MethodGet, "/v1/me?token="+token, nil)

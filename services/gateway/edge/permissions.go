@@ -102,6 +102,10 @@ var permissions = map[string]Permission{
 	rpc.AccessServiceRevokeTokensProcedure: {Callers: Operator | Supervisor},
 	rpc.AccessServiceListAuditProcedure:    {Callers: Operator | ReadOnly},
 
+	rpc.KeyServiceListKeysProcedure:   {Callers: Operator | ReadOnly},
+	rpc.KeyServiceRotateKeysProcedure: {Callers: Operator},
+	rpc.KeyServiceRetireKeyProcedure:  {Callers: Operator},
+
 	rpc.PresenceServiceGetPresenceProcedure:   {Callers: Operator | Supervisor | ReadOnly},
 	rpc.PresenceServiceListPresenceProcedure:  {Callers: Operator | Supervisor | ReadOnly},
 	rpc.PresenceServiceSetUserDutyProcedure:   {Callers: Operator | Supervisor},

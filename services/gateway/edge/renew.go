@@ -43,14 +43,18 @@ func (t *Tokens) signInEnds(c *claims, now time.Time) time.Time {
 }
 
 // Renew returns the next token of a verified user. It has the same id and epoch, so whatever revokes one revokes both.
-// A token that is not renewable comes back as it was.
+// It is of the key that signs now. That is all that changes in a token that is not renewable.
 func (t *Tokens) Renew(caller Caller) (token string, expires time.Time, err error) {
+	key, err := t.signingKeyFor(caller)
+	if err != nil {
+		return "", time.Time{}, err
+	}
 	c := *caller.claims
 	if c.Term > 0 {
 		c.Ends = jwt.NewNumericDate(caller.Ends)
 		c.ExpiresAt = jwt.NewNumericDate(expiry(time.Now(), time.Duration(c.Term)*time.Second, caller.Ends))
 	}
-	token, err = sign(t.key, c)
+	token, err = sign(key, c)
 	return token, c.ExpiresAt.Time, err
 }
 
@@ -61,8 +65,8 @@ func (c Caller) Finishing() bool {
 
 // LastExpiry returns when the caller's token and all its renewals will have expired.
 func (c Caller) LastExpiry() time.Time {
-	if last := c.Ends.Add(finishingLimit); c.claims.Term > 0 && last.After(c.Expires) {
+	if last := c.Ends.Add(finishingLimit); c.claims.Term > 0 && last.After(c.claims.ExpiresAt.Time) {
 		return last
 	}
-	return c.Expires
+	return c.claims.ExpiresAt.Time
 }

@@ -26,7 +26,7 @@ func signIn(t *testing.T, grant Grant) *phone {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &phone{t, NewTokens(key, d), token}
+	return &phone{t, NewTokens(fixed(key), d), token}
 }
 
 // renewAfter lets time pass, and returns the caller that the next token stands for.

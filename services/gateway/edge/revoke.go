@@ -11,20 +11,19 @@ import (
 
 // Describe returns what one of these tokens says, even if it is no longer good.
 func (t *Tokens) Describe(token string) (Grant, error) {
-	for _, key := range t.accepted {
-		if grant, ours := Describe(key, strings.TrimSpace(token)); ours {
-			return grant, nil
-		}
+	if grant, ours := Describe(t.Keys.Current(), strings.TrimSpace(token)); ours {
+		return grant, nil
 	}
 	return Grant{}, refusal.At(refusal.Invalid, "token", "this is not a token of this Baton")
 }
 
 // Recheck says why a verified caller's token is no longer good, if it is not.
 func (t *Tokens) Recheck(caller Caller) error {
-	standing, now := t.standing(caller.claims), time.Now()
-	if err := caller.claims.check(standing, now); err != nil {
+	keys, standing, now := t.Keys.Current(), t.standing(caller.claims), time.Now()
+	if err := caller.claims.check(keys, standing, now); err != nil {
 		return err
 	}
+	t.noteKey(caller, keys, now)
 	if caller.Supervises() && !slices.Equal(caller.Scope.Territories, caller.claims.scope(standing, now).Territories) {
 		return errScopeChanged
 	}

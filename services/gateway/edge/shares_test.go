@@ -139,7 +139,7 @@ func TestLogHoldsNoToken(t *testing.T) {
 
 // BenchmarkAdmit is what every request pays before its handler runs.
 func BenchmarkAdmit(b *testing.B) {
-	router := &Router{tokens: NewTokens(key, withFleet()), shares: NewShares(Rate{PerSecond: 1e12, InFlight: 1})}
+	router := &Router{tokens: NewTokens(fixed(key), withFleet()), shares: NewShares(Rate{PerSecond: 1e12, InFlight: 1})}
 	token, _ := Sign(key, Grant{Name: "fleet", Expires: time.Now().Add(time.Hour)}, 1)
 	for b.Loop() {
 		caller, err := router.admit(b.Context(), trackers, token, 0)

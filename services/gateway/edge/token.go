@@ -12,6 +12,8 @@ import (
 
 	"github.com/baton/baton/internal/base/refusal"
 	"github.com/baton/baton/internal/domain/directory"
+	"github.com/baton/baton/internal/runtime/store"
+	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
 // DefaultLifetime is how long a token lasts unless its issuer says otherwise.
@@ -44,6 +46,8 @@ type Grant struct {
 
 type claims struct {
 	jwt.RegisteredClaims
+	// Key is the number of the key that signed it. Tokens of format 1 have none, and are of the first.
+	Key uint32 `json:"key,omitempty"`
 	// Epoch keeps the token from outlasting a revocation of all its name's, or passing to the name's next bearer.
 	Epoch    uint64   `json:"epoch,omitempty"`
 	Person   string   `json:"person,omitempty"`
@@ -60,24 +64,35 @@ type claims struct {
 }
 
 // Sign returns a token of an epoch. See [directory.Standing].
-func Sign(key []byte, grant Grant, epoch uint64) (string, error) {
+func Sign(key *recordv1.TokenKey, grant Grant, epoch uint64) (string, error) {
 	c := claims{Epoch: epoch, Person: grant.Person, Tracker: grant.Tracker, Device: grant.Device, Term: int64(grant.Term.Seconds())}
 	c.ReadOnly, c.Within = grant.ReadOnly, grant.Within
-	c.Issuer, c.Subject, c.ID, c.ExpiresAt = issuer, grant.Name, cmp.Or(grant.ID, newTokenID(key)), jwt.NewNumericDate(grant.Expires)
+	c.Issuer, c.Subject, c.ID, c.ExpiresAt = issuer, grant.Name, cmp.Or(grant.ID, newTokenID(key.Secret)), jwt.NewNumericDate(grant.Expires)
 	if !grant.Ends.IsZero() {
 		c.Ends = jwt.NewNumericDate(grant.Ends)
 	}
 	return sign(key, c)
 }
 
-func sign(key []byte, c claims) (string, error) {
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key)
+func sign(key *recordv1.TokenKey, c claims) (string, error) {
+	c.Key = key.GetNumber()
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key.GetSecret())
 }
 
-// Describe returns what a token says, even one that has expired, if it was signed with a key.
-func Describe(key []byte, token string) (_ Grant, ours bool) {
+func (c *claims) key() uint32 { return cmp.Or(c.Key, 1) }
+
+// secretIn returns the secret of the key that the claims name, whether or not that is still accepted.
+func (c *claims) secretIn(keys store.TokenKeys) (any, error) {
+	if key := keys.Numbered(c.key()); key != nil {
+		return key.Secret, nil
+	}
+	return nil, errForeignToken
+}
+
+// Describe returns what a token says, even one that has expired, if it was signed with one of some keys.
+func Describe(keys store.TokenKeys, token string) (_ Grant, ours bool) {
 	var c claims
-	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return key, nil }, onlyHS256, jwt.WithoutClaimsValidation())
+	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return c.secretIn(keys) }, onlyHS256, jwt.WithoutClaimsValidation())
 	return Grant{Name: c.Subject, Person: c.Person, ID: c.ID}, err == nil
 }
 
@@ -92,10 +107,10 @@ type Directory interface {
 type Tokens struct {
 	// SignInLifetime is how long a link's token can be renewed, from its first renewal. Set it before use.
 	SignInLifetime time.Duration
+	// OnOldKey, if set, is told of each good token whose key no longer signs. Set it before use.
+	OnOldKey func(Caller, time.Time)
+	Keys     *Keys
 
-	// key signs. It is among those that are accepted.
-	key       []byte
-	accepted  [][]byte
 	directory Directory
 	parser    *jwt.Parser
 	// signed remembers tokens whose signature was good: checking one costs more than the rest of a publish.
@@ -104,23 +119,37 @@ type Tokens struct {
 	open sync.Map
 }
 
-// NewTokens returns the tokens of one store, whose key signs them. Tokens of the former keys are accepted too.
-func NewTokens(key []byte, d Directory, former ...[]byte) *Tokens {
+// NewTokens returns the tokens of one store.
+func NewTokens(keys *Keys, d Directory) *Tokens {
 	signed, _ := lru.New[string, *claims](1 << 14) // It fails only for a size below 1.
 	parser := jwt.NewParser(onlyHS256, jwt.WithIssuer(issuer), jwt.WithExpirationRequired())
-	return &Tokens{SignInLifetime: DefaultSignInLifetime, key: key, accepted: append([][]byte{key}, former...), directory: d, parser: parser, signed: signed}
+	return &Tokens{SignInLifetime: DefaultSignInLifetime, Keys: keys, directory: d, parser: parser, signed: signed}
 }
 
 // Issue returns a token for a registered name, or for the operator.
 func (t *Tokens) Issue(ctx context.Context, grant Grant) (string, error) {
-	if err := t.directory.Refresh(ctx); err != nil {
+	if err := errors.Join(t.directory.Refresh(ctx), t.Keys.Refresh(ctx)); err != nil {
+		return "", err
+	}
+	key, err := t.signingKeyFor(CallerOf(ctx))
+	if err != nil {
 		return "", err
 	}
 	standing := t.directory.Standing(grant.Name, grant.Person)
 	if standing.Kind == directory.None && grant.Name != directory.Operator {
 		return "", refusal.At(refusal.NotFound, "name", "no service, user or gateway is called %.80q", grant.Name)
 	}
-	return Sign(t.key, grant, standing.Epoch)
+	return Sign(key, grant, standing.Epoch)
+}
+
+// signingKeyFor checks the caller's key again. Otherwise a request that was let in just before that key was retired
+// would come away with a token of the new one.
+func (t *Tokens) signingKeyFor(caller Caller) (*recordv1.TokenKey, error) {
+	keys := t.Keys.Current()
+	if caller.claims != nil && !keys.Accepts(caller.Key(), time.Now()) {
+		return nil, ErrRetiredKey
+	}
+	return keys.Signing(), nil
 }
 
 // Narrow returns a token of a verified caller that is good for one activity, and ends no later than the caller's own.
@@ -130,11 +159,14 @@ func (t *Tokens) Narrow(caller Caller, activity string, lifetime time.Duration) 
 	if c.Activity == "" { // Otherwise it keeps its id, or it could outrun a revocation by renewing itself.
 		c.Activity, c.Parent, c.ID = activity, c.ID, t.NewID()
 	}
-	if expires := time.Now().Add(lifetime); expires.Before(caller.Expires) {
+	if expires := time.Now().Add(lifetime); expires.Before(c.ExpiresAt.Time) {
 		c.ExpiresAt = jwt.NewNumericDate(expires)
 	}
-	return sign(t.key, c)
+	return sign(t.Keys.Current().Numbered(caller.Key()), c)
 }
+
+// ErrRetiredKey refuses a token whose key is no longer accepted.
+var ErrRetiredKey = refusal.New(refusal.Unauthenticated, "the key that signed this token has been retired; sign in again, or get another with `baton token`")
 
 var (
 	errForeignToken  = refusal.New(refusal.Unauthenticated, "this is not a token of this Baton; get one with `baton token`")
@@ -147,7 +179,7 @@ var kinds = map[directory.Kind]Kind{directory.ServiceKind: Service, directory.Us
 
 // Verify returns who a token stands for. Its errors never quote the token.
 func (t *Tokens) Verify(ctx context.Context, token string) (Caller, error) {
-	c, err := t.parse(token)
+	c, err := t.parse(ctx, token)
 	if err != nil {
 		return Caller{}, err
 	}
@@ -155,8 +187,8 @@ func (t *Tokens) Verify(ctx context.Context, token string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	now := time.Now()
-	if err := c.check(standing, now); err != nil {
+	keys, now := t.Keys.Current(), time.Now()
+	if err := c.check(keys, standing, now); err != nil {
 		return Caller{}, err
 	}
 	caller := Caller{Name: c.Subject, Kind: Operator, Person: c.Person, Activity: c.Activity, TokenID: c.ID, Expires: c.ExpiresAt.Time, claims: c}
@@ -164,10 +196,20 @@ func (t *Tokens) Verify(ctx context.Context, token string) (Caller, error) {
 	if c.Subject != directory.Operator {
 		caller.Kind = kinds[standing.Kind]
 	}
+	if until := keys.Numbered(c.key()).Until; until != 0 && time.Unix(0, until).Before(caller.Expires) {
+		caller.Expires = time.Unix(0, until).Truncate(time.Second)
+	}
 	if caller.Ends = caller.Expires; caller.Kind == User {
 		caller.Ends = t.signInEnds(c, now)
 	}
+	t.noteKey(caller, keys, now)
 	return caller, nil
+}
+
+func (t *Tokens) noteKey(caller Caller, keys store.TokenKeys, now time.Time) {
+	if caller.Key() != keys.Signing().Number && t.OnOldKey != nil {
+		t.OnOldKey(caller, now)
+	}
 }
 
 func (t *Tokens) standing(c *claims) directory.Standing {
@@ -187,10 +229,12 @@ func (c *claims) isRevoked(s directory.Standing) bool {
 	return s.Revoked || s.Epoch != c.Epoch || s.Kind == directory.None && c.Subject != directory.Operator
 }
 
-func (c *claims) check(s directory.Standing, now time.Time) error {
+func (c *claims) check(keys store.TokenKeys, s directory.Standing, now time.Time) error {
 	switch {
 	case !now.Before(c.ExpiresAt.Time):
 		return errExpiredToken
+	case !keys.Accepts(c.key(), now):
+		return ErrRetiredKey
 	case c.isRevoked(s):
 		return errRevokedToken
 	case c.Within != nil && !(Scope{Territories: c.Within}).Covers(s.User.GetTerritories()):
@@ -210,12 +254,21 @@ func (c *claims) scope(s directory.Standing, now time.Time) Scope {
 	return Scope{Territories: s.User.GetSupervises()}
 }
 
-func (t *Tokens) parse(token string) (*claims, error) {
+func (t *Tokens) parse(ctx context.Context, token string) (*claims, error) {
 	if c, ok := t.signed.Get(token); ok {
 		return c, nil
 	}
 	c := &claims{}
-	switch _, err := t.parser.ParseWithClaims(token, c, t.verificationKeys); {
+	secret := func(*jwt.Token) (any, error) {
+		// Another gateway may have made the key a moment ago.
+		if c.key() > t.Keys.Current().Signing().Number && t.Keys.Refresh(ctx) != nil {
+			return nil, refusal.ErrUnavailable
+		}
+		return c.secretIn(t.Keys.Current())
+	}
+	switch _, err := t.parser.ParseWithClaims(token, c, secret); {
+	case errors.Is(err, refusal.ErrUnavailable):
+		return nil, refusal.ErrUnavailable
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return nil, errExpiredToken
 	case err != nil:
@@ -223,12 +276,4 @@ func (t *Tokens) parse(token string) (*claims, error) {
 	}
 	t.signed.Add(token, c)
 	return c, nil
-}
-
-func (t *Tokens) verificationKeys(*jwt.Token) (any, error) {
-	var set jwt.VerificationKeySet
-	for _, key := range t.accepted {
-		set.Keys = append(set.Keys, key)
-	}
-	return set, nil
 }

@@ -1,15 +1,14 @@
 package edge
 
 import (
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base32"
 	"slices"
 	"strings"
 
 	"github.com/baton/baton/internal/base/refusal"
 	"github.com/baton/baton/internal/runtime/store"
+	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
 // A token's id is some random characters, and then a check that only its store's key gives. So an id that was never
@@ -20,23 +19,22 @@ const (
 )
 
 // NewID returns an id for a Grant.
-func (t *Tokens) NewID() string { return newTokenID(t.key) }
+func (t *Tokens) NewID() string { return newTokenID(t.Keys.Current().Signing().Secret) }
 
 func newTokenID(key []byte) string { return withCheck(key, rand.Text()[:randomLength]) }
 
 func withCheck(key []byte, random string) string {
-	mac := hmac.New(sha256.New, key)
-	mac.Write([]byte("token id " + random))
-	return (random + base32.StdEncoding.EncodeToString(mac.Sum(nil)))[:idLength]
+	return (random + base32.StdEncoding.EncodeToString(derive(key, "token id "+random)))[:idLength]
 }
 
+// issued tries retired keys too, since a token keeps its id when it is renewed under a later one.
 func (t *Tokens) issued(id string) bool {
-	return len(id) == idLength && slices.ContainsFunc(t.accepted, func(key []byte) bool { return withCheck(key, id[:randomLength]) == id })
+	return len(id) == idLength && slices.ContainsFunc(t.Keys.Current(), func(key *recordv1.TokenKey) bool { return withCheck(key.Secret, id[:randomLength]) == id })
 }
 
 // acceptsUncheckedIDs reports whether a key has signed tokens in format 1, whose ids had no check.
 func (t *Tokens) acceptsUncheckedIDs() bool {
-	return slices.ContainsFunc(t.accepted, func(key []byte) bool { return len(key) < store.TokenKeySize })
+	return slices.ContainsFunc(t.Keys.Current(), func(key *recordv1.TokenKey) bool { return len(key.Secret) < store.TokenKeySize })
 }
 
 // ReadID returns the id that someone has typed, and refuses one that was never issued. It cannot always be sure.

@@ -1,16 +1,15 @@
 package edge
 
 import (
-	"bytes"
 	"strings"
 	"testing"
 
-	"github.com/baton/baton/internal/runtime/store"
+	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
 func TestAnIDThatWasNeverIssuedIsNoticed(t *testing.T) {
-	ours, theirs := bytes.Repeat([]byte{1}, store.TokenKeySize), bytes.Repeat([]byte{2}, store.TokenKeySize)
-	tokens, id := NewTokens(ours, withFleet()), withCheck(ours, "ABCDEFGHIJ")
+	ours, theirs := keyOf(1, 'a'), keyOf(2, 'b')
+	tokens, id := NewTokens(fixed(ours), withFleet()), withCheck(ours.Secret, "ABCDEFGHIJ")
 	grant, _ := tokens.Describe(signed(t, ours, "fleet", 1))
 	for _, issued := range []string{" " + strings.ToLower(id), tokens.NewID(), grant.ID} {
 		if _, sure, err := tokens.ReadID(issued); !sure {
@@ -25,13 +24,13 @@ func TestAnIDThatWasNeverIssuedIsNoticed(t *testing.T) {
 			}
 		}
 	}
-	if _, _, err := NewTokens(theirs, withFleet()).ReadID(id); err == nil {
+	if _, _, err := NewTokens(fixed(theirs), withFleet()).ReadID(id); err == nil {
 		t.Error("another store knows the id")
 	}
-	if _, sure, err := NewTokens(theirs, withFleet(), ours).ReadID(id); !sure {
+	if _, sure, err := NewTokens(fixed(ours, theirs), withFleet()).ReadID(id); !sure {
 		t.Errorf("a store that kept the tokens does not know the id: %v", err)
 	}
-	if _, sure, err := NewTokens(ours, withFleet(), ours[:32]).ReadID("AAAAAAAAAAAAAAAA"); sure || err != nil {
+	if _, sure, err := NewTokens(fixed(&recordv1.TokenKey{Number: 1, Secret: ours.Secret[:32]}, theirs), withFleet()).ReadID("AAAAAAAAAAAAAAAA"); sure || err != nil {
 		t.Errorf("an id that may be of format 1 gave %v, %v", sure, err)
 	}
 }

@@ -1,9 +1,7 @@
 package signin
 
 import (
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
 	"net/http"
 	"time"
 
@@ -11,6 +9,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/baton/baton/internal/base/refusal"
+	"github.com/baton/baton/services/gateway/edge"
 )
 
 // Where a sign-in ends. The app takes a user's token, and the console an operator's.
@@ -31,14 +30,10 @@ type attempt struct {
 }
 
 // attempts keeps each in a cookie of its own, so that two tabs can sign in at once.
-type attempts struct{ key []byte }
+type attempts struct{ keys *edge.Keys }
 
-// newAttempts derives a key, so that a cookie, which anyone can get, can never pass for a token.
-func newAttempts(tokenKey []byte) attempts {
-	mac := hmac.New(sha256.New, tokenKey)
-	mac.Write([]byte("sign-in"))
-	return attempts{mac.Sum(nil)}
-}
+// cookieKeys are derived, so that a cookie, which anyone can get, can never pass for a token. The first signs.
+func (s attempts) cookieKeys() [][]byte { return s.keys.Derived("sign-in") }
 
 func cookieOf(state string, secure bool) *http.Cookie {
 	c := &http.Cookie{Name: "baton-sign-in-" + state, Path: callbackPath, Secure: secure, HttpOnly: true, SameSite: http.SameSiteLaxMode}
@@ -53,7 +48,7 @@ func (s attempts) begin(w http.ResponseWriter, to string, secure bool) (a attemp
 	a.ExpiresAt = jwt.NewNumericDate(time.Now().Add(attemptLasts))
 	cookie := cookieOf(a.State, secure)
 	cookie.MaxAge = int(attemptLasts.Seconds())
-	if cookie.Value, err = jwt.NewWithClaims(jwt.SigningMethodHS256, a).SignedString(s.key); err == nil {
+	if cookie.Value, err = jwt.NewWithClaims(jwt.SigningMethodHS256, a).SignedString(s.cookieKeys()[0]); err == nil {
 		http.SetCookie(w, cookie)
 	}
 	return a, err
@@ -71,8 +66,16 @@ func (s attempts) resume(w http.ResponseWriter, r *http.Request, secure bool) (a
 	}
 	spent.MaxAge = -1
 	http.SetCookie(w, spent)
+	// It may have begun at a gateway that already had a newer key.
+	if err := s.keys.Refresh(r.Context()); err != nil {
+		return attempt{}, err
+	}
+	var accepted jwt.VerificationKeySet
+	for _, key := range s.cookieKeys() {
+		accepted.Keys = append(accepted.Keys, key)
+	}
 	var a attempt
-	_, err = jwt.ParseWithClaims(cookie.Value, &a, func(*jwt.Token) (any, error) { return s.key, nil },
+	_, err = jwt.ParseWithClaims(cookie.Value, &a, func(*jwt.Token) (any, error) { return accepted, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
 	if err != nil || a.State != state {
 		return attempt{}, errNotBegun

@@ -68,10 +68,10 @@ type SignIn struct {
 	provider atomic.Pointer[oidc.Provider]
 }
 
-// New returns the sign-in of a store, whose tokens are signed with key.
-func New(c Config, key []byte, d *directorylog.Log, tokens *edge.Tokens, trail edge.Trail, log *slog.Logger) *SignIn {
+// New returns the sign-in of a store.
+func New(c Config, d *directorylog.Log, tokens *edge.Tokens, trail edge.Trail, log *slog.Logger) *SignIn {
 	return &SignIn{
-		config: c, attempts: newAttempts(key), directory: d, tokens: tokens, trail: trail, log: log,
+		config: c, attempts: attempts{tokens.Keys}, directory: d, tokens: tokens, trail: trail, log: log,
 		client: &http.Client{Timeout: 15 * time.Second},
 	}
 }

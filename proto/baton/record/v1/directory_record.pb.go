@@ -283,7 +283,9 @@ type Revocation struct {
 	// Every token issued so far to this name ends. A person who signed in as an operator is "operator/NAME".
 	Bearer string `protobuf:"bytes,1,opt,name=bearer,proto3" json:"bearer,omitempty"`
 	// The token with this id ends, and those derived from it.
-	TokenId       string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
+	TokenId string `protobuf:"bytes,2,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
+	// Every token issued so far ends, whoever has it.
+	Everyone      bool `protobuf:"varint,3,opt,name=everyone,proto3" json:"everyone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +332,13 @@ func (x *Revocation) GetTokenId() string {
 		return x.TokenId
 	}
 	return ""
+}
+
+func (x *Revocation) GetEveryone() bool {
+	if x != nil {
+		return x.Everyone
+	}
+	return false
 }
 
 // Identity ties a user to the one account, at an OpenID Connect provider, that may sign in as that user.
@@ -520,11 +529,12 @@ const file_baton_record_v1_directory_record_proto_rawDesc = "" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\fR\x06digest\x12\x1a\n" +
 	"\bconfined\x18\x03 \x01(\tR\bconfined\x12\x15\n" +
-	"\x06by_ref\x18\x04 \x03(\tR\x05byRef\"?\n" +
+	"\x06by_ref\x18\x04 \x03(\tR\x05byRef\"[\n" +
 	"\n" +
 	"Revocation\x12\x16\n" +
 	"\x06bearer\x18\x01 \x01(\tR\x06bearer\x12\x19\n" +
-	"\btoken_id\x18\x02 \x01(\tR\atokenId\"\xb5\x01\n" +
+	"\btoken_id\x18\x02 \x01(\tR\atokenId\x12\x1a\n" +
+	"\beveryone\x18\x03 \x01(\bR\beveryone\"\xb5\x01\n" +
 	"\bIdentity\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12'\n" +
