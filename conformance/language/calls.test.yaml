@@ -50,3 +50,16 @@ steps:
   - answer: {from: erp, type: Ask, body: {number: SC-2}}
   - bounce: {to: erp, type: Note, status: 410}
   - expect: {to: shop, type: Told, data: {what: Note, status: 410}}
+
+  # A call that no courier ends bounces after a week. Those that ended do not bounce.
+  - publish: {from: shop, to: desk, type: Ask, id: a2, data: {lift: L8}}
+  - expect: {to: erp, type: Ask}
+  - wait: 167h
+  - wait: 1h
+  - expect: {to: erp, type: Ask}
+  - expect: {to: shop, type: Told, correlation: shop/a2, data: {what: "the call to erp could not be made, or got no response"}}
+
+  # So does one whose service is deregistered, at once and only once.
+  - deregister: erp
+  - expect: {to: shop, type: Told, correlation: shop/a2, data: {what: erp is no longer registered}}
+  - wait: 200h

@@ -97,7 +97,7 @@ func drop(s *machine.Step, service string, event *batonv1.Event, why string, mis
 
 // undeliverable bounces an event that a courier has given up on. One that crashes meanwhile says so twice.
 func (b *broker) undeliverable(s *machine.Step, u *recordv1.Undeliverable) {
-	if b.endDelivery(s, u.Event, u.Receiver) {
+	if closeCall(s, callKey(u.Event, u.Receiver)); b.endDelivery(s, u.Event, u.Receiver) {
 		b.bounceWithStatus(s, u.Receiver, u.Event, u.Reason, u.Status)
 	}
 }

@@ -2,7 +2,7 @@
 //
 // In come published events, what rules have sent to each other, the events of activities, changes to the directory,
 // and operators' answers to incidents. Out go deliveries to partners, bounces, orders to the worklist, and history.
-// It owns the process instances, the ids it has seen, held and delayed events, incidents and migrations.
+// It owns the process instances, the ids it has seen, held and delayed events, open calls, incidents and migrations.
 package rulebroker
 
 import (
@@ -30,6 +30,7 @@ const (
 	kindOrder    = 'm'
 	kindProgress = 'p'
 	kindPause    = 'z'
+	kindCall     = 'c'
 )
 
 // format is the version of the broker's own records.
@@ -123,6 +124,8 @@ func (b *broker) handle(s *machine.Step, input *recordv1.RuleBrokerInput) (err e
 		b.continueMigration(s, input.ContinueMigration)
 	case *recordv1.RuleBrokerInput_Undeliverable:
 		b.undeliverable(s, input.Undeliverable)
+	case *recordv1.RuleBrokerInput_Call:
+		b.openCall(s, input.Call.Event, input.Call.Receiver)
 	case *recordv1.RuleBrokerInput_Called:
 		b.called(s, input.Called)
 	case *recordv1.RuleBrokerInput_Resent:
@@ -144,6 +147,8 @@ func (b *broker) Fire(s *machine.Step, timer machine.Key) {
 		b.sendDelayed(s, timer)
 	case kindHeld:
 		b.expireHeld(s, timer)
+	case kindCall:
+		b.expireCall(s, timer)
 	}
 	b.offerHeld(s)
 	b.gauge(s)

@@ -29,11 +29,14 @@ func (b *broker) changeDirectory(s *machine.Step, entry *recordv1.DirectoryEntry
 	s.State.Delete(earlyKey)
 }
 
-// updateServices follows an entry up for each service that is hosted, or was until now.
+// updateServices follows an entry up for each service that is hosted, was until now, or may leave calls open.
 func (b *broker) updateServices(s *machine.Step, entry *recordv1.DirectoryEntry) {
 	names, changed := slices.AppendSeq(b.engine.Hosted(), maps.Keys(b.incidents.ofStart)), map[string]bool{}
+	removed := map[string]bool{}
 	for _, name := range entry.Removed {
-		changed[name] = true
+		if changed[name], removed[name] = true, true; s.State.Len(kindCall) > 0 {
+			names = append(names, name)
+		}
 	}
 	for _, service := range entry.Services {
 		if changed[service.Name] = true; b.directory.Service(service.Name).Hosted {
@@ -49,7 +52,7 @@ func (b *broker) updateServices(s *machine.Step, entry *recordv1.DirectoryEntry)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		update := &recordv1.UpdateService{Name: name, Changed: changed[name] || entry.Deployment != nil}
+		update := &recordv1.UpdateService{Name: name, Changed: changed[name] || entry.Deployment != nil, Removed: removed[name]}
 		s.FollowUp(&recordv1.RuleBrokerInput{Input: &recordv1.RuleBrokerInput_UpdateService{UpdateService: update}})
 	}
 }
@@ -60,6 +63,9 @@ func (b *broker) updateService(s *machine.Step, update *recordv1.UpdateService) 
 			b.closeIncident(s, incident, "the service or its rules changed")
 		}
 		b.host(s, update.Name)
+	}
+	if update.Removed {
+		b.bounceCallsTo(s, update.Name)
 	}
 	// A where may look at any service's attributes.
 	b.held.markForRetry(run.ServiceTopic(update.Name))

@@ -57,8 +57,11 @@ func (b *broker) dispatch(s *machine.Step, event *batonv1.Event, receivers []str
 		switch receiver := b.directory.Service(name); {
 		case receiver == nil:
 			drop(s, name, event, name+" is no longer registered")
+		case b.callFor(receiver, event) != nil:
+			// It is decided here, once, so that no change of settings makes an event both a call and a webhook's, or neither.
+			b.openCall(s, event, name)
 		case !receiver.Hosted:
-			partners = append(partners, b.addressOf(receiver, event))
+			partners = append(partners, name)
 		default:
 			home := b.directory.Route(name, event)
 			at := slices.IndexFunc(hosted, func(h share) bool { return h.home.Partition(s.Partitions) == home.Partition(s.Partitions) })

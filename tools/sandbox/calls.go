@@ -21,12 +21,14 @@ func (b *Baton) CallOf(service string, event *batonv1.Event) *call.Call {
 	return nil
 }
 
-// GiveUp ends a delivery as a courier does whose last attempt has failed. The status is 0 for no response.
-func (b *Baton) GiveUp(service string, event *batonv1.Event, status int) error {
-	if b.CallOf(service, event) != nil {
+// GiveUp ends a delivery as a courier does whose last attempt has failed. The status is 0 for no response, and
+// the reason is empty for the usual one.
+func (b *Baton) GiveUp(service string, event *batonv1.Event, status int, reason string) error {
+	if b.CallOf(service, event) != nil && reason == "" {
 		return b.endCall(&recordv1.CallReport{Event: event, Receiver: service, Attempt: &batonv1.CallAttempt{Status: uint32(status), Failure: "it failed"}})
 	}
-	undeliverable := &recordv1.Undeliverable{Event: event, Receiver: service, Status: uint32(status), Reason: fmt.Sprintf("the webhook of %s did not take it", service)}
+	reason = cmp.Or(reason, fmt.Sprintf("the webhook of %s did not take it", service))
+	undeliverable := &recordv1.Undeliverable{Event: event, Receiver: service, Status: uint32(status), Reason: reason}
 	return b.tell(event, &recordv1.RuleBrokerInput{Input: &recordv1.RuleBrokerInput_Undeliverable{Undeliverable: undeliverable}})
 }
 

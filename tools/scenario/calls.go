@@ -20,8 +20,8 @@ type delivery struct {
 var endsDelivery = []string{"bounce", "answer"}
 
 func readBounce(r *reader, node *yaml.Node) move {
-	f := r.fieldsOr(node, "to", "type", "correlation", "status")
-	to, status, choose := f.need("to"), f.status(0), f.choice()
+	f := r.fieldsOr(node, "to", "type", "correlation", "status", "reason")
+	to, status, reason, choose := f.need("to"), f.status(0), f.text("reason"), f.choice()
 	return func(r *run) error {
 		event, err := choose(r, to)
 		if err != nil {
@@ -32,7 +32,7 @@ func readBounce(r *reader, node *yaml.Node) move {
 				return fails("%d is among the call's answers, so it would not bounce; write answer: {from: %s, status: %[1]d}", status, to)
 			}
 		}
-		return r.baton.GiveUp(to, event, status)
+		return r.baton.GiveUp(to, event, status, reason)
 	}
 }
 

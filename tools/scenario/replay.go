@@ -157,6 +157,7 @@ func (w *replay) replayBounce(event *batonv1.Event, data string) {
 	var bounce struct {
 		Type   string         `json:"type"`
 		Ref    string         `json:"ref"`
+		Reason string         `json:"reason"`
 		Status jsontext.Value `json:"status"`
 	}
 	if err := json.Unmarshal([]byte(data), &bounce); err != nil {
@@ -167,7 +168,7 @@ func (w *replay) replayBounce(event *batonv1.Event, data string) {
 	if correlation == bounce.Ref {
 		correlation = "" // The event itself had none.
 	}
-	w.must("bounce", flow("to", event.Sender, "type", bounce.Type, "correlation", correlation, "status", jsonText(bounce.Status)))
+	w.must("bounce", flow("to", event.Sender, "type", bounce.Type, "correlation", correlation, "status", jsonText(bounce.Status), "reason", bounce.Reason))
 }
 
 func (w *replay) waitUntil(t time.Time) {

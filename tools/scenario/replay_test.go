@@ -161,8 +161,8 @@ func TestThePastIsReplayed(t *testing.T) {
   - complete: {user: ana, activity: "Fix#3", data: {note: led}}`, has: "text: analed"},
 		"deliveries that were given up": {steps: fault + `
   - wait: 1h
-  - bounce: {to: plant, status: 503}
-  - bounce: plant`, has: "bounce: {to: plant, type: Said, correlation: plant/f1, status: 503}"},
+  - bounce: {to: plant, status: 503, reason: closed}
+  - bounce: plant`, has: "bounce: {to: plant, type: Said, correlation: plant/f1, status: 503, reason: closed}"},
 		"a variable that other instances have changed": {steps: fault + `
   - publish: {from: plant, to: desk, type: Fault, id: f2, data: {text: y}}
   - publish: {from: plant, to: desk, type: More, correlation: plant/f1, data: {n: 1}}`, has: "text: fault 1", differs: `only history has the send of Said {"text":"fault 2"`},

@@ -66,6 +66,16 @@ func (c *Call) GiveUpAfter() time.Duration {
 	return cmp.Or(c.Settings.GetGiveUpAfter().AsDuration(), time.Hour)
 }
 
+// Expiry is how old a message may get with no word from a courier. The rule broker then bounces it, and no courier
+// makes its request. The call may be nil.
+func (c *Call) Expiry() time.Duration {
+	const week = 7 * 24 * time.Hour
+	if c == nil {
+		return week
+	}
+	return max(week, 2*c.GiveUpAfter())
+}
+
 // MaxResponse is the most bytes in an answer's body.
 func (c *Call) MaxResponse() int { return int(cmp.Or(c.Settings.GetMaxResponse(), 1<<20)) }
 

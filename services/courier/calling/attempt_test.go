@@ -16,6 +16,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/baton/baton/internal/base/limits"
 	"github.com/baton/baton/internal/domain/directory"
@@ -68,13 +71,18 @@ func erp(t *testing.T, server *httptest.Server, settings string, formats ...stri
 // ask makes one attempt, and says what came of it.
 func ask(t *testing.T, p *partner, data string) string {
 	t.Helper()
+	return askAsOf(t, p, data, time.Now())
+}
+
+func askAsOf(t *testing.T, p *partner, data string, sent time.Time) string {
+	t.Helper()
 	catalog := p.Directory.Catalog()
 	fields, _, err := value.FromJSON(catalog, catalog.Messages["p.Ask"], []byte(data), value.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	event := &batonv1.Event{Type: "p.Ask", Sender: "desk", Id: "a1", Correlation: "L7", Data: fields.Data()}
-	switch r, answer := p.attempt(t.Context(), sending.Job{Parcel: inbox.Parcel{Delivery: &recordv1.Delivery{Event: event, Id: "d1"}}}, ""); {
+	switch r, answer := p.attempt(t.Context(), sending.Job{Parcel: inbox.Parcel{Delivery: &recordv1.Delivery{Event: event, Id: "d1", Time: timestamppb.New(sent)}}}, ""); {
 	case r.Refused:
 		return "bounce: " + r.Failure
 	case r.Failure != "":
@@ -87,6 +95,20 @@ func ask(t *testing.T, p *partner, data string) string {
 }
 
 func serve(handle http.HandlerFunc) *httptest.Server { return httptest.NewServer(handle) }
+
+func TestACallThatTheRuleBrokerHasBouncedIsNotMade(t *testing.T) {
+	const day = 24 * time.Hour
+	for _, c := range []struct {
+		giveUpAfter string
+		age         time.Duration
+		want        string
+	}{{"1h", 6 * day, "done"}, {"1h", 7 * day, "bounce: it was not made, since it had expired"}, {"120h", 9 * day, "done"}} {
+		p := erp(t, serve(func(http.ResponseWriter, *http.Request) {}), "method: GET, url: URL, giveUpAfter: "+c.giveUpAfter)
+		if got := askAsOf(t, p, `{"lift":"a"}`, time.Now().Add(-c.age)); got != c.want {
+			t.Errorf("after %v: %s", c.age, got)
+		}
+	}
+}
 
 func TestFieldsFillTheRequestAndStayInTheirPlaces(t *testing.T) {
 	for _, c := range []struct{ settings, format, data, want string }{

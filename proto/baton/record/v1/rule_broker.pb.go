@@ -122,6 +122,7 @@ type RuleBrokerInput struct {
 	//	*RuleBrokerInput_UpdateService
 	//	*RuleBrokerInput_Resent
 	//	*RuleBrokerInput_Called
+	//	*RuleBrokerInput_Call
 	//	*RuleBrokerInput_StartMigration
 	//	*RuleBrokerInput_MigrationShare
 	//	*RuleBrokerInput_ContinueMigration
@@ -261,6 +262,15 @@ func (x *RuleBrokerInput) GetCalled() *CallReport {
 	return nil
 }
 
+func (x *RuleBrokerInput) GetCall() *AddressedEvent {
+	if x != nil {
+		if x, ok := x.Input.(*RuleBrokerInput_Call); ok {
+			return x.Call
+		}
+	}
+	return nil
+}
+
 func (x *RuleBrokerInput) GetStartMigration() *MigrationOrder {
 	if x != nil {
 		if x, ok := x.Input.(*RuleBrokerInput_StartMigration); ok {
@@ -364,6 +374,11 @@ type RuleBrokerInput_Called struct {
 	Called *CallReport `protobuf:"bytes,30,opt,name=called,proto3,oneof"`
 }
 
+type RuleBrokerInput_Call struct {
+	// From another partition: a call to open where its reports will come.
+	Call *AddressedEvent `protobuf:"bytes,31,opt,name=call,proto3,oneof"`
+}
+
 type RuleBrokerInput_StartMigration struct {
 	// To one partition, which gives each its share in one commit, so that all get theirs or none does.
 	StartMigration *MigrationOrder `protobuf:"bytes,20,opt,name=start_migration,json=startMigration,proto3,oneof"`
@@ -406,6 +421,8 @@ func (*RuleBrokerInput_UpdateService) isRuleBrokerInput_Input() {}
 func (*RuleBrokerInput_Resent) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_Called) isRuleBrokerInput_Input() {}
+
+func (*RuleBrokerInput_Call) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_StartMigration) isRuleBrokerInput_Input() {}
 
@@ -1315,7 +1332,7 @@ var File_baton_record_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\n" +
-	"!baton/record/v1/rule_broker.proto\x12\x0fbaton.record.v1\x1a&baton/record/v1/directory_record.proto\x1a\x1fbaton/record/v1/migration.proto\x1a\x1dbaton/v1/access_service.proto\x1a\x14baton/v1/event.proto\x1a\x1ebaton/v1/history_service.proto\x1a baton/v1/migration_service.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8d\b\n" +
+	"!baton/record/v1/rule_broker.proto\x12\x0fbaton.record.v1\x1a&baton/record/v1/directory_record.proto\x1a\x1fbaton/record/v1/migration.proto\x1a\x1dbaton/v1/access_service.proto\x1a\x14baton/v1/event.proto\x1a\x1ebaton/v1/history_service.proto\x1a baton/v1/migration_service.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\b\n" +
 	"\x0fRuleBrokerInput\x12?\n" +
 	"\tpublished\x18\x01 \x01(\v2\x1f.baton.record.v1.AddressedEventH\x00R\tpublished\x12/\n" +
 	"\x04sent\x18\x02 \x01(\v2\x19.baton.record.v1.DeliveryH\x00R\x04sent\x12<\n" +
@@ -1327,7 +1344,8 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\x0eupdate_service\x18\t \x01(\v2\x1e.baton.record.v1.UpdateServiceH\x00R\rupdateService\x129\n" +
 	"\x06resent\x18\n" +
 	" \x01(\v2\x1f.baton.record.v1.AddressedEventH\x00R\x06resent\x125\n" +
-	"\x06called\x18\x1e \x01(\v2\x1b.baton.record.v1.CallReportH\x00R\x06called\x12J\n" +
+	"\x06called\x18\x1e \x01(\v2\x1b.baton.record.v1.CallReportH\x00R\x06called\x125\n" +
+	"\x04call\x18\x1f \x01(\v2\x1f.baton.record.v1.AddressedEventH\x00R\x04call\x12J\n" +
 	"\x0fstart_migration\x18\x14 \x01(\v2\x1f.baton.record.v1.MigrationOrderH\x00R\x0estartMigration\x12J\n" +
 	"\x0fmigration_share\x18\x15 \x01(\v2\x1f.baton.record.v1.MigrationOrderH\x00R\x0emigrationShare\x12/\n" +
 	"\x12continue_migration\x18\x16 \x01(\tH\x00R\x11continueMigration\x12P\n" +
@@ -1478,37 +1496,38 @@ var file_baton_record_v1_rule_broker_proto_depIdxs = []int32{
 	2,  // 7: baton.record.v1.RuleBrokerInput.update_service:type_name -> baton.record.v1.UpdateService
 	3,  // 8: baton.record.v1.RuleBrokerInput.resent:type_name -> baton.record.v1.AddressedEvent
 	5,  // 9: baton.record.v1.RuleBrokerInput.called:type_name -> baton.record.v1.CallReport
-	18, // 10: baton.record.v1.RuleBrokerInput.start_migration:type_name -> baton.record.v1.MigrationOrder
-	18, // 11: baton.record.v1.RuleBrokerInput.migration_share:type_name -> baton.record.v1.MigrationOrder
-	19, // 12: baton.record.v1.RuleBrokerInput.resolve_incidents:type_name -> baton.v1.ResolveIncidentsRequest
-	20, // 13: baton.record.v1.RuleBrokerInput.cancel_instances:type_name -> baton.v1.CancelInstancesRequest
-	21, // 14: baton.record.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	21, // 15: baton.record.v1.Undeliverable.event:type_name -> baton.v1.Event
-	21, // 16: baton.record.v1.CallReport.event:type_name -> baton.v1.Event
-	22, // 17: baton.record.v1.CallReport.attempt:type_name -> baton.v1.CallAttempt
-	21, // 18: baton.record.v1.CallReport.answer:type_name -> baton.v1.Event
-	23, // 19: baton.record.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
-	24, // 20: baton.record.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
-	25, // 21: baton.record.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
-	26, // 22: baton.record.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
-	9,  // 23: baton.record.v1.RuleBrokerQuery.list_files:type_name -> baton.record.v1.ListFilesRequest
-	27, // 24: baton.record.v1.RuleBrokerQuery.get_incident:type_name -> baton.v1.GetIncidentRequest
-	28, // 25: baton.record.v1.RuleBrokerQuery.migration_preview:type_name -> baton.record.v1.MigrationPreview
-	29, // 26: baton.record.v1.RuleBrokerQuery.list_migrations:type_name -> baton.v1.ListMigrationsRequest
-	30, // 27: baton.record.v1.RuleBrokerQuery.group_incidents:type_name -> baton.v1.GroupIncidentsRequest
-	7,  // 28: baton.record.v1.RuleBrokerQuery.find_duplicates:type_name -> baton.record.v1.FindDuplicates
-	3,  // 29: baton.record.v1.FindDuplicates.events:type_name -> baton.record.v1.AddressedEvent
-	14, // 30: baton.record.v1.Duplicates.same_data:type_name -> baton.record.v1.Duplicates.SameDataEntry
-	31, // 31: baton.record.v1.Resolution.next:type_name -> baton.v1.Incident
-	32, // 32: baton.record.v1.Resolution.subject:type_name -> baton.v1.AuditSubject
-	0,  // 33: baton.record.v1.ActivityEvent.kind:type_name -> baton.record.v1.ActivityEvent.Kind
-	21, // 34: baton.record.v1.Delivery.event:type_name -> baton.v1.Event
-	33, // 35: baton.record.v1.Delivery.time:type_name -> google.protobuf.Timestamp
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	3,  // 10: baton.record.v1.RuleBrokerInput.call:type_name -> baton.record.v1.AddressedEvent
+	18, // 11: baton.record.v1.RuleBrokerInput.start_migration:type_name -> baton.record.v1.MigrationOrder
+	18, // 12: baton.record.v1.RuleBrokerInput.migration_share:type_name -> baton.record.v1.MigrationOrder
+	19, // 13: baton.record.v1.RuleBrokerInput.resolve_incidents:type_name -> baton.v1.ResolveIncidentsRequest
+	20, // 14: baton.record.v1.RuleBrokerInput.cancel_instances:type_name -> baton.v1.CancelInstancesRequest
+	21, // 15: baton.record.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	21, // 16: baton.record.v1.Undeliverable.event:type_name -> baton.v1.Event
+	21, // 17: baton.record.v1.CallReport.event:type_name -> baton.v1.Event
+	22, // 18: baton.record.v1.CallReport.attempt:type_name -> baton.v1.CallAttempt
+	21, // 19: baton.record.v1.CallReport.answer:type_name -> baton.v1.Event
+	23, // 20: baton.record.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
+	24, // 21: baton.record.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
+	25, // 22: baton.record.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
+	26, // 23: baton.record.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
+	9,  // 24: baton.record.v1.RuleBrokerQuery.list_files:type_name -> baton.record.v1.ListFilesRequest
+	27, // 25: baton.record.v1.RuleBrokerQuery.get_incident:type_name -> baton.v1.GetIncidentRequest
+	28, // 26: baton.record.v1.RuleBrokerQuery.migration_preview:type_name -> baton.record.v1.MigrationPreview
+	29, // 27: baton.record.v1.RuleBrokerQuery.list_migrations:type_name -> baton.v1.ListMigrationsRequest
+	30, // 28: baton.record.v1.RuleBrokerQuery.group_incidents:type_name -> baton.v1.GroupIncidentsRequest
+	7,  // 29: baton.record.v1.RuleBrokerQuery.find_duplicates:type_name -> baton.record.v1.FindDuplicates
+	3,  // 30: baton.record.v1.FindDuplicates.events:type_name -> baton.record.v1.AddressedEvent
+	14, // 31: baton.record.v1.Duplicates.same_data:type_name -> baton.record.v1.Duplicates.SameDataEntry
+	31, // 32: baton.record.v1.Resolution.next:type_name -> baton.v1.Incident
+	32, // 33: baton.record.v1.Resolution.subject:type_name -> baton.v1.AuditSubject
+	0,  // 34: baton.record.v1.ActivityEvent.kind:type_name -> baton.record.v1.ActivityEvent.Kind
+	21, // 35: baton.record.v1.Delivery.event:type_name -> baton.v1.Event
+	33, // 36: baton.record.v1.Delivery.time:type_name -> google.protobuf.Timestamp
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_baton_record_v1_rule_broker_proto_init() }
@@ -1529,6 +1548,7 @@ func file_baton_record_v1_rule_broker_proto_init() {
 		(*RuleBrokerInput_UpdateService)(nil),
 		(*RuleBrokerInput_Resent)(nil),
 		(*RuleBrokerInput_Called)(nil),
+		(*RuleBrokerInput_Call)(nil),
 		(*RuleBrokerInput_StartMigration)(nil),
 		(*RuleBrokerInput_MigrationShare)(nil),
 		(*RuleBrokerInput_ContinueMigration)(nil),
