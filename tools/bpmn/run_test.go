@@ -100,6 +100,23 @@ func TestJoinsWaitForPaths(t *testing.T) {
 	}
 }
 
+func TestEachRoundOfABoundaryCycleStartsItsWork(t *testing.T) {
+	for cycle, steps := range map[string]string{
+		"R/PT1H":                       "wait: 3h; complete A; wait: 5h; offered [B, B#2, B#3]; complete B#3",
+		"R2/PT1H":                      "wait: 5h; offered [A, B, B#2]; complete A",
+		"R5/PT1H":                      "wait: 2h; complete A; wait: 5h; offered [B, B#2]",
+		"0 * * * *":                    "wait: 2h; complete A; wait: 5h; offered [B, B#2]",
+		"R2/2030-01-01T01:00:00Z/PT1H": "wait: 5h; offered [A, B, B#2]; complete A",
+	} {
+		t.Run(cycle, func(t *testing.T) {
+			model := drawn(`<startEvent id="s"/><boundaryEvent id="b" attachedToRef="A" cancelActivity="false">
+				<timerEventDefinition><timeCycle>`+cycle+`</timeCycle></timerEventDefinition></boundaryEvent>`, "s A", "b B")
+			steps = "publish: {from: p, to: job, type: StartJob, data: {caseId: c}}; " + steps + "; complete B; complete B#2; instances: 0"
+			play(t, model, "job: {type: Job}, p: {type: Partner}", strings.Split(steps, "; ")...)
+		})
+	}
+}
+
 func TestCyclesStartCases(t *testing.T) {
 	// The clock starts on 1 January 2030. Berlin's go forward on 31 March.
 	for cycle, steps := range map[string]string{

@@ -152,17 +152,19 @@ func (w *writer) beside(host, b *node, job string) {
 		w.onward(b)
 	}
 	once := b.failure || b.timer != nil && b.timer.rounds == 1
-	// Ending a rule ends what it started, so only a path that never waits can be run again and again.
-	if brief := !slices.ContainsFunc(reach((*node).next, b)[1:], func(n *node) bool {
-		return n.target || !n.immediate() && n.kind != exclusive
-	}); once || !brief {
-		if !once {
-			w.todo(fmt.Sprintf("%s can happen more than once, and is handled once here.", b))
-		}
+	// Ending a rule ends what it started, so `until` suits only a path that never waits.
+	path := reach((*node).next, b)[1:]
+	if waits := slices.ContainsFunc(path, func(n *node) bool { return !n.isBrief() }); once || waits {
 		if strings.Contains(condition, " OR ") {
 			condition = "(" + condition + ")"
 		}
-		w.block("when ("+condition+" AND NOT "+over+")", happen)
+		if condition += " AND NOT " + over; !once && !slices.ContainsFunc(path, func(n *node) bool { return !n.canOverlap() }) {
+			w.overlapping(b, condition, happen)
+			return
+		} else if !once {
+			w.todo(fmt.Sprintf("%s can happen more than once, and is handled once here.", b))
+		}
+		w.block("when ("+condition+")", happen)
 		return
 	}
 	if b.timer != nil && b.timer.rounds > 1 {
@@ -175,6 +177,34 @@ func (w *writer) beside(host, b *node, job string) {
 		w.block("repeat when ("+condition+")", happen)
 	}
 	w.chain("until when ("+over+")", nothing)
+}
+
+func (n *node) isBrief() bool { return !n.target && (n.immediate() || n.kind == exclusive) }
+
+// canOverlap reports whether several tokens can wait at a node at once. One that waits for a message or a signal cannot
+// tell whose it is.
+func (n *node) canOverlap() bool {
+	alone := n.kind == work || n.kind == wait && n.receives == nil
+	return n.isBrief() || alone && !n.target && n.boundaries == nil
+}
+
+// overlapping writes a boundary that happens again while its earlier paths still run. The rule ends by failing as soon
+// as it is armed, which leaves those paths alone.
+func (w *writer) overlapping(b *node, condition string, happen func()) {
+	if b.timer != nil && b.timer.rounds > 1 {
+		left := w.local("roundsLeft", "")
+		w.line("int %s = %d;", left, b.timer.rounds)
+		w.block(fmt.Sprintf("repeat when (%s > 0 AND %s)", left, condition), func() {
+			w.line("%s--;", left)
+			happen()
+		})
+		w.chain("else", func() { w.line("%s = 0;", left) })
+		return
+	}
+	open := w.local("attached", "")
+	w.line("bool %s = true;", open)
+	w.block(fmt.Sprintf("repeat when (%s AND %s)", open, condition), happen)
+	w.chain("else", func() { w.line("%s = false;", open) })
 }
 
 // condition writes the trigger of a wait, or of a boundary of the host.
