@@ -7,7 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector keeps a large heap from doubling between collections, as it does by default: most of it is sleeping
+// paceCollector replaces Go's default, by which a heap doubles between collections. A small heap would then be collected
+// every few hundred events, which holds some of them up. A large one would waste memory: most of it is sleeping
 // instances, which are no garbage. GOGC, if it is set, decides instead.
 func paceCollector() {
 	if os.Getenv("GOGC") != "" {
@@ -20,8 +21,8 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// growthPercent goes from 100 to 33 as the live heap goes from 256 to 768 MiB.
+// growthPercent lets the heap grow by 256 MiB, but by at least a third of what is live and at most four times that.
 func growthPercent(live uint64) int {
 	const ample = 256 << 20
-	return int(max(100*ample/max(live, ample), 33))
+	return int(min(max(100*ample/max(live, 1), 33), 400))
 }
