@@ -21,15 +21,15 @@ type contender struct {
 }
 
 // toBeat runs first in each round, and the others are also given as ratios to it.
-const toBeat = "restate"
+const toBeat = "restate-one-step"
 
 var contenders = []contender{
-	{toBeat, tender.InFlight, peer(peers.Restate, false)},
+	{toBeat, tender.InFlight, peer(peers.Restate, true)},
 	{"baton", tender.InFlight, batonOn(rig.Up, rig.Singly)},
 	{"baton-go-client", 8 * tender.InFlight, batonOn(rig.Up, rig.GoClient)},
 	{"baton-nats", 8 * tender.InFlight, batonOn(rig.UpWithNATS, rig.OverNATS)},
 	{"baton-batches", 8 * tender.InFlight, batonOn(rig.Up, rig.InBatches)},
-	{"restate-one-step", tender.InFlight, peer(peers.Restate, true)},
+	{"restate", tender.InFlight, peer(peers.Restate, false)},
 	{"dbos", 8, peer(peers.DBOS, false)},
 	{"temporal", 32, peer(peers.Temporal, false)},
 	{"baton-cluster", tender.InFlight, batonOn(rig.Cluster, rig.Singly)},
