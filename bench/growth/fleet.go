@@ -20,6 +20,7 @@ import (
 // fleet is a Baton with people spread evenly over a disc, about 35 to the kilometre's radius whatever their number.
 type fleet struct {
 	*rig.Baton
+	habits
 	size       int
 	gateway    *baton.Client
 	activities batonv1connect.ActivityServiceClient
@@ -31,18 +32,42 @@ func deviceName(i int) string { return "d" + strconv.Itoa(i) }
 
 // homeOf lays people out as a sunflower does its seeds, so that a smaller fleet is the middle of a larger one.
 func homeOf(i int) *batonv1.Point {
-	const spacing, metresInDegree, goldenAngle = 170, 111_320, 2.399963229728653
-	radius := spacing * math.Sqrt(float64(i)) / metresInDegree
-	sin, cos := math.Sincos(goldenAngle * float64(i))
-	return &batonv1.Point{Lat: 52 + radius*sin, Lon: 5 + radius*cos/math.Cos(52*math.Pi/180)}
+	const spacing, goldenAngle = 170, 2.399963229728653
+	return away(&batonv1.Point{Lat: 52, Lon: 5}, spacing*math.Sqrt(float64(i)), goldenAngle*float64(i))
 }
 
+// away returns the point that lies some metres from another, at an angle from east.
+func away(from *batonv1.Point, metres, angle float64) *batonv1.Point {
+	const metresInDegree = 111_320
+	sin, cos := math.Sincos(angle)
+	return &batonv1.Point{Lat: from.Lat + metres/metresInDegree*sin, Lon: from.Lon + metres/metresInDegree*cos/math.Cos(52*math.Pi/180)}
+}
+
+// habits are how often a fleet's devices report, and what each of them says. One that is dead says nil.
+type habits struct {
+	every     time.Duration
+	heartbeat func(i int) *batonv1.Heartbeat
+}
+
+// restless devices have another position and another charge in each report.
+var restless = habits{reportEvery, func(i int) *batonv1.Heartbeat {
+	at := homeOf(i)
+	return &batonv1.Heartbeat{
+		Device: deviceName(i), FormFactor: "phone", Network: "cellular", Battery: new(float64(50 + rand.IntN(50))),
+		Lat: new(at.Lat + rand.Float64()/1000), Lon: new(at.Lon + rand.Float64()/1000),
+	}
+}}
+
 func newFleet(ctx context.Context, s rig.Setting, size int, capacity uint32) (*fleet, error) {
+	return restless.newFleet(ctx, s, size, capacity)
+}
+
+func (h habits) newFleet(ctx context.Context, s rig.Setting, size int, capacity uint32) (*fleet, error) {
 	b, err := rig.Up(ctx, s, &batonv1.ApplyRequest{Gateways: []string{"fleet"}, Services: []*batonv1.ServiceInstance{{Name: "flow", Type: "baton.Engine"}}})
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{Baton: b, size: size}
+	f := &fleet{Baton: b, habits: h, size: size}
 	if err = f.register(ctx, capacity); err == nil {
 		_, err = f.report(ctx, 0, size)
 	}
@@ -73,19 +98,17 @@ func (f *fleet) register(ctx context.Context, capacity uint32) (err error) {
 	return err
 }
 
-// report sends a heartbeat for each of a range of people, who have all moved. It returns when it began.
+// report sends a heartbeat for each of a range of people. It returns when it began.
 func (f *fleet) report(ctx context.Context, from, to int) (time.Time, error) {
 	began := time.Now()
-	var heartbeats []*batonv1.Heartbeat
-	for i := from; i < to; i++ {
-		at := homeOf(i)
-		heartbeats = append(heartbeats, &batonv1.Heartbeat{
-			Device: deviceName(i), FormFactor: "phone", Network: "cellular", Battery: new(float64(50 + rand.IntN(50))),
-			Lat: new(at.Lat + rand.Float64()/1000), Lon: new(at.Lon + rand.Float64()/1000),
-		})
-	}
-	for some := range slices.Chunk(heartbeats, rig.BatchLimit) {
-		if err := f.gateway.Report(ctx, some...); err != nil {
+	for ; from < to; from += rig.BatchLimit {
+		var heartbeats []*batonv1.Heartbeat
+		for i := from; i < min(from+rig.BatchLimit, to); i++ {
+			if h := f.heartbeat(i); h != nil {
+				heartbeats = append(heartbeats, h)
+			}
+		}
+		if err := f.gateway.Report(ctx, heartbeats...); err != nil {
 			return began, err
 		}
 	}
@@ -98,6 +121,10 @@ func (f *fleet) create(ctx context.Context, key string, user int, held bool, hea
 	if held {
 		with.AssignTo = new(userName(user))
 	}
+	return f.createWith(ctx, key, user, with)
+}
+
+func (f *fleet) createWith(ctx context.Context, key string, user int, with *batonv1.ActivityContext) (string, error) {
 	created, err := f.activities.CreateActivity(ctx, &batonv1.CreateActivityRequest{
 		IdempotencyKey: key + "-" + strconv.Itoa(user), Type: "Inspect", Role: "Technician", Context: with,
 	})

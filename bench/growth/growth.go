@@ -33,6 +33,7 @@ var Trials = []Trial{
 	{"one-list", 10_000, oneList},
 	{"one-key", 10_000, oneKey},
 	{"devices", 100_000, devices},
+	{"fleet", 1_000_000, workingDay},
 	{"selection", 100_000, selection},
 	{"silence", 5_000, silence},
 	{"idle", 0, idle},

@@ -16,19 +16,19 @@ import (
 
 const reportEvery = 10 * time.Second
 
-// whileReporting does some work while a range of people each report every ten seconds, a tenth of them in each second.
+// whileReporting does some work while a range of people report as their habits say, an equal share in each second.
 func (f *fleet) whileReporting(ctx context.Context, from, to int, work func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	done := make(chan struct{})
 	group.Go(func() error { defer close(done); return work(ctx) })
 	group.Go(func() error {
-		share, next := (to-from)/10, time.Now()
-		for turn := 0; ; turn = (turn + 1) % 10 {
-			if _, err := f.report(ctx, from+turn*share, from+(turn+1)*share); err != nil {
+		turns, next := int(f.every/time.Second), time.Now()
+		for turn := 0; ; turn = (turn + 1) % turns {
+			if _, err := f.report(ctx, from+(to-from)*turn/turns, from+(to-from)*(turn+1)/turns); err != nil {
 				return err
 			}
-			if next = next.Add(reportEvery / 10); time.Since(next) > reportEvery {
-				return errors.New("the reports are more than one round behind")
+			if next = next.Add(time.Second); time.Since(next) > reportEvery {
+				return errors.New("the reports are more than ten seconds behind")
 			}
 			select {
 			case <-time.After(time.Until(next)):
@@ -38,41 +38,6 @@ func (f *fleet) whileReporting(ctx context.Context, from, to int, work func(cont
 		}
 	})
 	return group.Wait()
-}
-
-// devices has n people report, with an open activity for every tenth: half of those held, and half on offer.
-func devices(ctx context.Context, s rig.Setting, n int, note Note) error {
-	f, err := newFleet(ctx, s, n, 0)
-	if err != nil {
-		return err
-	}
-	defer f.End()
-	return f.whileReporting(ctx, 0, n, func(ctx context.Context) error {
-		err := each(ctx, n/10, func(ctx context.Context, i int) error {
-			_, err := f.create(ctx, "open", i*10, i%2 == 0, 3*reportEvery)
-			return err
-		})
-		if err = errors.Join(err, pause(ctx, reportEvery)); err != nil {
-			return err
-		}
-		const seconds = 40 // Longer than any holder may be silent.
-		used, err := cost(f.Baton, seconds, func() error { return pause(ctx, seconds*time.Second) })
-		if err != nil {
-			return err
-		}
-		note("CPU, % of a core", used/1e4)
-		open, err := f.open(ctx)
-		if err != nil {
-			return err
-		}
-		held, offered := count(open, func(a *batonv1.Activity) bool { return isHeld(a) && a.Assignment == 1 }), count(open, isOffered)
-		if held != n/20 || offered != n/20 {
-			return fmt.Errorf("%d activities are held and %d offered, and not %d of each", held, offered, n/20)
-		}
-		resident, _, err := f.Gateway.Resident()
-		note("resident, MiB", resident)
-		return err
-	})
 }
 
 func count(all []*batonv1.Activity, test func(*batonv1.Activity) bool) int {
