@@ -42,7 +42,7 @@ func (k *keyring) write() error {
 		text = fmt.Appendf(text, "%x/%d ", key.Secret, key.Number)
 	}
 	text = append(text, '\n')
-	for name := range k.view.Parties() {
+	for _, name := range k.view.Names() {
 		text = appendEpoch(text, k.view, name)
 	}
 	text = appendEpoch(text, k.view, directory.Operator)

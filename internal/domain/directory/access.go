@@ -130,7 +130,7 @@ func (v *View) Standing(name, person string, tokenIDs ...string) Standing {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	party := v.parties[name]
-	s := Standing{Kind: party.Kind, Epoch: max(party.Since, v.access.cutOff[name], v.access.allCutOff), User: v.users[name]}
+	s := Standing{Kind: party.Kind, Epoch: max(party.Since, v.access.cutOff[name], v.access.allCutOff), User: v.user(name)}
 	if person != "" {
 		s.Epoch = max(s.Epoch, v.access.cutOff[OperatorPerson(person)])
 	}

@@ -3,7 +3,6 @@ package directory
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -41,21 +40,30 @@ type Party struct {
 	Since uint64
 }
 
+// registration is a name's party and, if that is a user, the packed user.
+type registration struct {
+	Party
+	user string
+}
+
 // Party returns what a name stands for, or the zero value.
 func (v *View) Party(name string) Party {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return v.parties[name]
+	if v.storedUser(name) != nil {
+		return Party{Kind: UserKind}
+	}
+	return v.parties[name].Party
 }
 
 // Kind returns what a name stands for, or None.
 func (v *View) Kind(name string) Kind { return v.Party(name).Kind }
 
-// Parties yields every name as it is now, in no particular order.
-func (v *View) Parties() iter.Seq2[string, Party] {
+// Names returns every name, in no particular order. A view that was loaded from a machine's state leaves out the users.
+func (v *View) Names() []string {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return maps.All(maps.Clone(v.parties))
+	return slices.Collect(maps.Keys(v.parties))
 }
 
 // Gateways returns the names of the device gateways, in order.
@@ -74,7 +82,7 @@ func (v *View) Gateways() []string {
 
 func (v *View) enrol(name string, kind Kind) {
 	if v.parties[name].Kind != kind {
-		v.parties[name] = Party{kind, v.revision}
+		v.parties[name] = registration{Party: Party{kind, v.revision}}
 	}
 }
 

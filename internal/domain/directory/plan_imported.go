@@ -42,7 +42,7 @@ func (p *planner) keepImported(listed []*batonv1.User) []*batonv1.User {
 		if imported == nil {
 			continue
 		}
-		users[i] = Merge(u, p.view.users[u.GetName()], imported)
+		users[i] = Merge(u, p.view.user(u.GetName()), imported)
 		differs := map[string]bool{}
 		for _, s := range Settings {
 			differs[s.Name] = s.Text(u) != "" && s.Text(u) != s.Text(users[i])

@@ -70,7 +70,7 @@ func (p *planner) planSignIn(s SignIn) ([]*batonv1.User, error) {
 		return nil, p.planOperator(s)
 	}
 	name, err := p.storedName(s, s.Name, maps.Keys(p.view.parties))
-	was, known := p.view.users[name], p.view.access.identities[name]
+	was, known := p.view.user(name), p.view.access.identities[name]
 	if s.Supervisor && len(s.Supervises)+len(was.GetSupervises()) == 0 {
 		return nil, ErrNoSupervisor
 	}
@@ -161,7 +161,7 @@ func (p *planner) planOperator(s SignIn) error {
 func (p *planner) refuseSecondSpellings(users []*batonv1.User) {
 	added := map[string]string{}
 	for _, u := range users {
-		if name := u.GetName(); p.view.users[name] == nil && strings.Contains(name, "@") {
+		if name := u.GetName(); p.view.user(name) == nil && strings.Contains(name, "@") {
 			added[lowerAddress(name)] = name
 		}
 	}

@@ -36,7 +36,7 @@ func (p *planner) planUsers(users []*batonv1.User) {
 			owners[device] = name
 		}
 
-		old := p.view.users[name]
+		old := p.view.user(name)
 		action, detail := batonv1.DirectoryChange_ACTION_ADD, strings.Join(u.GetRoles(), ", ")
 		if old != nil {
 			action, detail = batonv1.DirectoryChange_ACTION_CHANGE, differing(map[string]bool{

@@ -22,11 +22,15 @@ import (
 // it touches. No name holds a slash, which leaves keys with one for the rest.
 const recordKind byte = 0xD1
 
-// Load returns the copy of the directory that Follow has stored in a machine's state.
+// Load returns the copy of the directory that Follow has stored in a machine's state. It goes on reading the users from
+// there, so they cost a load next to nothing.
 func Load(state *machine.State, compile Compiler) (*View, error) {
 	whole := &recordv1.DirectoryEntry{}
 	var deployments []*batonv1.Deployment
 	for key, record := range state.All(recordKind) {
+		if isUser(record) {
+			continue
+		}
 		if err := (proto.UnmarshalOptions{Merge: true}).Unmarshal(record, whole); err != nil {
 			return nil, fmt.Errorf("directory record %q: %w", key.Name(), err)
 		}
@@ -40,6 +44,7 @@ func Load(state *machine.State, compile Compiler) (*View, error) {
 		return nil, err
 	}
 	v := New(compile)
+	v.state = state
 	if err := v.applyRules(deployments, whole, true); err != nil {
 		return nil, err
 	}
@@ -89,7 +94,7 @@ func (v *View) keep(state *machine.State, entry *recordv1.DirectoryEntry) (fresh
 		state.Delete(machine.SharedKey(recordKind, name))
 	}
 	for _, u := range entry.GetUsers() {
-		put(u.GetName(), &recordv1.DirectoryEntry{Users: []*batonv1.User{u}})
+		state.Put(machine.SharedKey(recordKind, u.GetName()), packUser(u))
 	}
 	for _, name := range entry.GetGateways() {
 		put(name, &recordv1.DirectoryEntry{Gateways: []string{name}})

@@ -1,12 +1,12 @@
 package directory
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/baton/baton/internal/domain/shifts"
+	"github.com/baton/baton/internal/runtime/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
@@ -14,31 +14,38 @@ import (
 func (v *View) User(name string) *batonv1.User {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return v.users[name]
+	return v.user(name)
+}
+
+func (v *View) user(name string) *batonv1.User {
+	if found := v.unpacked(name); found != nil {
+		return found.user
+	}
+	return nil
 }
 
 // Schedule returns a user's shifts. That of a user with none is nil, which is always on shift.
 func (v *View) Schedule(user string) *shifts.Schedule {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return v.schedules[user]
+	return v.unpacked(user).schedule()
 }
 
-// Users returns every user, in name order.
+// Users returns every user, in name order. The view then keeps them all unpacked until one changes.
 func (v *View) Users() []*batonv1.User {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	return v.userOrder()
 }
 
-// UserCount returns how many users there are.
+// UserCount returns how many users there are. A view that was loaded from a machine's state does not know it.
 func (v *View) UserCount() int {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
-	return len(v.users)
+	return v.userCount
 }
 
-// DeviceOwner returns the user who lists a device.
+// DeviceOwner returns the user who lists a device. A view that was loaded from a machine's state knows of none.
 func (v *View) DeviceOwner(device string) (user string, ok bool) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
@@ -51,36 +58,58 @@ func (v *View) applyUsers(users []*batonv1.User) {
 	for _, u := range users {
 		v.forgetUser(u.GetName())
 	}
-	for _, u := range users {
-		v.enrol(u.GetName(), UserKind)
-		v.users[u.GetName()] = u
-		if schedule, _ := shifts.Parse(u.GetShifts()); schedule != nil { // Plan has refused any that is wrong.
-			v.schedules[u.GetName()] = schedule
-		}
-		for _, device := range u.GetDevices() {
-			v.owners[device] = u.GetName()
-		}
+	if v.state != nil {
+		return // Follow stores them there.
 	}
-	if len(users) > 0 {
-		v.userOrder = sync.OnceValue(v.orderUsers)
+	for _, u := range users {
+		// The keys are parts of the packed user, which is then the only object that a user costs.
+		packed := string(packUser(u))
+		part := func(text string) string { return packed[strings.Index(packed, text):][:len(text)] }
+		name := part(u.GetName())
+		v.enrol(name, UserKind)
+		v.parties[name] = registration{v.parties[name].Party, packed}
+		for _, device := range u.GetDevices() {
+			v.owners[part(device)] = name
+		}
+		v.userCount++
 	}
 }
 
 func (v *View) forgetUser(name string) {
-	u := v.users[name]
-	if u == nil {
-		return
-	}
-	for _, device := range u.GetDevices() {
-		delete(v.owners, device)
-	}
-	delete(v.users, name)
-	delete(v.schedules, name)
 	v.userOrder = sync.OnceValue(v.orderUsers)
+	if packed := v.parties[name].user; packed != "" {
+		for _, device := range unpackUser([]byte(packed)).GetDevices() {
+			delete(v.owners, device)
+		}
+		v.parties[name] = registration{Party: v.parties[name].Party}
+		v.userCount--
+	}
 }
 
-func (v *View) orderUsers() []*batonv1.User {
-	return slices.SortedFunc(maps.Values(v.users), func(a, b *batonv1.User) int {
-		return strings.Compare(a.GetName(), b.GetName())
-	})
+func (v *View) orderUsers() (users []*batonv1.User) {
+	for _, r := range v.parties {
+		if r.user != "" {
+			users = append(users, unpackUser([]byte(r.user)))
+		}
+	}
+	if v.state != nil {
+		for _, record := range v.state.All(recordKind) {
+			if isUser(record) {
+				users = append(users, unpackUser(record))
+			}
+		}
+	}
+	slices.SortFunc(users, func(a, b *batonv1.User) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return users
+}
+
+// storedUser returns the record that a machine's state has of a user, or nil.
+func (v *View) storedUser(name string) []byte {
+	if v.state == nil {
+		return nil
+	}
+	if record := v.state.Get(machine.SharedKey(recordKind, name)); isUser(record) {
+		return record
+	}
+	return nil
 }

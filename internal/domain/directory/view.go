@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/baton/baton/internal/domain/shifts"
 	"github.com/baton/baton/internal/evie/program"
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/runtime/machine"
@@ -22,7 +21,8 @@ import (
 // been lowered since, and the checker may have become stricter.
 type Compiler func(files []*batonv1.SourceFile, accepted bool) (*program.Program, error)
 
-// View is the directory at one revision. It is safe for concurrent use, and nothing that it returns may be changed.
+// View is the directory at one revision. Nothing that it returns may be changed. It is safe for concurrent use, unless it
+// was loaded from a machine's state.
 type View struct {
 	compile Compiler
 
@@ -30,12 +30,14 @@ type View struct {
 	revision  uint64
 	versions  versions
 	catalog   *types.Catalog
-	parties   map[string]Party
+	parties   map[string]registration
 	services  map[string]*Service
-	users     map[string]*batonv1.User
+	userCount int
 	owners    map[string]string // By device.
 	access    access
-	schedules map[string]*shifts.Schedule // By user, for those who have shifts.
+	// state is that of the machine whose copy this is, if any. The users are then read from there, and are not in parties.
+	state  *machine.State
+	recent recentUsers
 
 	// Orders are worked out when first asked for, so that registering one name does not sort them all.
 	serviceOrder func() serviceOrder
@@ -46,14 +48,12 @@ type View struct {
 // New returns an empty directory. With no compiler it passes over deployments and services.
 func New(compile Compiler) *View {
 	v := &View{
-		compile:   compile,
-		catalog:   types.NewCatalog(),
-		parties:   map[string]Party{},
-		services:  map[string]*Service{},
-		users:     map[string]*batonv1.User{},
-		owners:    map[string]string{},
-		access:    newAccess(),
-		schedules: map[string]*shifts.Schedule{},
+		compile:  compile,
+		catalog:  types.NewCatalog(),
+		parties:  map[string]registration{},
+		services: map[string]*Service{},
+		owners:   map[string]string{},
+		access:   newAccess(),
 	}
 	v.serviceOrder = sync.OnceValue(v.orderServices)
 	v.userOrder = sync.OnceValue(v.orderUsers)
