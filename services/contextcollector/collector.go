@@ -3,7 +3,7 @@
 // It also owns how long a silent holder is waited for, and what is pushed to a locked phone.
 //
 // In come heartbeats, beacons and the results of pushes from the gateways, and from the worklist what each user holds,
-// does and should be told. Out go every change of context to ranking, listening time to ranking and delegation,
+// does and should be told. Out go changes of context to ranking, listening time to ranking and delegation,
 // orders to push to the gateways, and to the worklist news of holders and the answers to its requests for a slot.
 package contextcollector
 

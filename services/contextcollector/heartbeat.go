@@ -3,6 +3,7 @@ package contextcollector
 import (
 	"slices"
 
+	"github.com/baton/baton/internal/domain/directory"
 	"github.com/baton/baton/internal/domain/people"
 	"github.com/baton/baton/internal/runtime/machine"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
@@ -19,7 +20,7 @@ func (c *collector) heartbeats(s *machine.Step, reports []*batonv1.Heartbeat) {
 			s.Send(machine.ContextCollector, machine.HomeOf(report.User), &recordv1.ContextCollectorInput{
 				Input: &recordv1.ContextCollectorInput_Heartbeats{Heartbeats: &batonv1.Heartbeats{Heartbeats: []*batonv1.Heartbeat{report}}},
 			})
-		case c.directory.User(report.User) == nil:
+		case c.directory.Kind(report.User) != directory.UserKind:
 			dropped(s, "user")
 		case len(report.Device) > people.LongestName:
 			dropped(s, "device")
@@ -32,6 +33,7 @@ func (c *collector) heartbeats(s *machine.Step, reports []*batonv1.Heartbeat) {
 func (c *collector) heartbeat(s *machine.Step, report *batonv1.Heartbeat, unbroken bool) {
 	s.Count("baton.heartbeats", 1)
 	user, p, now := report.User, presenceOf(s, report.User), s.Now.UnixNano()
+	before := outlineOf(user, p)
 	device := reporter(s, p, report)
 	if report.InstantShutdown {
 		c.shutDown(s, user, p, device)
@@ -63,7 +65,8 @@ func (c *collector) heartbeat(s *machine.Step, report *batonv1.Heartbeat, unbrok
 			screen.Notifications, screen.Offers = nil, nil
 		}
 	})
-	if c.save(s, user, p); unbroken && len(c.news) > 0 {
+	s.Store(userKey(presenceKind, user), p)
+	if c.announceReport(user, before, p); unbroken && len(c.news) > 0 {
 		c.news[len(c.news)-1].Unbroken = true
 	}
 	c.followReport(s, p, report)

@@ -88,14 +88,11 @@ func (c *collector) context(user *batonv1.User, p *recordv1.PresenceRecord) *rec
 	}
 	for _, d := range p.Devices {
 		device := &recordv1.DeviceContext{
-			Battery: -1, FormFactor: d.FormFactor, Network: d.Network,
+			Battery: charge(d), FormFactor: d.FormFactor, Network: d.Network,
 			Away: d.AwaySince != 0, Pushable: pushable(d), Draining: d.Drain.GetCritical(),
 		}
 		if d.SignedOff == 0 {
 			device.Heard, device.AppHeard = d.Heard, appHeard(d)
-		}
-		if d.Battery != nil {
-			device.Battery = *d.Battery
 		}
 		context.Devices = append(context.Devices, device)
 	}

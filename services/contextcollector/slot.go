@@ -35,6 +35,9 @@ func (c *collector) slot(user, activity string) *recordv1.SlotRecord {
 
 // slotsOf returns a user's slots, in the order of their activities' ids.
 func (c *collector) slotsOf(user string) (slots []*recordv1.SlotRecord) {
+	if len(c.slots[user]) == 0 {
+		return nil // Every report asks, and sorting allocates even for nothing.
+	}
 	for _, activity := range slices.Sorted(maps.Keys(c.slots[user])) {
 		slots = append(slots, c.slots[user][activity])
 	}

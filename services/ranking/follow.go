@@ -18,6 +18,9 @@ func (r *ranking) follow(s *machine.Step, source int, users []*recordv1.UserCont
 	unsettled, shrunk, recount := map[*selection]bool{}, map[string]bool{}, map[string]bool{}
 	for _, user := range users {
 		p, before := r.view.update(source, user)
+		if p == nil {
+			continue
+		}
 		changed := !before.sameProfile(&p.context)
 		noteRoles(p, &before, changed, shrunk, recount)
 		r.unsettleOffers(p, &before, changed, unsettled)

@@ -82,14 +82,12 @@ type context struct {
 func newContext(source int, user *recordv1.UserContext) context {
 	c := context{
 		source: source, roles: user.Roles, places: user.Places, profile: user.Profile, duty: user.Duty, full: user.AtCapacity,
-		fixed: user.PositionTime, counters: user.Counters, devices: make([]device, 0, len(user.Devices)),
+		counters: user.Counters, devices: make([]device, 0, len(user.Devices)),
 	}
 	if user.OffDuty && people.OnDuty(c.duty) {
 		c.duty = batonv1.Duty_DUTY_OFF
 	}
-	if c.fixed != 0 {
-		c.position = s2.PointFromLatLng(s2.LatLngFromDegrees(user.Lat, user.Lon))
-	}
+	c.takePosition(user)
 	for _, d := range user.Devices {
 		heard, appHeard := d.Heard, d.AppHeard
 		if d.Pushable {
@@ -104,6 +102,23 @@ func newContext(source int, user *recordv1.UserContext) context {
 	n := c.counters
 	c.penalty = c.delegationBehaviour() + unit*score(n.GetConnectionLosses()+n.GetLowBatteryClaims()+n.GetInstantShutdowns())
 	return c
+}
+
+func (c *context) takePosition(user *recordv1.UserContext) {
+	if c.fixed, c.position = user.PositionTime, (s2.Point{}); c.fixed != 0 {
+		c.position = s2.PointFromLatLng(s2.LatLngFromDegrees(user.Lat, user.Lon))
+	}
+}
+
+// sighted returns the context after a sighting.
+func (c *context) sighted(sighting *recordv1.UserContext) context {
+	after, d := *c, c.devices[0]
+	if d.battery = sighting.Battery; d.heard != always {
+		d.heard, d.appHeard = sighting.Sighted, sighting.AppHeard
+	}
+	after.devices = []device{d}
+	after.takePosition(sighting)
+	return after
 }
 
 func (c *context) delegationBehaviour() score {

@@ -32,13 +32,21 @@ func (c *context) cohorts() []cohort {
 
 // territories returns a user's own, and the empty one.
 func (c *context) territories() []string {
-	return slices.Concat([]string{""}, c.profile.GetTerritories())
+	if len(c.profile.GetTerritories()) == 0 {
+		return noTerritory
+	}
+	return slices.Concat(noTerritory, c.profile.GetTerritories())
 }
+
+var noTerritory = []string{""}
 
 // sameProfile reports whether two contexts meet the same requirements, wherever their user is.
 func (c *context) sameProfile(other *context) bool {
 	a, b := c.profile, other.profile
-	return slices.Equal(c.roles, other.roles) && slices.Equal(a.GetTerritories(), b.GetTerritories()) &&
+	if !slices.Equal(c.roles, other.roles) {
+		return false
+	}
+	return a == b || slices.Equal(a.GetTerritories(), b.GetTerritories()) &&
 		a.GetShifts().GetZone() == b.GetShifts().GetZone() &&
 		slices.EqualFunc(a.GetSkills(), b.GetSkills(), func(a, b *batonv1.Skill) bool { return a.Name == b.Name && a.Until == b.Until })
 }

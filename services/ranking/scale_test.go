@@ -155,3 +155,18 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkStart times a start among 100,000 users, from the stored state until ranking can answer.
+func BenchmarkStart(b *testing.B) {
+	c := newCity(b, 100_000)
+	for _, service := range []machine.Service{machine.ContextCollector, machine.Ranking} {
+		b.Run(string(service), func(b *testing.B) {
+			for c.b = b; b.Loop(); {
+				if err := c.Restart(service); err != nil {
+					b.Fatal(err)
+				}
+				c.selects(c.criteria())
+			}
+		})
+	}
+}

@@ -72,14 +72,23 @@ func (v *view) reachable(p *person, heartbeat time.Duration) bool {
 	return p != nil && p.heard() > v.cutoff(p.source, heartbeat)
 }
 
-// update replaces a user's context, and returns the person with the context that they had.
+// update takes in news of a user, and returns the person with the context that they had. It returns nil for a sighting of
+// someone who is not in the view: they have no role, or their whole context is still to come.
 func (v *view) update(source int, user *recordv1.UserContext) (p *person, before context) {
 	if p = v.people[user.User]; p == nil {
+		if user.Sighted != 0 {
+			return nil, before
+		}
 		p = &person{name: user.User}
 		v.people[p.name] = p
 	}
-	before, after := p.context, newContext(source, user)
-	after.takeCalendar(user.Calendar, &before)
+	var after context
+	if before = p.context; user.Sighted != 0 {
+		after = before.sighted(user)
+	} else {
+		after = newContext(source, user)
+		after.takeCalendar(user.Calendar, &before)
+	}
 	quiet := after.heard() == 0 || p.quiet && after.heard() <= before.heard()
 	sameProfile := before.sameProfile(&after)
 	if sameProfile && before.onCall() == after.onCall() && slices.Equal(before.places, after.places) && before.available() == after.available() &&

@@ -229,7 +229,7 @@ func (x *UserContexts) GetResent() uint64 {
 	return 0
 }
 
-// UserContext replaces all that is known of a user. One who was deregistered has no roles.
+// UserContext replaces all that is known of a user, unless it is a sighting. One who was deregistered has no roles.
 type UserContext struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	User       string                 `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
@@ -245,6 +245,11 @@ type UserContext struct {
 	Counters     *v1.Counters     `protobuf:"bytes,10,opt,name=counters,proto3" json:"counters,omitempty"`
 	// On a virtual clock: the user has reported without a gap since the last context.
 	Unbroken bool `protobuf:"varint,11,opt,name=unbroken,proto3" json:"unbroken,omitempty"`
+	// If set, this is a sighting: the user's only device was heard at this time. It has the position, `unbroken`, and the
+	// next two, which are as in DeviceContext. All else is as it was.
+	Sighted  int64   `protobuf:"fixed64,12,opt,name=sighted,proto3" json:"sighted,omitempty"`
+	AppHeard int64   `protobuf:"fixed64,13,opt,name=app_heard,json=appHeard,proto3" json:"app_heard,omitempty"`
+	Battery  float64 `protobuf:"fixed64,14,opt,name=battery,proto3" json:"battery,omitempty"`
 	// Why the user is off duty, or that they are on call. Unspecified if off_duty says it all.
 	Duty v1.Duty `protobuf:"varint,20,opt,name=duty,proto3,enum=baton.v1.Duty" json:"duty,omitempty"`
 	// Their skills, their territories and the zone of their shifts. Absent if they have neither of the first two.
@@ -360,6 +365,27 @@ func (x *UserContext) GetUnbroken() bool {
 		return x.Unbroken
 	}
 	return false
+}
+
+func (x *UserContext) GetSighted() int64 {
+	if x != nil {
+		return x.Sighted
+	}
+	return 0
+}
+
+func (x *UserContext) GetAppHeard() int64 {
+	if x != nil {
+		return x.AppHeard
+	}
+	return 0
+}
+
+func (x *UserContext) GetBattery() float64 {
+	if x != nil {
+		return x.Battery
+	}
+	return 0
 }
 
 func (x *UserContext) GetDuty() v1.Duty {
@@ -896,7 +922,7 @@ const file_baton_record_v1_ranking_proto_rawDesc = "" +
 	"\x06source\x18\x01 \x01(\rR\x06source\x122\n" +
 	"\x05users\x18\x02 \x03(\v2\x1c.baton.record.v1.UserContextR\x05users\x12<\n" +
 	"\tlistening\x18\x03 \x01(\v2\x1e.baton.record.v1.ListeningTimeR\tlistening\x12\x16\n" +
-	"\x06resent\x18\x04 \x01(\x04R\x06resent\"\xdf\x03\n" +
+	"\x06resent\x18\x04 \x01(\x04R\x06resent\"\xb0\x04\n" +
 	"\vUserContext\x12\x12\n" +
 	"\x04user\x18\x01 \x01(\tR\x04user\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x16\n" +
@@ -910,7 +936,10 @@ const file_baton_record_v1_ranking_proto_rawDesc = "" +
 	"\adevices\x18\t \x03(\v2\x1e.baton.record.v1.DeviceContextR\adevices\x12.\n" +
 	"\bcounters\x18\n" +
 	" \x01(\v2\x12.baton.v1.CountersR\bcounters\x12\x1a\n" +
-	"\bunbroken\x18\v \x01(\bR\bunbroken\x12\"\n" +
+	"\bunbroken\x18\v \x01(\bR\bunbroken\x12\x18\n" +
+	"\asighted\x18\f \x01(\x10R\asighted\x12\x1b\n" +
+	"\tapp_heard\x18\r \x01(\x10R\bappHeard\x12\x18\n" +
+	"\abattery\x18\x0e \x01(\x01R\abattery\x12\"\n" +
 	"\x04duty\x18\x14 \x01(\x0e2\x0e.baton.v1.DutyR\x04duty\x12(\n" +
 	"\aprofile\x18\x15 \x01(\v2\x0e.baton.v1.UserR\aprofile\x125\n" +
 	"\bcalendar\x18\x1e \x01(\v2\x19.baton.record.v1.CalendarR\bcalendar\"\xe3\x01\n" +
