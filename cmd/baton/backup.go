@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/domain/backup"
 	"github.com/baton/baton/internal/domain/directory"
+	"github.com/baton/baton/internal/runtime/machine"
 	"github.com/baton/baton/internal/runtime/store"
 	"github.com/baton/baton/services"
 )
@@ -73,6 +74,10 @@ func (c *backupCommand) open(ctx context.Context) (io.ReadCloser, error) {
 			c.Data, shellWord(c.Data))
 	} else if err != nil {
 		return nil, err
+	}
+	if format := s.Metadata().Format; format < machine.Format {
+		fmt.Fprintf(os.Stderr, "baton: the store has format %d, and this backup will have format %d; to be able to go back, take one with the release that runs the store\n",
+			format, machine.Format)
 	}
 	r, w := io.Pipe()
 	go func() {

@@ -50,6 +50,9 @@ func (s *Store) connect(context.Context) (err error) {
 		if bad, ok := errors.AsType[*url.Error](err); ok {
 			return permanent{fmt.Errorf("the NATS URL should be like nats://host:4222: %w", bad.Err)} // it may hold a password
 		}
+		if errors.Is(err, nats.ErrAuthorization) {
+			return fmt.Errorf("connecting to NATS: %w: check --nats-credentials, and that every server has the newest accounts.conf of `baton credentials`", err)
+		}
 		return fmt.Errorf("connecting to NATS: %w", err)
 	}
 	return nil

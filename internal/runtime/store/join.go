@@ -33,6 +33,9 @@ func (s *Store) join(ctx context.Context) (err error) {
 	if err := s.adoptMetadata(entry.Value()); err != nil {
 		return err
 	}
+	if s.metadata.Format < machine.Format {
+		return errNotUpgraded
+	}
 	if s.options.Machine == Courier {
 		_, err = s.log.stream(ctx, s.Directory().stream.Name) // Another service's key is refused here.
 		return err

@@ -41,7 +41,7 @@ type Options struct {
 	// Machine is set by a process that runs only that service. It then waits for the store, creates nothing,
 	// and cannot Call or measure the Load. Only the history service can Ask.
 	Machine machine.Service
-	// Existing makes it an error if there is no store yet.
+	// Existing is for commands that only look at a store. It is an error if there is none, and its format is not raised.
 	Existing bool
 	// KeepTokens is for a restore. The store then accepts the tokens of the one that was copied, besides its own.
 	KeepTokens bool
@@ -161,6 +161,11 @@ func (s *Store) checkAndWatch(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	if !s.options.Existing {
+		if err := s.upgrade(ctx); err != nil {
+			return err
+		}
 	}
 	s.log.guard.guardInputs(inspectedOn)
 	s.background.Go(func() { s.watch(inspectedOn) })
