@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [chaos, deploy, manual]
+  build-tags: [chaos, deploy, manual, upgrade]
 linters:
   enable:
     - bodyclose

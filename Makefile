@@ -7,7 +7,7 @@ GOLANGCI_LINT := 2.12.2
 export GOLANGCI_LINT_CACHE ?= $(BIN)/golangci-lint.cache
 MODULES := $(addsuffix /...,$(shell go list -m -f '{{.Dir}}'))
 
-.PHONY: build run test test-race chaos bench test-manual test-postgres test-web pictures board-speed test-deploy lint lint-web generate bundle dist notices promises breaking keep-store
+.PHONY: build run test test-race chaos bench test-manual test-postgres test-web pictures board-speed test-deploy test-upgrade lint lint-web generate bundle dist notices promises breaking keep-store
 
 # Go itself records the commit only in some checkouts.
 COMMIT = $(shell git describe --always --abbrev=40 --exclude='*' --dirty=+dirty 2>/dev/null)
@@ -62,12 +62,22 @@ board-speed: web/.build
 web/.build: bundle
 	$(MAKE) build
 	go build -o bin/provider ./e2e/provider
-	cd web && rm -rf .build && npx esbuild test/*.test.ts test/*pictures.ts test/board-speed.ts --bundle --packages=external --platform=node \
+	cd web && rm -rf .build && npx esbuild test/*.test.ts test/*pictures.ts test/board-speed.ts test/upgrade.ts --bundle --packages=external --platform=node \
 		--format=esm --sourcemap=inline --outdir=.build --log-level=warning
 
 # This needs etcd, kube-apiserver, kube-controller-manager, kubectl and docker-compose, and no container engine.
 test-deploy:
 	go test -count=1 -parallel=8 -tags deploy ./e2e/deploy
+
+# This builds the last release from git's history, and upgrades from it. It needs what test-web and test-deploy do.
+RELEASED := 0b025e5
+test-upgrade: web/.build
+	@git cat-file -e '$(RELEASED)^{commit}' || { echo 'This clone lacks the last release, $(RELEASED). Fetch the whole history.' >&2; exit 1; }
+	set -e; export RELEASED_DIR=$$(mktemp -d); trap 'rm -rf "$$RELEASED_DIR"' EXIT; \
+	git archive $(RELEASED) | tar -x -C "$$RELEASED_DIR"; \
+	go -C "$$RELEASED_DIR" build -o bin/baton ./cmd/baton; \
+	go test -count=1 -p 1 -tags upgrade,deploy -run '^TestUpgrade' ./e2e ./e2e/deploy; \
+	cd web; node --enable-source-maps --test --test-reporter=spec .build/upgrade.js
 
 lint-web: web/src/gen
 	cd web && npx tsc && npx tsc --project src/app/service-worker

@@ -36,17 +36,23 @@ type storeFacts struct {
 	Reminder        time.Time
 }
 
-// depot is `baton up` on the rules in testdata/stores/project. It is called only in ways that are promised.
+// depot is a Baton that runs the rules in testdata/stores/project. It is called only in ways that are promised.
 type depot struct {
 	storeFacts
-	t      *testing.T
-	server *harness.Process
+	t *testing.T
+	// server has the gateway, and program is the operator's binary.
+	server  *harness.Process
+	program string
 }
 
 func openDepot(t *testing.T, data string, args ...string) *depot {
-	server := harness.Launch(t, slices.Concat([]string{"up", "--data", data, "--listen", "127.0.0.1:0", "--max-id-age", century}, args)...)
+	return openDepotWith(t, harness.Binary(), data, args...)
+}
+
+func openDepotWith(t *testing.T, program, data string, args ...string) *depot {
+	server := harness.LaunchProgram(t, program, slices.Concat([]string{"up", "--data", data, "--listen", "127.0.0.1:0", "--max-id-age", century}, args)...)
 	server.Ready()
-	return &depot{t: t, server: server}
+	return &depot{t: t, server: server, program: program}
 }
 
 func (d *depot) must(err error) {
@@ -60,7 +66,7 @@ func (d *depot) as(name string) *baton.Client { return d.server.Client(d.Tokens[
 
 func (d *depot) operate(args ...string) string {
 	d.t.Helper()
-	cmd := harness.Command(args...)
+	cmd := harness.CommandOf(d.program, args...)
 	cmd.Env = append(cmd.Env, "BATON_URL="+d.server.URL(), "BATON_TOKEN="+d.Tokens["operator"])
 	output, err := cmd.CombinedOutput()
 	if err != nil {

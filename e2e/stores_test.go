@@ -49,8 +49,7 @@ func TestKeptStoresFinishTheirWork(t *testing.T) {
 				if way == "migrated" {
 					d.migrateToACopy()
 				}
-				d.finishCalls()
-				d.checkAnswers(slices.Concat(d.finishOrders(), d.finishTender(), d.finishActivities(), d.finishTheRest()))
+				d.checkAnswers(d.finishWork())
 				d.server.Stop()
 			})
 		}
@@ -124,7 +123,12 @@ func (d *depot) finishCalls() {
 	}
 }
 
-// Each finish function returns the answers that the shop is owed, as CORRELATION DATA.
+// finishWork, and each finish function below, returns the answers that the shop is owed, as CORRELATION DATA.
+func (d *depot) finishWork() []string {
+	d.finishCalls()
+	return slices.Concat(d.finishOrders(), d.finishTender(), d.finishActivities(), d.finishTheRest())
+}
+
 func note(id, text string) string { return fmt.Sprintf(`shop/%s {"text":%q}`, id, text) }
 
 func (d *depot) finishOrders() (answers []string) {

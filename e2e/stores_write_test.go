@@ -31,23 +31,10 @@ func TestKeepStore(t *testing.T) {
 	if _, err := os.Stat(folder); err == nil {
 		t.Fatalf("%s stands for what users have on their disks, and is never written again", folder)
 	}
-	hook, data, project := newEndpoint(t, http.StatusOK), t.TempDir(), t.TempDir()
+	hook, data, project := newEndpoint(t, http.StatusOK), t.TempDir(), copyDepotProject(t)
 	t.Setenv("CARRIER_SECRET", hook.secret) // The name of a file would put a path of this machine into the store.
-	if err := os.CopyFS(project, os.DirFS("testdata/stores/project")); err != nil {
-		t.Fatal(err)
-	}
-	d := openDepot(t, data, project, "--partitions", "2", "--inbox-retention", century, "--history-retention", century)
-	d.Tokens = map[string]string{"revoked": d.lastingToken(data, "shop")}
-	for _, name := range []string{"operator", "shop", "carrier", "ana", "ben"} {
-		d.Tokens[name] = d.lastingToken(data, name)
-	}
-	d.operate("revoke", "--only", d.Tokens["revoked"])
-
-	d.leaveFirstVersion()
-	d.leaveActivities()
-	d.deploySecondVersion(project)
-	d.leaveCalls(hook)
-	d.leaveTimers()
+	d := openDepot(t, data, append([]string{project}, lastingStore...)...)
+	d.leaveWork(project, hook, "secretEnv: CARRIER_SECRET", "--data", data)
 
 	backup := filepath.Join(t.TempDir(), "backup")
 	d.operate("backup", backup)
@@ -58,10 +45,34 @@ func TestKeepStore(t *testing.T) {
 	d.keep(folder, data, backup)
 }
 
-func (d *depot) lastingToken(data, name string) string {
-	token, err := harness.Command("token", name, "--data", data, "--lifetime", century).Output()
-	d.must(err)
-	return strings.TrimSpace(string(token))
+var lastingStore = []string{"--partitions", "2", "--inbox-retention", century, "--history-retention", century}
+
+func copyDepotProject(t *testing.T) string {
+	project := t.TempDir()
+	if err := os.CopyFS(project, os.DirFS("testdata/stores/project")); err != nil {
+		t.Fatal(err)
+	}
+	return project
+}
+
+// leaveWork takes the setting that names the hook's secret, and the flags that tell `baton token` where the store is.
+func (d *depot) leaveWork(project string, hook *endpoint, secret string, store ...string) {
+	lastingToken := func(name string) string {
+		token, err := harness.CommandOf(d.program, append([]string{"token", name, "--lifetime", century}, store...)...).Output()
+		d.must(err)
+		return strings.TrimSpace(string(token))
+	}
+	d.Tokens = map[string]string{"revoked": lastingToken("shop")}
+	for _, name := range []string{"operator", "shop", "carrier", "ana", "ben"} {
+		d.Tokens[name] = lastingToken(name)
+	}
+	d.operate("revoke", "--only", d.Tokens["revoked"])
+
+	d.leaveFirstVersion()
+	d.leaveActivities()
+	d.deploySecondVersion(project)
+	d.leaveCalls(hook, secret)
+	d.leaveTimers()
 }
 
 func (d *depot) leaveFirstVersion() {
@@ -109,13 +120,13 @@ func (d *depot) deploySecondVersion(project string) {
 }
 
 // leaveCalls leaves the webhook one event delivered, one parked and two waiting.
-func (d *depot) leaveCalls(hook *endpoint) {
+func (d *depot) leaveCalls(hook *endpoint, secret string) {
 	deliver := func(settings string) {
 		// That is as long as may be: half of the retention.
 		d.operate("services", "register", "carrier", "Carrier", "--deliver", "{giveUpAfter: 438000h, "+settings+"}")
 	}
 	ring := func(name string) { d.publish("Call", name, "", fmt.Sprintf(`{"name":%q}`, name)) }
-	deliver("secretEnv: CARRIER_SECRET, allowPrivate: true, webhook: '" + hook.URL + "'")
+	deliver(secret + ", allowPrivate: true, webhook: '" + hook.URL + "'")
 	ring("delivered")
 	hook.await("the first call", func(c call) bool { return c.taken })
 	hook.answerAll(http.StatusGone)

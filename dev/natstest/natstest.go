@@ -103,6 +103,14 @@ func (c *Cluster) Stop(i int) {
 	}
 }
 
+// Restart stops a server, changes its options, and starts it again.
+func (c *Cluster) Restart(i int, adjust func(*server.Options)) {
+	c.t.Helper()
+	c.Stop(i)
+	adjust(c.options[i])
+	c.Start(i)
+}
+
 // Dir is where a server keeps its streams.
 func (c *Cluster) Dir(i int) string { return c.options[i].StoreDir }
 

@@ -18,9 +18,9 @@ func compose(t *testing.T, flags ...string) map[string]node {
 	return only(decode(t, text)).at("services").fields()
 }
 
-func TestComposeRunsTheStory(t *testing.T) {
-	t.Parallel()
-	services, h, byName := compose(t), newHost(t), map[string]*container{}
+// composeHost returns a host with a container for each service, and those by name.
+func composeHost(t *testing.T, services map[string]node) (*host, map[string]*container) {
+	h, byName := newHost(t), map[string]*container{}
 	for name, service := range services {
 		byName[name] = containerOf(t, name, service)
 		h.containers = append(h.containers, byName[name])
@@ -31,6 +31,13 @@ func TestComposeRunsTheStory(t *testing.T) {
 		}
 		return []endpoint{{byName[name], port}}
 	}
+	return h, byName
+}
+
+func TestComposeRunsTheStory(t *testing.T) {
+	t.Parallel()
+	services := compose(t)
+	h, byName := composeHost(t, services)
 	h.startAll()
 	for target := range strings.SplitSeq(only(find("deploy/compose/prometheus.yml", `targets: \[(.*)\]`)), ", ") {
 		name, port, _ := strings.Cut(target, ":")

@@ -23,18 +23,23 @@ type pods struct {
 	templates map[*container]node
 }
 
+func newPods(t *testing.T, overlay string) *pods {
+	p := &pods{newHost(t), render(t, overlay), map[*container]node{}}
+	p.resolve = p.connect
+	for _, workload := range p.workloads() {
+		for i := range replicas(workload) {
+			p.add(workload, fmt.Sprintf("%s-%d", workload.text("metadata.name"), i))
+		}
+	}
+	return p
+}
+
 func TestOverlayRunsTheStory(t *testing.T) {
 	t.Parallel()
 	for overlay, servers := range map[string]int{"cluster": 3, "laptop": 1} {
 		t.Run(overlay, func(t *testing.T) {
 			t.Parallel()
-			p := &pods{newHost(t), render(t, "deploy/k8s/overlays/"+overlay), map[*container]node{}}
-			p.resolve = p.connect
-			for _, workload := range p.workloads() {
-				for i := range replicas(workload) {
-					p.add(workload, fmt.Sprintf("%s-%d", workload.text("metadata.name"), i))
-				}
-			}
+			p := newPods(t, "deploy/k8s/overlays/"+overlay)
 			if got := len(p.behind("nats", "4222")); got != servers {
 				t.Fatalf("%d NATS servers, want %d", got, servers)
 			}

@@ -79,9 +79,10 @@ func Project(t testing.TB, files map[string]string) string {
 
 // Command prepares a run of the binary that no BATON_ or OTEL_ variable of the developer's shell can reach.
 // An argument such as OTEL_SDK_DISABLED=true becomes a variable, since those have no flags.
-func Command(args ...string) *exec.Cmd { return command(binary, args) }
+func Command(args ...string) *exec.Cmd { return CommandOf(binary, args...) }
 
-func command(program string, args []string) *exec.Cmd {
+// CommandOf is Command for another program.
+func CommandOf(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program)
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "BATON_") && !strings.HasPrefix(variable, "OTEL_") {

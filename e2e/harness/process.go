@@ -52,7 +52,7 @@ func LaunchProgram(t testing.TB, program string, args ...string) *Process {
 // Launch starts a process that has ended, and does not wait for it to be ready.
 func (p *Process) Launch() {
 	p.t.Helper()
-	cmd, ended := command(p.program, p.args), make(chan struct{})
+	cmd, ended := CommandOf(p.program, p.args...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr, p.since = &p.output, &p.output, len(p.output.String())
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)

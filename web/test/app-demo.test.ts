@@ -4,7 +4,7 @@ import { assertSound, launch, open, phone } from "./browser";
 import { claimAndStart, press, see } from "./field";
 
 test("a visitor takes Ana's place in the demo, and cuts her connection", async (t) => {
-  const demo = new Running("demo", "--listen", "127.0.0.1:0");
+  const demo = new Running(["demo", "--listen", "127.0.0.1:0"]);
   t.after(() => demo.stop());
   const link = await demo.printed(/The worker's app +(\S+)/);
   const browser = await launch();

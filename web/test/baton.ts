@@ -14,8 +14,8 @@ export class Running {
   output = "";
   private readonly child: ChildProcess;
 
-  constructor(...args: string[]) {
-    this.child = spawn(binary, args);
+  constructor(args: string[], readonly program = binary) {
+    this.child = spawn(program, args);
     for (const stream of [this.child.stdout, this.child.stderr]) stream?.on("data", (chunk) => (this.output += String(chunk)));
     process.on("exit", () => this.child.kill());
   }
@@ -51,17 +51,28 @@ export class Baton {
   private constructor(
     readonly url: string,
     private readonly data: string,
-    readonly running: Running,
+    public running: Running,
   ) {}
 
-  static async up(project: string, ...flags: string[]) {
+  static up(project: string, ...flags: string[]) {
+    return Baton.upWith(binary, project, ...flags);
+  }
+
+  static async upWith(program: string, project: string, ...flags: string[]) {
     const data = await mkdtemp(join(tmpdir(), "baton-web-"));
-    const running = new Running("up", project, "--data", data, "--listen", "127.0.0.1:0", ...flags);
+    const running = new Running(["up", project, "--data", data, "--listen", "127.0.0.1:0", ...flags], program);
     return new Baton(await running.printed(/Baton is ready at (\S+)/), data, running);
   }
 
+  /** upgrade stops another release, and starts this one on its data and address. */
+  async upgrade() {
+    await this.running.stop();
+    this.running = new Running(["up", "--data", this.data, "--listen", new URL(this.url).host]);
+    await this.running.printed(/Baton is ready/);
+  }
+
   async token(name: string) {
-    const token = this.tokens.get(name) ?? (await promisify(execFile)(binary, ["token", name, "--data", this.data])).stdout.trim();
+    const token = this.tokens.get(name) ?? (await promisify(execFile)(this.running.program, ["token", name, "--data", this.data])).stdout.trim();
     this.tokens.set(name, token);
     return token;
   }

@@ -34,7 +34,7 @@ const signals = new WeakMap<Page, Signal>();
 
 /** Field is the project in test/field, running, and a browser in which its people sign in. */
 export class Field {
-  private constructor(
+  constructor(
     readonly baton: Baton,
     readonly browser: Browser,
   ) {}
