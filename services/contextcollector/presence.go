@@ -2,6 +2,7 @@ package contextcollector
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/baton/baton/internal/domain/people"
 	"github.com/baton/baton/internal/runtime/machine"
@@ -9,8 +10,12 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// usersInMessage keeps a message to ranking far below the size of one in the stream.
-const usersInMessage = 1000
+const (
+	// usersInMessage keeps a message to ranking far below the size of one in the stream.
+	usersInMessage = 1000
+	// messagesInStep keeps a step of a resend to some tens of milliseconds.
+	messagesInStep = 10
+)
 
 func presenceOf(s *machine.Step, user string) *recordv1.PresenceRecord {
 	p := &recordv1.PresenceRecord{}
@@ -115,19 +120,28 @@ func (c *collector) tellRanking(s *machine.Step) {
 	c.news = nil
 }
 
-// resend gives a ranking partition that has just started every user of this partition.
+// resend gives a ranking partition that has just started every user of this partition. It takes many steps, so that
+// reports and claims are handled meanwhile, and ranking indexes one part while the next is read. A user who changes
+// between two of them is announced as ever.
 func (c *collector) resend(s *machine.Step, request *recordv1.ResendUsers) {
 	if int(request.Partition) >= s.Partitions {
 		return // It was asked before a restore into fewer partitions.
 	}
-	message := &recordv1.UserContexts{Source: uint32(s.Partition)}
-	for _, user := range c.directory.Users() {
-		if !livesHere(s, user.Name) {
+	names := c.directory.UserNames()
+	names = names[sort.Search(len(names), func(i int) bool { return names[i] > request.After }):]
+	message, sent := &recordv1.UserContexts{Source: uint32(s.Partition)}, 0
+	for _, name := range names {
+		if !livesHere(s, name) {
 			continue
 		}
-		if message.Users = append(message.Users, c.wholeContext(s, user)); len(message.Users) == usersInMessage {
-			s.SendToPartition(machine.Ranking, int(request.Partition), forRanking(message))
-			message = &recordv1.UserContexts{Source: uint32(s.Partition)}
+		if message.Users = append(message.Users, c.wholeContext(s, c.directory.User(name))); len(message.Users) < usersInMessage {
+			continue
+		}
+		s.SendToPartition(machine.Ranking, int(request.Partition), forRanking(message))
+		if message.Users, sent = nil, sent+1; sent == messagesInStep {
+			request.After = name
+			s.SendToPartition(machine.ContextCollector, s.Partition, &recordv1.ContextCollectorInput{Input: &recordv1.ContextCollectorInput_Resend{Resend: request}})
+			return
 		}
 	}
 	message.Listening, message.Resent = c.clock.Time, request.Epoch

@@ -1,6 +1,7 @@
 package ranking_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -24,11 +25,11 @@ import (
 type city struct {
 	*virtual.System
 	*rand.Rand
-	b     *testing.B
+	b     testing.TB
 	users []*batonv1.Heartbeat
 }
 
-func newCity(b *testing.B, size int) *city {
+func newCity(b testing.TB, size int) *city {
 	system, err := virtual.New(virtual.Machines{machine.Ranking: ranking.New(ranking.Options{}), machine.ContextCollector: contextcollector.New()}, virtual.Options{})
 	if err != nil {
 		b.Fatal(err)
@@ -156,7 +157,20 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-// BenchmarkStart times a start among 100,000 users, from the stored state until ranking can answer.
+func TestARestartLearnsAFleetThatTakesSeveralStepsToSend(t *testing.T) {
+	const size = 10_500
+	c := newCity(t, size)
+	query := &recordv1.CandidatesQuery{Criteria: c.criteria(), Limit: 100}
+	var before, after batonv1.ListCandidatesResponse
+	if err := errors.Join(c.Ask(machine.Ranking, 0, query, &before), c.Restart(machine.Ranking), c.Ask(machine.Ranking, 0, query, &after)); err != nil {
+		t.Fatal(err)
+	}
+	if known := len(after.Candidates) + int(after.Others); known != size || !proto.Equal(&before, &after) {
+		t.Errorf("ranking knows %d users, and ranks\n%v\nin place of\n%v", known, &after, &before)
+	}
+}
+
+// BenchmarkStart times a load among 100,000 users, from the stored state until ranking can answer.
 func BenchmarkStart(b *testing.B) {
 	c := newCity(b, 100_000)
 	for _, service := range []machine.Service{machine.ContextCollector, machine.Ranking} {

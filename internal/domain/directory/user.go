@@ -38,6 +38,13 @@ func (v *View) Users() []*batonv1.User {
 	return v.userOrder()
 }
 
+// UserNames returns the name of every user, in order.
+func (v *View) UserNames() []string {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return v.userNames()
+}
+
 // UserCount returns how many users there are. A view that was loaded from a machine's state does not know it.
 func (v *View) UserCount() int {
 	v.mu.RLock()
@@ -76,7 +83,6 @@ func (v *View) applyUsers(users []*batonv1.User) {
 }
 
 func (v *View) forgetUser(name string) {
-	v.userOrder = sync.OnceValue(v.orderUsers)
 	if packed := v.parties[name].user; packed != "" {
 		for _, device := range unpackUser([]byte(packed)).GetDevices() {
 			delete(v.owners, device)
@@ -86,21 +92,32 @@ func (v *View) forgetUser(name string) {
 	}
 }
 
-func (v *View) orderUsers() (users []*batonv1.User) {
-	for _, r := range v.parties {
+func (v *View) orderUserNames() (names []string) {
+	for name, r := range v.parties {
 		if r.user != "" {
-			users = append(users, unpackUser([]byte(r.user)))
+			names = append(names, name)
 		}
 	}
 	if v.state != nil {
-		for _, record := range v.state.All(recordKind) {
+		for key, record := range v.state.All(recordKind) {
 			if isUser(record) {
-				users = append(users, unpackUser(record))
+				names = append(names, key.Name())
 			}
 		}
 	}
-	slices.SortFunc(users, func(a, b *batonv1.User) int { return strings.Compare(a.GetName(), b.GetName()) })
+	slices.Sort(names)
+	return names
+}
+
+func (v *View) orderUsers() (users []*batonv1.User) {
+	for _, name := range v.userNames() {
+		users = append(users, v.user(name))
+	}
 	return users
+}
+
+func (v *View) forgetUserOrder() {
+	v.userNames, v.userOrder = sync.OnceValue(v.orderUserNames), sync.OnceValue(v.orderUsers)
 }
 
 // storedUser returns the record that a machine's state has of a user, or nil.

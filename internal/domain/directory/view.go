@@ -41,6 +41,7 @@ type View struct {
 
 	// Orders are worked out when first asked for, so that registering one name does not sort them all.
 	serviceOrder func() serviceOrder
+	userNames    func() []string
 	userOrder    func() []*batonv1.User
 	localNames   func() map[string][]*types.Message
 }
@@ -56,7 +57,7 @@ func New(compile Compiler) *View {
 		access:   newAccess(),
 	}
 	v.serviceOrder = sync.OnceValue(v.orderServices)
-	v.userOrder = sync.OnceValue(v.orderUsers)
+	v.forgetUserOrder()
 	v.localNames = sync.OnceValue(v.indexLocalNames)
 	return v
 }
@@ -129,6 +130,9 @@ func (v *View) applyNames(entry *recordv1.DirectoryEntry) {
 		v.enrol(name, GatewayKind)
 	}
 	v.applyUsers(entry.GetUsers())
+	if len(entry.GetUsers())+len(entry.GetRemoved()) > 0 {
+		v.forgetUserOrder()
+	}
 	v.access.apply(entry)
 }
 

@@ -1379,7 +1379,9 @@ type ResendUsers struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Partition uint32                 `protobuf:"varint,1,opt,name=partition,proto3" json:"partition,omitempty"`
 	// Comes back with the last of them.
-	Epoch         uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Epoch uint64 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// From the collector to itself: the last name that it has dealt with.
+	After         string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1426,6 +1428,13 @@ func (x *ResendUsers) GetEpoch() uint64 {
 		return x.Epoch
 	}
 	return 0
+}
+
+func (x *ResendUsers) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
 }
 
 // PresenceRecord is what the collector stores of a user, and rewrites at each report.
@@ -2582,10 +2591,11 @@ const file_baton_record_v1_context_collector_proto_rawDesc = "" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fKIND_CLAIMED\x10\x01\x12\x18\n" +
 	"\x14KIND_LOST_TO_SILENCE\x10\x02\x12\x13\n" +
-	"\x0fKIND_TAKEN_OVER\x10\x03\"A\n" +
+	"\x0fKIND_TAKEN_OVER\x10\x03\"W\n" +
 	"\vResendUsers\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\rR\tpartition\x12\x14\n" +
-	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\"\x8c\x04\n" +
+	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\tR\x05after\"\x8c\x04\n" +
 	"\x0ePresenceRecord\x127\n" +
 	"\adevices\x18\x01 \x03(\v2\x1d.baton.record.v1.DeviceRecordR\adevices\x12#\n" +
 	"\rheard_unnamed\x18\x02 \x01(\x03R\fheardUnnamed\x12+\n" +
