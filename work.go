@@ -3,9 +3,6 @@ package baton
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"io"
-	"iter"
 	"net/http"
 
 	"google.golang.org/protobuf/proto"
@@ -36,32 +33,6 @@ func (c *Client) Report(ctx context.Context, heartbeats ...*batonv1.Heartbeat) e
 	}
 	first := receipt.Refused[0]
 	return &Error{Code: string(refusal.NotFound), Message: "some heartbeats were refused, such as " + first.Path + ": " + first.Message, Fields: receipt.Refused}
-}
-
-// Lists returns the work that the caller is offered, holds, and is asked to take over.
-func (c *Client) Lists(ctx context.Context) (*batonv1.Lists, error) {
-	response, err := c.worklist().GetLists(ctx, &batonv1.GetListsRequest{})
-	return response.GetLists(), err
-}
-
-// WatchLists yields the caller's lists at once and at each change, and Baton's requests for a heartbeat.
-// It ends with an error, after which the caller may watch again and has missed nothing.
-func (c *Client) WatchLists(ctx context.Context) iter.Seq2[*batonv1.WatchListsResponse, error] {
-	return func(yield func(*batonv1.WatchListsResponse, error) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		stream, err := c.worklist().WatchLists(ctx, &batonv1.WatchListsRequest{})
-		for err == nil {
-			var news *batonv1.WatchListsResponse
-			if news, err = stream.Receive(); err == nil && (news.Lists != nil || news.ReportNow) && !yield(news, nil) {
-				return
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF
-		}
-		yield(nil, err)
-	}
 }
 
 // Act carries out a command on an activity. It makes up a command id if there is none, and while Baton is overloaded

@@ -57,10 +57,12 @@ type world struct {
 	activities []string
 	network    []message
 	commands   int
+	watchers   watchers
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{Rand: rand.New(rand.NewPCG(seed, 1)), judge: newJudge()}
+	w.watchers = watchers{Rand: rand.New(rand.NewPCG(seed, 2)), apps: map[string]*app{}}
 	var users []string
 	for n := range 5 {
 		c := &client{name: "u" + strconv.Itoa(n), capacity: w.IntN(3), desktop: w.IntN(2) == 0, push: w.IntN(2) == 0}
@@ -227,4 +229,5 @@ func (w *world) deliver() {
 		w.checkAnswer(m, answer)
 	}
 	w.checkHolders()
+	w.checkWatchers()
 }

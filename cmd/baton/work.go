@@ -37,14 +37,15 @@ type workCommand struct {
 }
 
 type listWorkCommand struct {
-	Watch bool `help:"Print the lists again at each change."`
+	Watch bool   `help:"Print the lists again at each change."`
+	Limit uint32 `placeholder:"N" help:"Show only the first so many offers, with large inputs abridged."`
 	clientFlags
 }
 
 func (c *listWorkCommand) Run(ctx context.Context) error {
 	return c.withClient(func(client *baton.Client) error {
 		if !c.Watch {
-			lists, err := client.Lists(ctx)
+			lists, err := c.read(ctx, client)
 			if err != nil {
 				return err
 			}
@@ -52,7 +53,7 @@ func (c *listWorkCommand) Run(ctx context.Context) error {
 		}
 		var unprinted error
 		err := keepWatching(ctx, func(heard func()) error {
-			for news, err := range client.WatchLists(ctx) {
+			for news, err := range client.WatchListsPage(ctx, c.Limit) {
 				if err != nil {
 					return err
 				}
@@ -71,11 +72,25 @@ func (c *listWorkCommand) Run(ctx context.Context) error {
 	})
 }
 
+func (c *listWorkCommand) read(ctx context.Context, client *baton.Client) (*batonv1.Lists, error) {
+	lists, next, err := client.ListsPage(ctx, c.Limit, "")
+	for err == nil && next != "" && uint32(len(lists.AtHand)) < c.Limit {
+		var page *batonv1.Lists
+		page, next, err = client.ListsPage(ctx, c.Limit-uint32(len(lists.AtHand)), next)
+		lists.AtHand, lists.MoreAtHand = append(lists.AtHand, page.GetAtHand()...), page.GetMoreAtHand()
+	}
+	return lists, err
+}
+
 func (c *listWorkCommand) print(lists *batonv1.Lists) error {
 	if c.JSON {
-		return printJSON(map[string]any{
+		shown := map[string]any{
 			"atHand": activitiesJSON(lists.GetAtHand()), "mine": activitiesJSON(lists.GetMine()), "requests": activitiesJSON(lists.GetRequests()),
-		})
+		}
+		if c.Limit > 0 {
+			shown["moreAtHand"] = lists.GetMoreAtHand()
+		}
+		return printJSON(shown)
 	}
 	rows := newTable("LIST", "ID", "TYPE", "STATE", "NOTE", "INPUTS")
 	add := func(list string, activities []*batonv1.Activity) {
@@ -87,6 +102,9 @@ func (c *listWorkCommand) print(lists *batonv1.Lists) error {
 	add("mine", lists.GetMine())
 	add("at hand", lists.GetAtHand())
 	rows.print("No work. It is offered only while your device is heard from: see `baton work report`.")
+	if more := lists.GetMoreAtHand(); more > 0 {
+		fmt.Printf("And %d more at hand: raise --limit to see them.\n", more)
+	}
 	if c.Watch {
 		fmt.Println()
 	}
@@ -111,20 +129,16 @@ type showWorkCommand struct {
 
 func (c *showWorkCommand) Run(ctx context.Context) error {
 	return c.withClient(func(client *baton.Client) error {
-		lists, err := client.Lists(ctx)
-		if err != nil {
+		a, err := client.Listed(ctx, c.ID)
+		switch {
+		case err != nil:
 			return err
+		case a == nil:
+			return fmt.Errorf("%q is on none of your lists; see `baton work list`", c.ID)
+		case c.JSON:
+			return printJSON(activityJSON{a})
 		}
-		for _, a := range slices.Concat(lists.GetMine(), lists.GetRequests(), lists.GetAtHand()) {
-			if a.Id != c.ID {
-				continue
-			}
-			if c.JSON {
-				return printJSON(activityJSON{a})
-			}
-			printActivity(a, []string{"Result schema", a.ResultSchema})
-			return nil
-		}
-		return fmt.Errorf("%q is on none of your lists; see `baton work list`", c.ID)
+		printActivity(a, []string{"Result schema", a.ResultSchema})
+		return nil
 	})
 }

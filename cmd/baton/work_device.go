@@ -76,7 +76,7 @@ func reportRequests(ctx context.Context, client *baton.Client) <-chan struct{} {
 	asked := make(chan struct{})
 	go func() {
 		_ = keepWatching(ctx, func(heard func()) error {
-			for news, err := range client.WatchLists(ctx) {
+			for news, err := range client.WatchListsPage(ctx, 1) {
 				if err != nil {
 					return err
 				}

@@ -169,7 +169,7 @@ func (g *Gateway) mountPeople(ctx context.Context) error {
 	batonv1connect.RegisterBoardServiceHandler(g.router.RPC, board.Service{Store: c.Store, Directory: g.directory.View})
 	g.devices = devices.New(c.Store, g.directory, g.shares, c.Limits, c.Log)
 	g.devices.Mount(g.router)
-	g.background(g.files.Run, func(ctx context.Context) error { return g.devices.Beacon(ctx, g.stopping) })
+	g.background(g.files.Run, g.work.Run, func(ctx context.Context) error { return g.devices.Beacon(ctx, g.stopping) })
 	return nil
 }
 

@@ -13,6 +13,7 @@ func (t *step) register(entry *recordv1.DirectoryEntry) {
 	}
 	if entry.Deployment != nil {
 		clear(t.schemas)
+		t.formsChanged()
 	}
 	for _, user := range entry.Users {
 		if len(t.lists[user.Name])+len(t.withholding) > 0 {
@@ -39,6 +40,7 @@ func (t *step) deregistered(user string) {
 func (t *step) keepVersions(kept *recordv1.VersionsKept) {
 	if kept.Restored != nil {
 		t.directory.Restore(t.Step, kept.Restored)
+		t.formsChanged()
 	}
 	inUse, newest := map[uint32]bool{}, slices.Max(kept.Versions)
 	for _, version := range kept.Versions {

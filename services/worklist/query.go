@@ -22,7 +22,7 @@ func (w *worklist) Query(s *machine.Step, data []byte) (proto.Message, error) {
 	t, one := &step{worklist: w, Step: s}, &batonv1.GetActivityResponse{}
 	switch q := query.Query.(type) {
 	case *recordv1.WorklistQuery_Lists:
-		return t.listsOf(q.Lists), nil
+		return t.answerLists(q.Lists), nil
 	case *recordv1.WorklistQuery_GetActivity:
 		if a := t.find(q.GetActivity.Id); a != nil {
 			one.Activity = t.showAll(a)
@@ -55,24 +55,6 @@ func (w *worklist) Query(s *machine.Step, data []byte) (proto.Message, error) {
 	default:
 		return nil, fmt.Errorf("unknown query %T", q)
 	}
-}
-
-func (t *step) listsOf(user string) *batonv1.Lists {
-	lists := &batonv1.Lists{}
-	for _, a := range t.listedFor(user) {
-		if a.crewed() && t.listedSeat(t.jobOf(a), user) != a {
-			continue
-		}
-		switch shown := t.showTo(a, user); user {
-		case a.holder():
-			lists.Mine = append(lists.Mine, shown)
-		case a.Asked:
-			lists.Requests = append(lists.Requests, shown)
-		default:
-			lists.AtHand = append(lists.AtHand, shown)
-		}
-	}
-	return people.MergeLists([]*batonv1.Lists{lists})
 }
 
 func (t *step) listActivities(request *batonv1.ListActivitiesRequest) *batonv1.ListActivitiesResponse {

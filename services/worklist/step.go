@@ -67,7 +67,7 @@ func (t *step) finish() {
 		was := a.listedOn
 		users := t.relist(a)
 		t.alertChanges(a, users, was)
-		if a.moved || a.held() {
+		if a.moved || was != atHand || a.list() != atHand {
 			users = append(users, a.listed...)
 		}
 		slices.Sort(users)
@@ -93,10 +93,10 @@ func (t *step) store(a *activity) {
 }
 
 func (t *step) notify(a *activity, users []string) {
-	notice := &recordv1.PeopleNotice{}
-	t.Notify(people.ActivityTopic(a.id), notice)
-	for _, user := range users {
-		t.Notify(people.UserTopic(user), notice)
+	t.Notify(people.ActivityTopic(a.id), &recordv1.PeopleNotice{})
+	if len(users) > 0 {
+		t.listChanges.add(people.JobOf(a.id), users)
+		t.wakeFollowers()
 	}
 }
 

@@ -67,6 +67,8 @@ type worklist struct {
 	index index
 	// lists has, by user, the activities that are offered to them, asked of them or held by them.
 	lists map[string]map[*activity]bool
+	// listChanges is for the gateways that follow those lists.
+	listChanges changeLog
 	// withholding has the few activities with an offer that is withheld.
 	withholding map[*activity]bool
 	schemas     map[*types.Message]string

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/base/refusal"
+	"github.com/baton/baton/internal/domain/lists"
 	"github.com/baton/baton/internal/domain/people"
 	"github.com/baton/baton/internal/runtime/machine"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
@@ -44,8 +45,12 @@ func (b *Baton) callWorklist(activity string, input *recordv1.WorklistInput) (*r
 
 // Lists returns what a user has at hand, holds, and is asked to take over.
 func (b *Baton) Lists(user string) (*batonv1.Lists, error) {
-	parts, err := askAll[batonv1.Lists](b, machine.Worklist, &recordv1.WorklistQuery{Query: &recordv1.WorklistQuery_Lists{Lists: user}})
-	return people.MergeLists(parts), err
+	query := &recordv1.ListsQuery{Wanted: []*recordv1.ListsWanted{{User: user}}}
+	parts, err := askAll[recordv1.ListsAnswer](b, machine.Worklist, &recordv1.WorklistQuery{Query: &recordv1.WorklistQuery_Lists{Lists: query}})
+	if err != nil {
+		return nil, err
+	}
+	return lists.MirrorOf(parts...).Page(lists.Window{}).Lists()
 }
 
 // Activity returns an activity as an operator sees it.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 
 	"github.com/baton/baton/internal/runtime/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -24,8 +25,11 @@ func Home(activity string) machine.Home {
 	return home
 }
 
-// UserTopic carries a PeopleNotice when a user's lists or duty change, or a fresh report is wanted.
+// UserTopic carries a PeopleNotice when a user's duty changes, or a fresh report is wanted.
 func UserTopic(user string) string { return "user/" + user }
+
+// ListsTopic carries an empty notice when a partition of the worklist has changes that nobody has asked for yet.
+func ListsTopic(partition int) string { return "lists/" + strconv.Itoa(partition) }
 
 // ReportTopic carries the Names of users from whom a fresh report is wanted, for devices that watch no list.
 const ReportTopic = "report"

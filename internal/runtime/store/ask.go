@@ -79,7 +79,12 @@ func (s *Store) Ask(ctx context.Context, to machine.Service, home machine.Home, 
 	return s.ask(ctx, s.address(to, home), query, answer)
 }
 
-// AskAll is Ask of every partition at once: AskAll[batonv1.Lists](ctx, s, machine.Worklist, query).
+// AskPartition is Ask of a partition given by number.
+func (s *Store) AskPartition(ctx context.Context, to machine.Service, partition int, query, answer proto.Message) error {
+	return s.ask(ctx, machine.Address{Service: to, Partition: partition}, query, answer)
+}
+
+// AskAll is Ask of every partition at once: AskAll[batonv1.Names](ctx, s, machine.Worklist, query).
 func AskAll[T any, P interface {
 	*T
 	proto.Message

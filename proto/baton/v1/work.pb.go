@@ -699,6 +699,10 @@ type Activity struct {
 	// If it needs more than one person: every seat, the lead's first. A user gets the state, the holder and the assignment
 	// of their own seat, under the job's id. Anyone else gets those of the seat whose id they gave.
 	Crew []*Seat `protobuf:"bytes,60,rep,name=crew,proto3" json:"crew,omitempty"`
+	// It is an offer on a page, with only the short values of its inputs and no result schema. GetLists gives it whole.
+	Abridged bool `protobuf:"varint,70,opt,name=abridged,proto3" json:"abridged,omitempty"`
+	// Only in ListChanges: names this version of it.
+	Digest uint64 `protobuf:"fixed64,71,opt,name=digest,proto3" json:"digest,omitempty"`
 	// Of the users, only the holder sees these.
 	Draft       string `protobuf:"bytes,13,opt,name=draft,proto3" json:"draft,omitempty"`
 	DraftAuthor string `protobuf:"bytes,14,opt,name=draft_author,json=draftAuthor,proto3" json:"draft_author,omitempty"`
@@ -870,6 +874,20 @@ func (x *Activity) GetCrew() []*Seat {
 		return x.Crew
 	}
 	return nil
+}
+
+func (x *Activity) GetAbridged() bool {
+	if x != nil {
+		return x.Abridged
+	}
+	return false
+}
+
+func (x *Activity) GetDigest() uint64 {
+	if x != nil {
+		return x.Digest
+	}
+	return 0
 }
 
 func (x *Activity) GetDraft() string {
@@ -1957,7 +1975,8 @@ var File_baton_v1_work_proto protoreflect.FileDescriptor
 
 const file_baton_v1_work_proto_rawDesc = "" +
 	"\n" +
-	"\x13baton/v1/work.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x16baton/v1/summary.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe1\t\n" +
+	"\x13baton/v1/work.proto\x12\bbaton.v1\x1a\x17baton/v1/activity.proto\x1a\x16baton/v1/summary.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x95\n" +
+	"\n" +
 	"\bActivity\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
@@ -1976,7 +1995,9 @@ const file_baton_v1_work_proto_rawDesc = "" +
 	"\finput_schema\x18\x1e \x01(\tR\vinputSchema\x127\n" +
 	"\tanswer_by\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\banswerBy\x12\x18\n" +
 	"\aplanned\x182 \x01(\bR\aplanned\x12\"\n" +
-	"\x04crew\x18< \x03(\v2\x0e.baton.v1.SeatR\x04crew\x12\x14\n" +
+	"\x04crew\x18< \x03(\v2\x0e.baton.v1.SeatR\x04crew\x12\x1a\n" +
+	"\babridged\x18F \x01(\bR\babridged\x12\x16\n" +
+	"\x06digest\x18G \x01(\x06R\x06digest\x12\x14\n" +
 	"\x05draft\x18\r \x01(\tR\x05draft\x12!\n" +
 	"\fdraft_author\x18\x0e \x01(\tR\vdraftAuthor\x12,\n" +
 	"\x06cached\x18\x0f \x03(\v2\x14.baton.v1.CachedDataR\x06cached\x12>\n" +

@@ -113,10 +113,12 @@ func (Action) EnumDescriptor() ([]byte, []int) {
 
 // Lists are sorted by urgency, then higher priority, then earlier due time, then a crew that waits for someone, then age.
 type Lists struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	AtHand        []*Activity            `protobuf:"bytes,1,rep,name=at_hand,json=atHand,proto3" json:"at_hand,omitempty"`
-	Mine          []*Activity            `protobuf:"bytes,2,rep,name=mine,proto3" json:"mine,omitempty"`
-	Requests      []*Activity            `protobuf:"bytes,3,rep,name=requests,proto3" json:"requests,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	AtHand   []*Activity            `protobuf:"bytes,1,rep,name=at_hand,json=atHand,proto3" json:"at_hand,omitempty"`
+	Mine     []*Activity            `protobuf:"bytes,2,rep,name=mine,proto3" json:"mine,omitempty"`
+	Requests []*Activity            `protobuf:"bytes,3,rep,name=requests,proto3" json:"requests,omitempty"`
+	// How many offers follow those of this page.
+	MoreAtHand    uint32 `protobuf:"varint,4,opt,name=more_at_hand,json=moreAtHand,proto3" json:"more_at_hand,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -172,8 +174,22 @@ func (x *Lists) GetRequests() []*Activity {
 	return nil
 }
 
+func (x *Lists) GetMoreAtHand() uint32 {
+	if x != nil {
+		return x.MoreAtHand
+	}
+	return 0
+}
+
 type GetListsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Asks for a page of so many offers, at most 1,000: the urgent ones, those with no set time, and then appointments by
+	// their time. Large ones are abridged. With neither this nor `after`, the lists are whole.
+	Limit uint32 `protobuf:"varint,1,opt,name=limit,proto3" json:"limit,omitempty"`
+	// The `next` of the page before. Only the first page has `mine` and `requests`.
+	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// Asks for this activity alone, whole. The lists are empty if it is on none of them.
+	Activity      string `protobuf:"bytes,3,opt,name=activity,proto3" json:"activity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -208,9 +224,32 @@ func (*GetListsRequest) Descriptor() ([]byte, []int) {
 	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *GetListsRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *GetListsRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *GetListsRequest) GetActivity() string {
+	if x != nil {
+		return x.Activity
+	}
+	return ""
+}
+
 type GetListsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Lists         *Lists                 `protobuf:"bytes,1,opt,name=lists,proto3" json:"lists,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Lists *Lists                 `protobuf:"bytes,1,opt,name=lists,proto3" json:"lists,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,8 +291,23 @@ func (x *GetListsResponse) GetLists() *Lists {
 	return nil
 }
 
+func (x *GetListsResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
 type WatchListsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Asks for `changes` in place of `lists`.
+	Changes bool `protobuf:"varint,1,opt,name=changes,proto3" json:"changes,omitempty"`
+	// Watches only the first so many offers, ordered and abridged as on a page of GetLists. 0 watches the whole lists.
+	Limit uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	// The digests of the activities that the client has from an earlier watch. The first changes are made to those.
+	Known []uint64 `protobuf:"fixed64,3,rep,packed,name=known,proto3" json:"known,omitempty"`
+	// An offer to send even if it is beyond the limit, such as the one on the screen.
+	Include       string `protobuf:"bytes,4,opt,name=include,proto3" json:"include,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -288,12 +342,44 @@ func (*WatchListsRequest) Descriptor() ([]byte, []int) {
 	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{3}
 }
 
+func (x *WatchListsRequest) GetChanges() bool {
+	if x != nil {
+		return x.Changes
+	}
+	return false
+}
+
+func (x *WatchListsRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *WatchListsRequest) GetKnown() []uint64 {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+func (x *WatchListsRequest) GetInclude() string {
+	if x != nil {
+		return x.Include
+	}
+	return ""
+}
+
 type WatchListsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent if they have not changed.
 	Lists *Lists `protobuf:"bytes,1,opt,name=lists,proto3" json:"lists,omitempty"`
 	// The user may soon be asked to take over work, and the device should send a heartbeat.
-	ReportNow     bool `protobuf:"varint,2,opt,name=report_now,json=reportNow,proto3" json:"report_now,omitempty"`
+	ReportNow bool `protobuf:"varint,2,opt,name=report_now,json=reportNow,proto3" json:"report_now,omitempty"`
+	// The first message has them even if there are none. It is newer than every answer that came before the watch began.
+	Changes *ListChanges `protobuf:"bytes,3,opt,name=changes,proto3" json:"changes,omitempty"`
+	// Only in a watch for changes: the user's duty or capacity may have changed, and `GET /v1/me` has them.
+	UserChanged   bool `protobuf:"varint,4,opt,name=user_changed,json=userChanged,proto3" json:"user_changed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -342,6 +428,151 @@ func (x *WatchListsResponse) GetReportNow() bool {
 	return false
 }
 
+func (x *WatchListsResponse) GetChanges() *ListChanges {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *WatchListsResponse) GetUserChanged() bool {
+	if x != nil {
+		return x.UserChanged
+	}
+	return false
+}
+
+// ListChanges turn the lists that a client has into the present ones. An activity that has changed is removed and added.
+type ListChanges struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digests of the activities to remove first.
+	Removed []uint64 `protobuf:"fixed64,1,rep,packed,name=removed,proto3" json:"removed,omitempty"`
+	// Then insert these, in this order.
+	AtHand        []*ListInsertion `protobuf:"bytes,2,rep,name=at_hand,json=atHand,proto3" json:"at_hand,omitempty"`
+	Mine          []*ListInsertion `protobuf:"bytes,3,rep,name=mine,proto3" json:"mine,omitempty"`
+	Requests      []*ListInsertion `protobuf:"bytes,4,rep,name=requests,proto3" json:"requests,omitempty"`
+	MoreAtHand    uint32           `protobuf:"varint,5,opt,name=more_at_hand,json=moreAtHand,proto3" json:"more_at_hand,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListChanges) Reset() {
+	*x = ListChanges{}
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListChanges) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListChanges) ProtoMessage() {}
+
+func (x *ListChanges) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListChanges.ProtoReflect.Descriptor instead.
+func (*ListChanges) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ListChanges) GetRemoved() []uint64 {
+	if x != nil {
+		return x.Removed
+	}
+	return nil
+}
+
+func (x *ListChanges) GetAtHand() []*ListInsertion {
+	if x != nil {
+		return x.AtHand
+	}
+	return nil
+}
+
+func (x *ListChanges) GetMine() []*ListInsertion {
+	if x != nil {
+		return x.Mine
+	}
+	return nil
+}
+
+func (x *ListChanges) GetRequests() []*ListInsertion {
+	if x != nil {
+		return x.Requests
+	}
+	return nil
+}
+
+func (x *ListChanges) GetMoreAtHand() uint32 {
+	if x != nil {
+		return x.MoreAtHand
+	}
+	return 0
+}
+
+type ListInsertion struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Index         uint32                 `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	Activity      *Activity              `protobuf:"bytes,2,opt,name=activity,proto3" json:"activity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListInsertion) Reset() {
+	*x = ListInsertion{}
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListInsertion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListInsertion) ProtoMessage() {}
+
+func (x *ListInsertion) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListInsertion.ProtoReflect.Descriptor instead.
+func (*ListInsertion) Descriptor() ([]byte, []int) {
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListInsertion) GetIndex() uint32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *ListInsertion) GetActivity() *Activity {
+	if x != nil {
+		return x.Activity
+	}
+	return nil
+}
+
 type ActRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Activity string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
@@ -364,14 +595,16 @@ type ActRequest struct {
 	// that differ from it, and a completion or failure is refused while the holder has changes yet to see.
 	Base string `protobuf:"bytes,9,opt,name=base,proto3" json:"base,omitempty"`
 	// The number of the cached data to use or refuse, so that later ones are not decided on unseen. 0 is not checked.
-	CachedNumber  uint64 `protobuf:"varint,10,opt,name=cached_number,json=cachedNumber,proto3" json:"cached_number,omitempty"`
+	CachedNumber uint64 `protobuf:"varint,10,opt,name=cached_number,json=cachedNumber,proto3" json:"cached_number,omitempty"`
+	// Asks for `activity` in the answer, so that work that was claimed can be done even if nothing more gets through.
+	WithActivity  bool `protobuf:"varint,11,opt,name=with_activity,json=withActivity,proto3" json:"with_activity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ActRequest) Reset() {
 	*x = ActRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[5]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -383,7 +616,7 @@ func (x *ActRequest) String() string {
 func (*ActRequest) ProtoMessage() {}
 
 func (x *ActRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[5]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -396,7 +629,7 @@ func (x *ActRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActRequest.ProtoReflect.Descriptor instead.
 func (*ActRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{5}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ActRequest) GetActivity() string {
@@ -469,6 +702,13 @@ func (x *ActRequest) GetCachedNumber() uint64 {
 	return 0
 }
 
+func (x *ActRequest) GetWithActivity() bool {
+	if x != nil {
+		return x.WithActivity
+	}
+	return false
+}
+
 type ActResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// These two are as the command left them.
@@ -481,14 +721,16 @@ type ActResponse struct {
 	// The paths of a result's fields that `returns` does not have. The rules do not get them.
 	Unknown []string `protobuf:"bytes,5,rep,name=unknown,proto3" json:"unknown,omitempty"`
 	// The fields of a save that had changed since its base. They stay as they were, and the save's values are cached data.
-	Conflicts     []string `protobuf:"bytes,6,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
+	Conflicts []string `protobuf:"bytes,6,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
+	// If it was asked for and the caller holds it: the activity as `mine` has it now.
+	Activity      *Activity `protobuf:"bytes,7,opt,name=activity,proto3" json:"activity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ActResponse) Reset() {
 	*x = ActResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[6]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +742,7 @@ func (x *ActResponse) String() string {
 func (*ActResponse) ProtoMessage() {}
 
 func (x *ActResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[6]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +755,7 @@ func (x *ActResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ActResponse.ProtoReflect.Descriptor instead.
 func (*ActResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{6}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ActResponse) GetState() ActivityState {
@@ -558,6 +800,13 @@ func (x *ActResponse) GetConflicts() []string {
 	return nil
 }
 
+func (x *ActResponse) GetActivity() *Activity {
+	if x != nil {
+		return x.Activity
+	}
+	return nil
+}
+
 type GetStandingRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Activity      string                 `protobuf:"bytes,1,opt,name=activity,proto3" json:"activity,omitempty"`
@@ -567,7 +816,7 @@ type GetStandingRequest struct {
 
 func (x *GetStandingRequest) Reset() {
 	*x = GetStandingRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -579,7 +828,7 @@ func (x *GetStandingRequest) String() string {
 func (*GetStandingRequest) ProtoMessage() {}
 
 func (x *GetStandingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[7]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -592,7 +841,7 @@ func (x *GetStandingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStandingRequest.ProtoReflect.Descriptor instead.
 func (*GetStandingRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{7}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetStandingRequest) GetActivity() string {
@@ -617,7 +866,7 @@ type GetStandingResponse struct {
 
 func (x *GetStandingResponse) Reset() {
 	*x = GetStandingResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -629,7 +878,7 @@ func (x *GetStandingResponse) String() string {
 func (*GetStandingResponse) ProtoMessage() {}
 
 func (x *GetStandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[8]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +891,7 @@ func (x *GetStandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStandingResponse.ProtoReflect.Descriptor instead.
 func (*GetStandingResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{8}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetStandingResponse) GetState() ActivityState {
@@ -682,7 +931,7 @@ type SetDutyRequest struct {
 
 func (x *SetDutyRequest) Reset() {
 	*x = SetDutyRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -694,7 +943,7 @@ func (x *SetDutyRequest) String() string {
 func (*SetDutyRequest) ProtoMessage() {}
 
 func (x *SetDutyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[9]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -707,7 +956,7 @@ func (x *SetDutyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetDutyRequest.ProtoReflect.Descriptor instead.
 func (*SetDutyRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{9}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SetDutyRequest) GetOnDuty() bool {
@@ -725,7 +974,7 @@ type SetDutyResponse struct {
 
 func (x *SetDutyResponse) Reset() {
 	*x = SetDutyResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -737,7 +986,7 @@ func (x *SetDutyResponse) String() string {
 func (*SetDutyResponse) ProtoMessage() {}
 
 func (x *SetDutyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[10]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -750,7 +999,7 @@ func (x *SetDutyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetDutyResponse.ProtoReflect.Descriptor instead.
 func (*SetDutyResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{10}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{12}
 }
 
 type SignOffRequest struct {
@@ -763,7 +1012,7 @@ type SignOffRequest struct {
 
 func (x *SignOffRequest) Reset() {
 	*x = SignOffRequest{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -775,7 +1024,7 @@ func (x *SignOffRequest) String() string {
 func (*SignOffRequest) ProtoMessage() {}
 
 func (x *SignOffRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[11]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -788,7 +1037,7 @@ func (x *SignOffRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignOffRequest.ProtoReflect.Descriptor instead.
 func (*SignOffRequest) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{11}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SignOffRequest) GetDevice() string {
@@ -806,7 +1055,7 @@ type SignOffResponse struct {
 
 func (x *SignOffResponse) Reset() {
 	*x = SignOffResponse{}
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -818,7 +1067,7 @@ func (x *SignOffResponse) String() string {
 func (*SignOffResponse) ProtoMessage() {}
 
 func (x *SignOffResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_baton_v1_worklist_service_proto_msgTypes[12]
+	mi := &file_baton_v1_worklist_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -831,26 +1080,48 @@ func (x *SignOffResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SignOffResponse.ProtoReflect.Descriptor instead.
 func (*SignOffResponse) Descriptor() ([]byte, []int) {
-	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{12}
+	return file_baton_v1_worklist_service_proto_rawDescGZIP(), []int{14}
 }
 
 var File_baton_v1_worklist_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1fbaton/v1/worklist_service.proto\x12\bbaton.v1\x1a\x13baton/v1/work.proto\"\x8c\x01\n" +
+	"\x1fbaton/v1/worklist_service.proto\x12\bbaton.v1\x1a\x13baton/v1/work.proto\"\xae\x01\n" +
 	"\x05Lists\x12+\n" +
 	"\aat_hand\x18\x01 \x03(\v2\x12.baton.v1.ActivityR\x06atHand\x12&\n" +
 	"\x04mine\x18\x02 \x03(\v2\x12.baton.v1.ActivityR\x04mine\x12.\n" +
-	"\brequests\x18\x03 \x03(\v2\x12.baton.v1.ActivityR\brequests\"\x11\n" +
-	"\x0fGetListsRequest\"9\n" +
+	"\brequests\x18\x03 \x03(\v2\x12.baton.v1.ActivityR\brequests\x12 \n" +
+	"\fmore_at_hand\x18\x04 \x01(\rR\n" +
+	"moreAtHand\"Y\n" +
+	"\x0fGetListsRequest\x12\x14\n" +
+	"\x05limit\x18\x01 \x01(\rR\x05limit\x12\x14\n" +
+	"\x05after\x18\x02 \x01(\tR\x05after\x12\x1a\n" +
+	"\bactivity\x18\x03 \x01(\tR\bactivity\"M\n" +
 	"\x10GetListsResponse\x12%\n" +
-	"\x05lists\x18\x01 \x01(\v2\x0f.baton.v1.ListsR\x05lists\"\x13\n" +
-	"\x11WatchListsRequest\"Z\n" +
+	"\x05lists\x18\x01 \x01(\v2\x0f.baton.v1.ListsR\x05lists\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"s\n" +
+	"\x11WatchListsRequest\x12\x18\n" +
+	"\achanges\x18\x01 \x01(\bR\achanges\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\x12\x14\n" +
+	"\x05known\x18\x03 \x03(\x06R\x05known\x12\x18\n" +
+	"\ainclude\x18\x04 \x01(\tR\ainclude\"\xae\x01\n" +
 	"\x12WatchListsResponse\x12%\n" +
 	"\x05lists\x18\x01 \x01(\v2\x0f.baton.v1.ListsR\x05lists\x12\x1d\n" +
 	"\n" +
-	"report_now\x18\x02 \x01(\bR\treportNow\"\xa6\x02\n" +
+	"report_now\x18\x02 \x01(\bR\treportNow\x12/\n" +
+	"\achanges\x18\x03 \x01(\v2\x15.baton.v1.ListChangesR\achanges\x12!\n" +
+	"\fuser_changed\x18\x04 \x01(\bR\vuserChanged\"\xdd\x01\n" +
+	"\vListChanges\x12\x18\n" +
+	"\aremoved\x18\x01 \x03(\x06R\aremoved\x120\n" +
+	"\aat_hand\x18\x02 \x03(\v2\x17.baton.v1.ListInsertionR\x06atHand\x12+\n" +
+	"\x04mine\x18\x03 \x03(\v2\x17.baton.v1.ListInsertionR\x04mine\x123\n" +
+	"\brequests\x18\x04 \x03(\v2\x17.baton.v1.ListInsertionR\brequests\x12 \n" +
+	"\fmore_at_hand\x18\x05 \x01(\rR\n" +
+	"moreAtHand\"U\n" +
+	"\rListInsertion\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\rR\x05index\x12.\n" +
+	"\bactivity\x18\x02 \x01(\v2\x12.baton.v1.ActivityR\bactivity\"\xcb\x02\n" +
 	"\n" +
 	"ActRequest\x12\x1a\n" +
 	"\bactivity\x18\x01 \x01(\tR\bactivity\x12(\n" +
@@ -866,7 +1137,8 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\x06author\x18\b \x01(\tR\x06author\x12\x12\n" +
 	"\x04base\x18\t \x01(\tR\x04base\x12#\n" +
 	"\rcached_number\x18\n" +
-	" \x01(\x04R\fcachedNumber\"\xc8\x01\n" +
+	" \x01(\x04R\fcachedNumber\x12#\n" +
+	"\rwith_activity\x18\v \x01(\bR\fwithActivity\"\xf8\x01\n" +
 	"\vActResponse\x12-\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x17.baton.v1.ActivityStateR\x05state\x12\x1e\n" +
 	"\n" +
@@ -875,7 +1147,8 @@ const file_baton_v1_worklist_service_proto_rawDesc = "" +
 	"\x06cached\x18\x03 \x01(\bR\x06cached\x12\x1a\n" +
 	"\breturned\x18\x04 \x01(\bR\breturned\x12\x18\n" +
 	"\aunknown\x18\x05 \x03(\tR\aunknown\x12\x1c\n" +
-	"\tconflicts\x18\x06 \x03(\tR\tconflicts\"0\n" +
+	"\tconflicts\x18\x06 \x03(\tR\tconflicts\x12.\n" +
+	"\bactivity\x18\a \x01(\v2\x12.baton.v1.ActivityR\bactivity\"0\n" +
 	"\x12GetStandingRequest\x12\x1a\n" +
 	"\bactivity\x18\x01 \x01(\tR\bactivity\"\xa5\x01\n" +
 	"\x13GetStandingResponse\x12-\n" +
@@ -931,7 +1204,7 @@ func file_baton_v1_worklist_service_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_worklist_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_baton_v1_worklist_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_baton_v1_worklist_service_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_baton_v1_worklist_service_proto_goTypes = []any{
 	(Action)(0),                 // 0: baton.v1.Action
 	(*Lists)(nil),               // 1: baton.v1.Lists
@@ -939,45 +1212,53 @@ var file_baton_v1_worklist_service_proto_goTypes = []any{
 	(*GetListsResponse)(nil),    // 3: baton.v1.GetListsResponse
 	(*WatchListsRequest)(nil),   // 4: baton.v1.WatchListsRequest
 	(*WatchListsResponse)(nil),  // 5: baton.v1.WatchListsResponse
-	(*ActRequest)(nil),          // 6: baton.v1.ActRequest
-	(*ActResponse)(nil),         // 7: baton.v1.ActResponse
-	(*GetStandingRequest)(nil),  // 8: baton.v1.GetStandingRequest
-	(*GetStandingResponse)(nil), // 9: baton.v1.GetStandingResponse
-	(*SetDutyRequest)(nil),      // 10: baton.v1.SetDutyRequest
-	(*SetDutyResponse)(nil),     // 11: baton.v1.SetDutyResponse
-	(*SignOffRequest)(nil),      // 12: baton.v1.SignOffRequest
-	(*SignOffResponse)(nil),     // 13: baton.v1.SignOffResponse
-	(*Activity)(nil),            // 14: baton.v1.Activity
-	(ActivityState)(0),          // 15: baton.v1.ActivityState
-	(*PassedOver)(nil),          // 16: baton.v1.PassedOver
+	(*ListChanges)(nil),         // 6: baton.v1.ListChanges
+	(*ListInsertion)(nil),       // 7: baton.v1.ListInsertion
+	(*ActRequest)(nil),          // 8: baton.v1.ActRequest
+	(*ActResponse)(nil),         // 9: baton.v1.ActResponse
+	(*GetStandingRequest)(nil),  // 10: baton.v1.GetStandingRequest
+	(*GetStandingResponse)(nil), // 11: baton.v1.GetStandingResponse
+	(*SetDutyRequest)(nil),      // 12: baton.v1.SetDutyRequest
+	(*SetDutyResponse)(nil),     // 13: baton.v1.SetDutyResponse
+	(*SignOffRequest)(nil),      // 14: baton.v1.SignOffRequest
+	(*SignOffResponse)(nil),     // 15: baton.v1.SignOffResponse
+	(*Activity)(nil),            // 16: baton.v1.Activity
+	(ActivityState)(0),          // 17: baton.v1.ActivityState
+	(*PassedOver)(nil),          // 18: baton.v1.PassedOver
 }
 var file_baton_v1_worklist_service_proto_depIdxs = []int32{
-	14, // 0: baton.v1.Lists.at_hand:type_name -> baton.v1.Activity
-	14, // 1: baton.v1.Lists.mine:type_name -> baton.v1.Activity
-	14, // 2: baton.v1.Lists.requests:type_name -> baton.v1.Activity
+	16, // 0: baton.v1.Lists.at_hand:type_name -> baton.v1.Activity
+	16, // 1: baton.v1.Lists.mine:type_name -> baton.v1.Activity
+	16, // 2: baton.v1.Lists.requests:type_name -> baton.v1.Activity
 	1,  // 3: baton.v1.GetListsResponse.lists:type_name -> baton.v1.Lists
 	1,  // 4: baton.v1.WatchListsResponse.lists:type_name -> baton.v1.Lists
-	0,  // 5: baton.v1.ActRequest.action:type_name -> baton.v1.Action
-	15, // 6: baton.v1.ActResponse.state:type_name -> baton.v1.ActivityState
-	15, // 7: baton.v1.GetStandingResponse.state:type_name -> baton.v1.ActivityState
-	16, // 8: baton.v1.GetStandingResponse.taken_back:type_name -> baton.v1.PassedOver
-	2,  // 9: baton.v1.WorklistService.GetLists:input_type -> baton.v1.GetListsRequest
-	4,  // 10: baton.v1.WorklistService.WatchLists:input_type -> baton.v1.WatchListsRequest
-	6,  // 11: baton.v1.WorklistService.Act:input_type -> baton.v1.ActRequest
-	8,  // 12: baton.v1.WorklistService.GetStanding:input_type -> baton.v1.GetStandingRequest
-	10, // 13: baton.v1.WorklistService.SetDuty:input_type -> baton.v1.SetDutyRequest
-	12, // 14: baton.v1.WorklistService.SignOff:input_type -> baton.v1.SignOffRequest
-	3,  // 15: baton.v1.WorklistService.GetLists:output_type -> baton.v1.GetListsResponse
-	5,  // 16: baton.v1.WorklistService.WatchLists:output_type -> baton.v1.WatchListsResponse
-	7,  // 17: baton.v1.WorklistService.Act:output_type -> baton.v1.ActResponse
-	9,  // 18: baton.v1.WorklistService.GetStanding:output_type -> baton.v1.GetStandingResponse
-	11, // 19: baton.v1.WorklistService.SetDuty:output_type -> baton.v1.SetDutyResponse
-	13, // 20: baton.v1.WorklistService.SignOff:output_type -> baton.v1.SignOffResponse
-	15, // [15:21] is the sub-list for method output_type
-	9,  // [9:15] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	6,  // 5: baton.v1.WatchListsResponse.changes:type_name -> baton.v1.ListChanges
+	7,  // 6: baton.v1.ListChanges.at_hand:type_name -> baton.v1.ListInsertion
+	7,  // 7: baton.v1.ListChanges.mine:type_name -> baton.v1.ListInsertion
+	7,  // 8: baton.v1.ListChanges.requests:type_name -> baton.v1.ListInsertion
+	16, // 9: baton.v1.ListInsertion.activity:type_name -> baton.v1.Activity
+	0,  // 10: baton.v1.ActRequest.action:type_name -> baton.v1.Action
+	17, // 11: baton.v1.ActResponse.state:type_name -> baton.v1.ActivityState
+	16, // 12: baton.v1.ActResponse.activity:type_name -> baton.v1.Activity
+	17, // 13: baton.v1.GetStandingResponse.state:type_name -> baton.v1.ActivityState
+	18, // 14: baton.v1.GetStandingResponse.taken_back:type_name -> baton.v1.PassedOver
+	2,  // 15: baton.v1.WorklistService.GetLists:input_type -> baton.v1.GetListsRequest
+	4,  // 16: baton.v1.WorklistService.WatchLists:input_type -> baton.v1.WatchListsRequest
+	8,  // 17: baton.v1.WorklistService.Act:input_type -> baton.v1.ActRequest
+	10, // 18: baton.v1.WorklistService.GetStanding:input_type -> baton.v1.GetStandingRequest
+	12, // 19: baton.v1.WorklistService.SetDuty:input_type -> baton.v1.SetDutyRequest
+	14, // 20: baton.v1.WorklistService.SignOff:input_type -> baton.v1.SignOffRequest
+	3,  // 21: baton.v1.WorklistService.GetLists:output_type -> baton.v1.GetListsResponse
+	5,  // 22: baton.v1.WorklistService.WatchLists:output_type -> baton.v1.WatchListsResponse
+	9,  // 23: baton.v1.WorklistService.Act:output_type -> baton.v1.ActResponse
+	11, // 24: baton.v1.WorklistService.GetStanding:output_type -> baton.v1.GetStandingResponse
+	13, // 25: baton.v1.WorklistService.SetDuty:output_type -> baton.v1.SetDutyResponse
+	15, // 26: baton.v1.WorklistService.SignOff:output_type -> baton.v1.SignOffResponse
+	21, // [21:27] is the sub-list for method output_type
+	15, // [15:21] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_baton_v1_worklist_service_proto_init() }
@@ -992,7 +1273,7 @@ func file_baton_v1_worklist_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_worklist_service_proto_rawDesc), len(file_baton_v1_worklist_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

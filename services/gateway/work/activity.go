@@ -139,7 +139,7 @@ func (s activityService) patience(ctx context.Context, activity *batonv1.Activit
 }
 
 func (s activityService) WatchActivity(ctx context.Context, request *batonv1.WatchActivityRequest, stream batonv1connect.ActivityServiceWatchActivityServerStream) error {
-	return s.watch(ctx, people.ActivityTopic(request.Id), func(bool) (bool, error) {
+	return s.watch(ctx, people.ActivityTopic(request.Id), func() (bool, error) {
 		found, err := s.GetActivity(ctx, &batonv1.GetActivityRequest{Id: request.Id})
 		if err != nil {
 			return false, err

@@ -2,13 +2,9 @@ package work
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/baton/baton/internal/base/refusal"
-	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
 const (
@@ -18,20 +14,13 @@ const (
 	lookAtMostEvery = 100 * time.Millisecond
 )
 
+var errStopping = refusal.New(refusal.Unavailable, "this gateway is stopping; watch again")
+
 // watch calls look at once and after each notice on a topic, until look is done or fails, or ctx ends.
-func (w *Work) watch(ctx context.Context, topic string, look func(reportNow bool) (done bool, err error)) error {
+func (w *Work) watch(ctx context.Context, topic string, look func() (done bool, err error)) error {
 	noticed := make(chan struct{}, 1)
-	var reportNow atomic.Bool
 	// Subscribe before the first look, or a change between the two would be missed.
-	stop, err := w.Store.Subscribe(topic, func(data []byte) {
-		if notice := (&recordv1.PeopleNotice{}); proto.Unmarshal(data, notice) == nil && notice.ReportNow {
-			reportNow.Store(true)
-		}
-		select {
-		case noticed <- struct{}{}:
-		default:
-		}
-	})
+	stop, err := w.Store.Subscribe(topic, func([]byte) { wake(noticed) })
 	if err != nil {
 		return err
 	}
@@ -39,17 +28,25 @@ func (w *Work) watch(ctx context.Context, topic string, look func(reportNow bool
 
 	for {
 		rested := time.After(lookAtMostEvery)
-		if done, err := look(reportNow.Swap(false)); done || err != nil {
+		if done, err := look(); done || err != nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-w.Closing:
-			return refusal.New(refusal.Unavailable, "this gateway is stopping; watch again")
+			return errStopping
 		case <-time.After(lookEvery):
 		case <-noticed:
 			<-rested
 		}
+	}
+}
+
+// wake leaves a signal in a channel that has room for one, unless one is waiting there.
+func wake(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
 	}
 }

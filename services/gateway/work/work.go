@@ -28,14 +28,20 @@ type Work struct {
 	History   *history.Client
 	// Closing ends every watch, which would otherwise hold up the gateway's shutdown.
 	Closing <-chan struct{}
+
+	lists *follower
 }
 
 // Mount registers the services.
 func (w *Work) Mount(router *edge.Router) {
+	w.lists = newFollower(w.Store)
 	batonv1connect.RegisterWorklistServiceHandler(router.RPC, worklistService{w})
 	batonv1connect.RegisterActivityServiceHandler(router.RPC, activityService{w})
 	batonv1connect.RegisterPresenceServiceHandler(router.RPC, presenceService{w})
 }
+
+// Run keeps the lists that are in use up to date, until ctx ends.
+func (w *Work) Run(ctx context.Context) error { return w.lists.run(ctx) }
 
 // command has the worklist carry out an input, and returns its refusal as an error.
 func (w *Work) command(ctx context.Context, activity string, input *recordv1.WorklistInput) (*recordv1.WorklistAnswer, error) {

@@ -937,13 +937,13 @@ func (x *WorklistQuery) GetQuery() isWorklistQuery_Query {
 	return nil
 }
 
-func (x *WorklistQuery) GetLists() string {
+func (x *WorklistQuery) GetLists() *ListsQuery {
 	if x != nil {
 		if x, ok := x.Query.(*WorklistQuery_Lists); ok {
 			return x.Lists
 		}
 	}
-	return ""
+	return nil
 }
 
 func (x *WorklistQuery) GetGetActivity() *v1.GetActivityRequest {
@@ -1032,8 +1032,7 @@ type isWorklistQuery_Query interface {
 }
 
 type WorklistQuery_Lists struct {
-	// A user's name. Answered with Lists.
-	Lists string `protobuf:"bytes,1,opt,name=lists,proto3,oneof"`
+	Lists *ListsQuery `protobuf:"bytes,1,opt,name=lists,proto3,oneof"`
 }
 
 type WorklistQuery_GetActivity struct {
@@ -2259,7 +2258,7 @@ var File_baton_record_v1_worklist_proto protoreflect.FileDescriptor
 
 const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\n" +
-	"\x1ebaton/record/v1/worklist.proto\x12\x0fbaton.record.v1\x1a\x1bbaton/record/v1/board.proto\x1a&baton/record/v1/directory_record.proto\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x1cbaton/v1/board_service.proto\x1a\x16baton/v1/refusal.proto\x1a\x16baton/v1/summary.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\a\n" +
+	"\x1ebaton/record/v1/worklist.proto\x12\x0fbaton.record.v1\x1a\x1bbaton/record/v1/board.proto\x1a&baton/record/v1/directory_record.proto\x1a\x1bbaton/record/v1/lists.proto\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x1cbaton/v1/board_service.proto\x1a\x16baton/v1/refusal.proto\x1a\x16baton/v1/summary.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\a\n" +
 	"\rWorklistInput\x12G\n" +
 	"\x0estart_activity\x18\x01 \x01(\v2\x1e.baton.record.v1.StartActivityH\x00R\rstartActivity\x12G\n" +
 	"\x0esteer_activity\x18\x02 \x01(\v2\x1e.baton.record.v1.SteerActivityH\x00R\rsteerActivity\x12G\n" +
@@ -2307,9 +2306,9 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\arefusal\x18\x01 \x01(\v2\x11.baton.v1.RefusalR\arefusal\x12'\n" +
 	"\x03act\x18\x02 \x01(\v2\x15.baton.v1.ActResponseR\x03act\x12.\n" +
 	"\bactivity\x18\x03 \x01(\v2\x12.baton.v1.ActivityR\bactivity\x12.\n" +
-	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\xf3\x04\n" +
-	"\rWorklistQuery\x12\x16\n" +
-	"\x05lists\x18\x01 \x01(\tH\x00R\x05lists\x12A\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\x90\x05\n" +
+	"\rWorklistQuery\x123\n" +
+	"\x05lists\x18\x01 \x01(\v2\x1b.baton.record.v1.ListsQueryH\x00R\x05lists\x12A\n" +
 	"\fget_activity\x18\x02 \x01(\v2\x1c.baton.v1.GetActivityRequestH\x00R\vgetActivity\x12J\n" +
 	"\x0flist_activities\x18\x03 \x01(\v2\x1f.baton.v1.ListActivitiesRequestH\x00R\x0elistActivities\x12J\n" +
 	"\x0ffile_references\x18\x04 \x01(\v2\x1f.baton.record.v1.FileReferencesH\x00R\x0efileReferences\x12D\n" +
@@ -2509,18 +2508,19 @@ var file_baton_record_v1_worklist_proto_goTypes = []any{
 	(*v1.ActResponse)(nil),            // 35: baton.v1.ActResponse
 	(*v1.Activity)(nil),               // 36: baton.v1.Activity
 	(*v1.Conflict)(nil),               // 37: baton.v1.Conflict
-	(*v1.GetActivityRequest)(nil),     // 38: baton.v1.GetActivityRequest
-	(*v1.ListActivitiesRequest)(nil),  // 39: baton.v1.ListActivitiesRequest
-	(*BoardQuery)(nil),                // 40: baton.record.v1.BoardQuery
-	(*v1.ListCandidatesRequest)(nil),  // 41: baton.v1.ListCandidatesRequest
-	(*v1.Rank)(nil),                   // 42: baton.v1.Rank
-	(*v1.PassedOver)(nil),             // 43: baton.v1.PassedOver
-	(v1.PassedOver_Reason)(0),         // 44: baton.v1.PassedOver.Reason
-	(*v1.ActivityContext)(nil),        // 45: baton.v1.ActivityContext
-	(*v1.Seen)(nil),                   // 46: baton.v1.Seen
-	(*timestamppb.Timestamp)(nil),     // 47: google.protobuf.Timestamp
-	(*v1.Patience)(nil),               // 48: baton.v1.Patience
-	(*v1.IndexedValue)(nil),           // 49: baton.v1.IndexedValue
+	(*ListsQuery)(nil),                // 38: baton.record.v1.ListsQuery
+	(*v1.GetActivityRequest)(nil),     // 39: baton.v1.GetActivityRequest
+	(*v1.ListActivitiesRequest)(nil),  // 40: baton.v1.ListActivitiesRequest
+	(*BoardQuery)(nil),                // 41: baton.record.v1.BoardQuery
+	(*v1.ListCandidatesRequest)(nil),  // 42: baton.v1.ListCandidatesRequest
+	(*v1.Rank)(nil),                   // 43: baton.v1.Rank
+	(*v1.PassedOver)(nil),             // 44: baton.v1.PassedOver
+	(v1.PassedOver_Reason)(0),         // 45: baton.v1.PassedOver.Reason
+	(*v1.ActivityContext)(nil),        // 46: baton.v1.ActivityContext
+	(*v1.Seen)(nil),                   // 47: baton.v1.Seen
+	(*timestamppb.Timestamp)(nil),     // 48: google.protobuf.Timestamp
+	(*v1.Patience)(nil),               // 49: baton.v1.Patience
+	(*v1.IndexedValue)(nil),           // 50: baton.v1.IndexedValue
 }
 var file_baton_record_v1_worklist_proto_depIdxs = []int32{
 	21, // 0: baton.record.v1.WorklistInput.start_activity:type_name -> baton.record.v1.StartActivity
@@ -2545,46 +2545,47 @@ var file_baton_record_v1_worklist_proto_depIdxs = []int32{
 	35, // 19: baton.record.v1.WorklistAnswer.act:type_name -> baton.v1.ActResponse
 	36, // 20: baton.record.v1.WorklistAnswer.activity:type_name -> baton.v1.Activity
 	37, // 21: baton.record.v1.WorklistAnswer.warnings:type_name -> baton.v1.Conflict
-	38, // 22: baton.record.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
-	39, // 23: baton.record.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
-	13, // 24: baton.record.v1.WorklistQuery.file_references:type_name -> baton.record.v1.FileReferences
-	12, // 25: baton.record.v1.WorklistQuery.user_activity:type_name -> baton.record.v1.UserActivity
-	12, // 26: baton.record.v1.WorklistQuery.standing:type_name -> baton.record.v1.UserActivity
-	10, // 27: baton.record.v1.WorklistQuery.in_territories:type_name -> baton.record.v1.InTerritories
-	40, // 28: baton.record.v1.WorklistQuery.board:type_name -> baton.record.v1.BoardQuery
-	41, // 29: baton.record.v1.WorklistQuery.candidates:type_name -> baton.v1.ListCandidatesRequest
-	25, // 30: baton.record.v1.RoleCounts.open:type_name -> baton.record.v1.RoleCounts.OpenEntry
-	26, // 31: baton.record.v1.RoleCounts.skills:type_name -> baton.record.v1.RoleCounts.SkillsEntry
-	27, // 32: baton.record.v1.RoleCounts.territories:type_name -> baton.record.v1.RoleCounts.TerritoriesEntry
-	42, // 33: baton.record.v1.OfferProposal.offer:type_name -> baton.v1.Rank
-	43, // 34: baton.record.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
-	43, // 35: baton.record.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
-	0,  // 36: baton.record.v1.DelegationProposal.step:type_name -> baton.record.v1.DelegationProposal.Step
-	42, // 37: baton.record.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
-	43, // 38: baton.record.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
-	44, // 39: baton.record.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
-	45, // 40: baton.record.v1.SlotAnswer.terms:type_name -> baton.v1.ActivityContext
-	37, // 41: baton.record.v1.SlotAnswer.warnings:type_name -> baton.v1.Conflict
-	29, // 42: baton.record.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
-	19, // 43: baton.record.v1.SlotPurpose.assignment:type_name -> baton.record.v1.Assignment
-	20, // 44: baton.record.v1.SlotPurpose.comeback:type_name -> baton.record.v1.HolderNews
-	46, // 45: baton.record.v1.Assignment.seen:type_name -> baton.v1.Seen
-	47, // 46: baton.record.v1.Assignment.start_after:type_name -> google.protobuf.Timestamp
-	1,  // 47: baton.record.v1.HolderNews.kind:type_name -> baton.record.v1.HolderNews.Kind
-	48, // 48: baton.record.v1.HolderNews.patience:type_name -> baton.v1.Patience
-	44, // 49: baton.record.v1.HolderNews.reason:type_name -> baton.v1.PassedOver.Reason
-	37, // 50: baton.record.v1.HolderNews.conflicts:type_name -> baton.v1.Conflict
-	45, // 51: baton.record.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
-	22, // 52: baton.record.v1.StartActivity.values:type_name -> baton.record.v1.ActivityValues
-	49, // 53: baton.record.v1.ActivityValues.own:type_name -> baton.v1.IndexedValue
-	49, // 54: baton.record.v1.ActivityValues.inherited:type_name -> baton.v1.IndexedValue
-	2,  // 55: baton.record.v1.SteerActivity.action:type_name -> baton.record.v1.SteerActivity.Action
-	45, // 56: baton.record.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
-	57, // [57:57] is the sub-list for method output_type
-	57, // [57:57] is the sub-list for method input_type
-	57, // [57:57] is the sub-list for extension type_name
-	57, // [57:57] is the sub-list for extension extendee
-	0,  // [0:57] is the sub-list for field type_name
+	38, // 22: baton.record.v1.WorklistQuery.lists:type_name -> baton.record.v1.ListsQuery
+	39, // 23: baton.record.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
+	40, // 24: baton.record.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
+	13, // 25: baton.record.v1.WorklistQuery.file_references:type_name -> baton.record.v1.FileReferences
+	12, // 26: baton.record.v1.WorklistQuery.user_activity:type_name -> baton.record.v1.UserActivity
+	12, // 27: baton.record.v1.WorklistQuery.standing:type_name -> baton.record.v1.UserActivity
+	10, // 28: baton.record.v1.WorklistQuery.in_territories:type_name -> baton.record.v1.InTerritories
+	41, // 29: baton.record.v1.WorklistQuery.board:type_name -> baton.record.v1.BoardQuery
+	42, // 30: baton.record.v1.WorklistQuery.candidates:type_name -> baton.v1.ListCandidatesRequest
+	25, // 31: baton.record.v1.RoleCounts.open:type_name -> baton.record.v1.RoleCounts.OpenEntry
+	26, // 32: baton.record.v1.RoleCounts.skills:type_name -> baton.record.v1.RoleCounts.SkillsEntry
+	27, // 33: baton.record.v1.RoleCounts.territories:type_name -> baton.record.v1.RoleCounts.TerritoriesEntry
+	43, // 34: baton.record.v1.OfferProposal.offer:type_name -> baton.v1.Rank
+	44, // 35: baton.record.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
+	44, // 36: baton.record.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
+	0,  // 37: baton.record.v1.DelegationProposal.step:type_name -> baton.record.v1.DelegationProposal.Step
+	43, // 38: baton.record.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
+	44, // 39: baton.record.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
+	45, // 40: baton.record.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
+	46, // 41: baton.record.v1.SlotAnswer.terms:type_name -> baton.v1.ActivityContext
+	37, // 42: baton.record.v1.SlotAnswer.warnings:type_name -> baton.v1.Conflict
+	29, // 43: baton.record.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
+	19, // 44: baton.record.v1.SlotPurpose.assignment:type_name -> baton.record.v1.Assignment
+	20, // 45: baton.record.v1.SlotPurpose.comeback:type_name -> baton.record.v1.HolderNews
+	47, // 46: baton.record.v1.Assignment.seen:type_name -> baton.v1.Seen
+	48, // 47: baton.record.v1.Assignment.start_after:type_name -> google.protobuf.Timestamp
+	1,  // 48: baton.record.v1.HolderNews.kind:type_name -> baton.record.v1.HolderNews.Kind
+	49, // 49: baton.record.v1.HolderNews.patience:type_name -> baton.v1.Patience
+	45, // 50: baton.record.v1.HolderNews.reason:type_name -> baton.v1.PassedOver.Reason
+	37, // 51: baton.record.v1.HolderNews.conflicts:type_name -> baton.v1.Conflict
+	46, // 52: baton.record.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
+	22, // 53: baton.record.v1.StartActivity.values:type_name -> baton.record.v1.ActivityValues
+	50, // 54: baton.record.v1.ActivityValues.own:type_name -> baton.v1.IndexedValue
+	50, // 55: baton.record.v1.ActivityValues.inherited:type_name -> baton.v1.IndexedValue
+	2,  // 56: baton.record.v1.SteerActivity.action:type_name -> baton.record.v1.SteerActivity.Action
+	46, // 57: baton.record.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
+	58, // [58:58] is the sub-list for method output_type
+	58, // [58:58] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_baton_record_v1_worklist_proto_init() }
@@ -2594,6 +2595,7 @@ func file_baton_record_v1_worklist_proto_init() {
 	}
 	file_baton_record_v1_board_proto_init()
 	file_baton_record_v1_directory_record_proto_init()
+	file_baton_record_v1_lists_proto_init()
 	file_baton_record_v1_worklist_proto_msgTypes[0].OneofWrappers = []any{
 		(*WorklistInput_StartActivity)(nil),
 		(*WorklistInput_SteerActivity)(nil),

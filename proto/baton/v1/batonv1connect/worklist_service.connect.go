@@ -91,7 +91,7 @@ var (
 // WorklistServiceClient is a client for the baton.v1.WorklistService service.
 type WorklistServiceClient interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
-	// WatchLists sends the lists at once, and again whenever they change.
+	// WatchLists sends the lists at once, and then each change, or the lists again.
 	WatchLists(context.Context, *v1.WatchListsRequest) (WorklistServiceWatchListsClientStream, error)
 	// Act carries out one command. A refusal is an error whose detail is a Refusal.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
@@ -133,7 +133,7 @@ func (s WorklistServiceWatchListsClientStream) Close() error {
 // WorklistServiceHandler is an implementation of the baton.v1.WorklistService service.
 type WorklistServiceHandler interface {
 	GetLists(context.Context, *v1.GetListsRequest) (*v1.GetListsResponse, error)
-	// WatchLists sends the lists at once, and again whenever they change.
+	// WatchLists sends the lists at once, and then each change, or the lists again.
 	WatchLists(context.Context, *v1.WatchListsRequest, WorklistServiceWatchListsServerStream) error
 	// Act carries out one command. A refusal is an error whose detail is a Refusal.
 	Act(context.Context, *v1.ActRequest) (*v1.ActResponse, error)
