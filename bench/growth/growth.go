@@ -36,6 +36,8 @@ var Trials = []Trial{
 	{"fleet", 1_000_000, workingDay},
 	{"selection", 100_000, selection},
 	{"silence", 5_000, silence},
+	{"claim", 5_000, claim},
+	{"phones", 10_000, phones},
 	{"idle", 0, idle},
 	{"flood", 0, flood},
 }

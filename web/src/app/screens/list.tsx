@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { type Activity, ActivityState } from "../../gen/baton/v1/work_pb";
 import { Button, Empty } from "../../shared/components";
 import { Icon } from "../../shared/icon";
@@ -6,6 +6,7 @@ import { say } from "../../shared/language";
 import { useNow, useWorker } from "../context";
 import { distance } from "../device/sensors";
 import { daysOf, hoursOf, startOf } from "../work/appointment";
+import { pageSize } from "../work/changes";
 import { isFull, stateOf } from "../work/ledger";
 import { nameOf, summary } from "../work/summary";
 import { Countdown, Marks } from "./marks";
@@ -14,6 +15,8 @@ import { hrefOf, type Tab } from "./route";
 
 /** A list of this many gets a search. */
 const long = 5;
+/** No list is longer. */
+const everything = 2 ** 31 - 1;
 
 const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -29,9 +32,14 @@ interface Props {
 }
 
 export function List({ tab, activities, open }: Props) {
-  const { desk: { ledger }, sensors: { position } } = useWorker();
+  const { desk: { ledger }, link, sensors: { position } } = useWorker();
   const [search, setSearch] = useState("");
   const [nearest, setNearest] = useState(false);
+  const [pages, setPages] = useState(1);
+  // A search and a sort must see every offer.
+  const limit = tab !== "at-hand" ? pageSize : search || nearest ? everything : pages * pageSize;
+  useEffect(() => link.showOffers(limit), [limit]);
+  const more = tab === "at-hand" ? (ledger.moreAtHand ?? 0) : 0;
   const found = search ? activities.filter((activity) => matches(activity, search)) : activities;
   const far = ({ context }: Activity) => (position && context?.at ? distance(position, context.at) : Number.MAX_VALUE);
   const sortable = position && activities.length > 1 && activities.some(({ context }) => context?.at);
@@ -45,9 +53,14 @@ export function List({ tab, activities, open }: Props) {
           {sortable && <Button icon="pin" aria-pressed={nearest} onClick={() => setNearest(!nearest)}>{say.lists.nearest}</Button>}
         </div>
       )}
-      {activities.length === 0 ? <Nothing tab={tab} /> : found.length === 0 ? <Empty icon="search" title={say.lists.noMatch}>{say.lists.noMatchText}</Empty> : (
+      {found.length === 0 && more > 0 ? undefined : activities.length === 0 ? <Nothing tab={tab} /> : found.length === 0 ? <Empty icon="search" title={say.lists.noMatch}>{say.lists.noMatchText}</Empty> : (
         nearest ? <Cards tab={tab} activities={found.toSorted((a, b) => far(a) - far(b))} open={open} /> : <Days tab={tab} activities={found} open={open} />
       )}
+      {more > 0 && (link.connected ? (
+        <Button onClick={() => setPages(pages + 1)}>{say.lists.showMore(more)}</Button>
+      ) : (
+        <p class="muted">{say.lists.moreOffline(more)}</p>
+      ))}
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import { type Activity, ActivityState } from "../../gen/baton/v1/work_pb";
 import { Action } from "../../gen/baton/v1/worklist_service_pb";
 import { Button, Notice } from "../../shared/components";
@@ -20,6 +21,12 @@ export function Offer({ activity, tab, gone }: { activity: Activity; tab: Tab; g
   const { unasked } = resultOf(shape, {}, parseObject(activity.inputs));
   const fields = shape.fields.filter(({ name }) => !unasked.has(name));
   const full = isFull(desk.ledger);
+  const lacking = activity.abridged && !gone;
+  useEffect(() => {
+    const unwanted = new AbortController();
+    if (lacking) void link.fetchWhole(activity.id, unwanted.signal);
+    return () => unwanted.abort();
+  }, [lacking]);
   function take() {
     link.act(activity, asked ? Action.ACCEPT : Action.CLAIM);
     // A browser that is short of space clears sites at will, unless they have asked.
@@ -45,6 +52,9 @@ export function Offer({ activity, tab, gone }: { activity: Activity; tab: Tab; g
           )}
           {activity.state === ActivityState.BACKED_UP && !gone && (
             <Notice tone="warn" title={say.offer.backedUp}>{say.offer.backedUpText}</Notice>
+          )}
+          {lacking && (
+            <Notice icon={link.connected ? "clock" : "offline"} title={say.offer.abridged}>{link.connected ? say.lists.fetchingText : say.offer.abridgedText}</Notice>
           )}
           {answered && !link.connected && (
             <Notice tone="warn" icon="offline" title={say.offer.notYet}>{say.offer.notYetText}</Notice>

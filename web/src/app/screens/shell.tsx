@@ -42,6 +42,7 @@ export function Shell() {
   if (listed) unanswered.current = job || ledger.won.includes(listed.id) ? undefined : listed;
   if (unanswered.current && (!isOpen(unanswered.current) || waitingFor(ledger, unanswered.current.id).length > 0)) unanswered.current = undefined;
   const open = listed ?? unanswered.current;
+  useEffect(() => link.include(route.id), [route.id]);
   // The address follows an activity from list to list, and falls back to the list when it has gone.
   const shown = useRef<string>(undefined);
   useEffect(() => {
@@ -105,7 +106,7 @@ export function Shell() {
           <a key={name} href={hrefOf(name)} aria-current={name === tab ? "page" : undefined}>
             <Icon name={icons[name]} />
             <span>{say.lists.tabs[name]}</span>
-            {lists[name].length > 0 && <span class={`count ${name}`}>{lists[name].length}</span>}
+            {lists[name].length > 0 && <span class={`count ${name}`}>{lists[name].length + (name === "at-hand" ? (ledger.moreAtHand ?? 0) : 0)}</span>}
           </a>
         ))}
       </nav>

@@ -25,11 +25,7 @@ export function list(ledger: Ledger, lists: Lists, now: number) {
   for (const job of gone) job.missing = true;
   const held = lists.mine.map((activity) => {
     const job = jobOf(ledger, activity.id);
-    if (!job) {
-      // What was said when the user last lost it, or failed to get it, no longer holds.
-      ledger.news = ledger.news.filter((news) => news.notes ?? news.activity !== activity.id);
-      return { activity, draft: activity.draft, base: activity.draft || "{}", edits: 0, unsendable: {}, heard: now, key: randomID() };
-    }
+    if (!job) return newJob(ledger, activity, now);
     job.lost = false;
     // A list may or may not show a command that is on its way.
     if (waitingFor(ledger, activity.id).length > 0) return job;
@@ -39,7 +35,25 @@ export function list(ledger: Ledger, lists: Lists, now: number) {
     const heard = job.missing ? now : job.heard;
     return Object.assign(job, rebase(job, activity.draft), { activity, heard, late: false, missing: false, passedOn: false, tooLate: undefined });
   });
-  Object.assign(ledger, { atHand: lists.atHand, requests: lists.requests, jobs: [...held, ...gone], won: [], listed: true });
+  const whole = new Map(ledger.atHand.filter(({ abridged }) => !abridged).map((offer) => [offer.id, offer]));
+  const atHand = lists.atHand.map((offer) => unabridged(offer, whole.get(offer.id)));
+  Object.assign(ledger, { atHand, moreAtHand: lists.moreAtHand, requests: lists.requests, jobs: [...held, ...gone], won: [], listed: true });
+}
+
+function newJob(ledger: Ledger, activity: Activity, now: number): Job {
+  // What was said when the user last lost it, or failed to get it, no longer holds.
+  ledger.news = ledger.news.filter((news) => news.notes ?? news.activity !== activity.id);
+  return { activity, draft: activity.draft, base: activity.draft || "{}", edits: 0, unsendable: {}, heard: now, key: randomID() };
+}
+
+/** Inputs never change, so an offer that has been fetched whole stays so. */
+function unabridged(offer: Activity, whole?: Activity): Activity {
+  return offer.abridged && whole ? { ...offer, abridged: false, inputs: whole.inputs, resultSchema: whole.resultSchema } : offer;
+}
+
+/** fillIn takes in an offer that was fetched whole. */
+export function fillIn(ledger: Ledger, whole: Activity) {
+  ledger.atHand = ledger.atHand.map((offer) => (offer.id === whole.id ? unabridged(offer, whole) : offer));
 }
 
 function tellIfMoved(ledger: Ledger, before: Activity, activity: Activity) {
@@ -77,9 +91,10 @@ function drop(ledger: Ledger, id: string) {
 export function answer(ledger: Ledger, command: Command, response: ActResponse) {
   const job = settle(ledger, command);
   if (!job) {
-    // What was claimed stays where it is, until the lists bring it with its draft.
-    if (command.action === Action.DECLINE) drop(ledger, command.activity);
+    if (command.action === Action.DECLINE || response.activity) drop(ledger, command.activity);
+    // Unless the answer has it, what was claimed stays where it is, until the lists bring it with its draft.
     else ledger.won.push(command.activity);
+    if (response.activity) ledger.jobs.push(newJob(ledger, response.activity, Date.now()));
     return;
   }
   if (command.data) job.unsaved = undefined;

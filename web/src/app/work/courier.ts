@@ -1,4 +1,4 @@
-import { type ActResponse, WorklistService } from "../../gen/baton/v1/worklist_service_pb";
+import { Action, type ActResponse, WorklistService } from "../../gen/baton/v1/worklist_service_pb";
 import { type Api, type Refusal, refusalOf } from "../../shared/api";
 import { answer, refuse } from "./answers";
 import type { Desk } from "./desk";
@@ -34,7 +34,8 @@ export class Courier {
   request(command: Command) {
     command.sealed = true;
     const ends = endings.includes(command.action);
-    return { ...command, device: this.device, base: ends ? jobOf(this.desk.ledger, command.activity)?.base : command.base };
+    const withActivity = command.action === Action.CLAIM || command.action === Action.ACCEPT;
+    return { ...command, withActivity, device: this.device, base: ends ? jobOf(this.desk.ledger, command.activity)?.base : command.base };
   }
 
   /** send reports whether the command was answered, one way or the other. */

@@ -10,7 +10,9 @@ import { emptySeats } from "./crew";
 import { nameOf, summary } from "./summary";
 
 export interface Ledger {
+  /** The first of the offers, and how many others there are. */
   atHand: Activity[];
+  moreAtHand?: number;
   requests: Activity[];
   /** Work that the user holds, or held when Baton last said. */
   jobs: Job[];

@@ -1,11 +1,13 @@
+import { create } from "@bufbuild/protobuf";
 import type { Activity, CachedData } from "../../gen/baton/v1/work_pb";
-import { type Action, WorklistService } from "../../gen/baton/v1/worklist_service_pb";
+import { type Action, ListsSchema, WorklistService } from "../../gen/baton/v1/worklist_service_pb";
 import { refusalOf } from "../../shared/api";
 import type { JsonObject } from "../../shared/json";
 import type { Me, Session } from "../../shared/session";
 import type { Sensors } from "../device/sensors";
 import { Alarm, retryDelay } from "./alarm";
-import { explain, hear, list, needsStanding } from "./answers";
+import { explain, fillIn, hear, list, needsStanding } from "./answers";
+import { applyChanges, digestsOf, pageSize } from "./changes";
 import type { Desk } from "./desk";
 import { countUnsent, edit } from "./draft";
 import { give, heartbeatEvery, jobOf } from "./ledger";
@@ -23,6 +25,8 @@ declare global {
 const callTimeout = 15_000;
 /** Baton sends something every 25 s, so a stream that is quiet for longer has died unnoticed. */
 const streamTimeout = 40_000;
+/** Word of a change of duty can be lost, so the app also asks when it has not for this long. */
+const readMeEvery = 50_000;
 
 /** Link is the app's side of the network: it sends heartbeats, watches the lists, empties the outbox and renews the sign-in. */
 export class Link {
@@ -38,6 +42,10 @@ export class Link {
   private stream = new AbortController();
   private readonly alarms = { beat: new Alarm(), watch: new Alarm(), renew: new Alarm() };
   private readonly outbox;
+  /** The lists as Baton last sent them. The ledger's have this device's own changes too. */
+  private lists = create(ListsSchema);
+  private readonly window = { limit: pageSize, include: "" };
+  private meRead = 0;
 
   constructor(
     private readonly desk: Desk,
@@ -118,6 +126,32 @@ export class Link {
     if (job) this.desk.change((ledger) => edit(ledger, job, change, used));
   }
 
+  /** showOffers sets how many of the offers are watched. */
+  showOffers(limit: number) {
+    if (limit === this.window.limit) return;
+    this.window.limit = limit;
+    this.watchAgain();
+  }
+
+  /** include keeps the activity that is on the screen among the offers, however many come before it. */
+  include(id = "") {
+    this.window.include = jobOf(this.desk.ledger, id) ? "" : id;
+    if (!this.window.include || !this.lists.moreAtHand) return;
+    this.current = false;
+    this.watchAgain();
+    this.desk.announce();
+  }
+
+  /** fetchWhole gets what the list left out of an offer. It tries until it succeeds, or until the signal. */
+  async fetchWhole(activity: string, unwanted: AbortSignal) {
+    while (!unwanted.aborted && !this.stopped) {
+      const answer = await this.worklist.getLists({ activity }, { signal: AbortSignal.any([unwanted, this.within()]) }).catch(() => undefined);
+      const whole = answer?.lists?.atHand[0];
+      if (whole) return this.desk.change((ledger) => fillIn(ledger, whole));
+      await new Alarm().sleep(retryDelay());
+    }
+  }
+
   setDuty(onDuty: boolean) {
     this.desk.change((ledger) => Object.assign(ledger, { onDuty, dutyUnsent: true }));
     this.beatNow();
@@ -174,20 +208,25 @@ export class Link {
       let watchdog = setTimeout(() => stream.abort(), streamTimeout);
       try {
         if (fresh) await this.readMe();
-        let first = true;
-        for await (const { lists, reportNow } of this.worklist.watchLists({}, { signal })) {
+        const request = { changes: true, known: digestsOf(this.lists), ...this.window };
+        for await (const { changes, reportNow, userChanged } of this.worklist.watchLists(request, { signal })) {
           if (signal.aborted) break;
           clearTimeout(watchdog);
           watchdog = setTimeout(() => stream.abort(), streamTimeout);
           const pace = heartbeatEvery(this.desk.ledger);
-          if (lists) {
+          if (changes) {
+            this.lists = applyChanges(this.lists, changes);
+            // The offer on the screen may have moved beyond the limit, and would seem to have gone.
+            if (changes.moreAtHand > 0 && ![request.include, ""].includes(this.window.include)) {
+              this.watchAgain();
+              break;
+            }
             this.current = true;
-            this.desk.change((ledger) => list(ledger, lists, Date.now()));
+            this.desk.change((ledger) => list(ledger, this.lists, Date.now()));
           }
           if (reportNow || !this.connected || heartbeatEvery(this.desk.ledger) < pace) this.beatNow();
-          // A change of duty comes as a message with no lists, or with offers that have all gone or come back.
-          if (!first && (!lists?.atHand.length || !this.desk.ledger.onDuty)) await this.readMe();
-          first = false;
+          const offeredOffDuty = Boolean(changes?.atHand.length) && !this.desk.ledger.onDuty;
+          if (userChanged || offeredOffDuty || Math.abs(Date.now() - this.meRead) > readMeEvery) await this.readMe();
           await this.askAfterMissing();
         }
       } catch {
@@ -217,6 +256,7 @@ export class Link {
     const { ledger } = this.desk;
     const [before, unsent] = [ledger.onDuty, ledger.dutyUnsent];
     const me = (await (await this.api.http("v1/me", { signal: this.within() })).json()) as Me;
+    this.meRead = Date.now();
     const onDuty = me.context?.onDuty ?? before;
     if (!unsent && ledger.onDuty === before && onDuty !== before) this.desk.change(() => (ledger.onDuty = onDuty));
     if (me.context?.duty !== ledger.duty) this.desk.change(() => (ledger.duty = me.context?.duty));
