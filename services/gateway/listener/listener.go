@@ -97,6 +97,11 @@ func Start(config Config) (_ *Listener, err error) {
 	if err := errors.Join(l.subscribeForDevices(config.Log), l.subscribeForPartners(config.Partners), l.conn.Flush()); err != nil {
 		return nil, err
 	}
+	if config.MQTT != "" {
+		if err := l.keepMessagesInMemory(); err != nil {
+			return nil, err
+		}
+	}
 	guard.open.Store(true)
 	evicting, stop := context.WithCancel(context.Background())
 	l.stopEvicting = stop
@@ -132,7 +137,7 @@ func (l *Listener) options(config Config, guard *guard) (options *server.Options
 	if options.MQTT.Host, options.MQTT.Port, err = splitAddress(config.MQTT); err != nil {
 		return nil, err
 	}
-	// The server keeps MQTT's sessions and retained messages in streams. None of it needs to outlive the process.
+	// The server keeps MQTT's sessions in a stream on disk. None of it needs to outlive the process.
 	l.sessions, err = os.MkdirTemp("", "baton-mqtt-")
 	options.JetStream, options.StoreDir, options.JetStreamMaxStore = true, l.sessions, maxSessionBytes
 	// Each subscription is a consumer of one stream, and OwnTracks on Android makes five. The server's own limit is 1,000.
