@@ -71,9 +71,12 @@ describe("a worker's day", { concurrency: 2 }, () => {
 
     await loseSignal(page);
     await press(page, "Settings for cy");
-    await see(page, "the link stays valid");
+    await see(page, "The link ends once the app is online again");
     await press(page, "Sign out");
     await see(page, "cy is signed out on this device only");
+    await field.baton.post("cy", "/v1/heartbeats", {});
+    await regainSignal(page);
+    await eventually(() => assert.rejects(field.baton.post("cy", "/v1/heartbeats", {}), /unauthenticated/));
     await close(page);
   });
 

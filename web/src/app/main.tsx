@@ -6,6 +6,7 @@ import { SignedIn } from "../shared/sign-in";
 import { applyTheme } from "../shared/theme";
 import { carried, isInstalled } from "./device/install";
 import { openLanguage } from "./device/language";
+import { keepRevoking } from "./device/revoke";
 import { Scan } from "./device/scan";
 import { workers } from "./device/store";
 import { guardTaps } from "./device/taps";
@@ -14,6 +15,7 @@ import { Switch } from "./screens/sign-out";
 
 applyTheme();
 guardTaps();
+keepRevoking();
 // A browser has no service workers on a page that is served over plain HTTP from another machine.
 if ("serviceWorker" in navigator) navigator.serviceWorker.register("service-worker.js").catch(console.warn);
 

@@ -10,6 +10,8 @@ interface Kept {
   language: { chosen: string; browser: string[] };
   /** Whose notifications these are, and what they chose. */
   push: { user: string; wanted: boolean };
+  /** The tokens of those who signed out with no connection. */
+  signedOut: string[];
 }
 
 /**

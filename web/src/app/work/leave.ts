@@ -5,6 +5,7 @@ import type { Session } from "../../shared/session";
 import { consentKey } from "../context";
 import { dropCarried } from "../device/install";
 import { forgetPush } from "../device/push";
+import { revoke, revokeLater } from "../device/revoke";
 import { device } from "../device/sensors";
 import { Courier } from "./courier";
 import { Desk } from "./desk";
@@ -21,8 +22,8 @@ export async function leave({ api, me }: Session): Promise<string> {
   if (ledger) await new Courier(new Desk(ledger, storage), api, device, () => sending).sendAll(true);
   const signal = AbortSignal.timeout(10_000);
   const ended = await api.rpc(WorklistService).signOff({ device }, { signal })
-    .then(() => api.http("v1/sign-out", { method: "POST", signal }))
-    .then(() => true, (error: unknown) => refusalOf(error).code === "unauthenticated");
+    .then(() => revoke(api, signal), (error: unknown) => refusalOf(error).code === "unauthenticated");
+  if (!ended) await revokeLater(api.token).catch(console.warn);
   await Promise.all([forgetPush(), storage.putAway()]);
   localStorage.removeItem(consentKey(me.name));
   dropCarried();

@@ -432,7 +432,7 @@ export const de: Catalogue = {
     againText: "Ihre Aufträge und alle Eingaben bleiben erhalten. Wenn Sie sich per Link anmelden, bitten Sie um einen neuen.",
   },
   signOut: {
-    offline: "Ohne Verbindung werden Sie nur auf diesem Gerät abgemeldet: Der Link bleibt gültig.",
+    offline: "Ohne Verbindung werden Sie nur auf diesem Gerät abgemeldet. Der Link wird ungültig, sobald die App wieder online ist.",
     notHandedOver: "Ihre Aufträge werden erst übergeben, wenn Baton dieses Gerät vermisst.",
     handedOver: "Aufträge, die auf diesem Gerät bearbeitet werden, werden übergeben.",
     staysHeld: "Aufträge, die zuletzt woanders oder noch gar nicht bearbeitet wurden, bleiben bei Ihnen, solange ein anderes Gerät angemeldet ist.",
@@ -443,7 +443,7 @@ export const de: Catalogue = {
     switchText: (next, user) => `Dieser Link gilt für ${next}, hier ist aber ${user} angemeldet. Wenn Sie ihn verwenden, wird ${user} abgemeldet.`,
     switchTo: (next) => `Zu ${next} wechseln`,
     hereOnly: (user) =>
-      `Baton war nicht erreichbar, daher ist ${user} nur auf diesem Gerät abgemeldet. Der Link bleibt gültig, bis er abläuft oder die Disposition ihn widerruft. Aufträge werden erst übergeben, wenn Baton dieses Gerät vermisst.`,
+      `Baton war nicht erreichbar, daher ist ${user} nur auf diesem Gerät abgemeldet. Der Link wird ungültig, sobald diese App mit Verbindung geöffnet ist. Aufträge werden erst übergeben, wenn Baton dieses Gerät vermisst.`,
   },
   opening: {
     failed: "Baton lässt sich nicht öffnen",

@@ -431,7 +431,7 @@ export const en = {
     againText: "Your work and all that you have entered stay as they are. If you sign in by link, ask for a new one.",
   },
   signOut: {
-    offline: "With no connection, this signs out on this device only: the link stays valid.",
+    offline: "With no connection, this signs out on this device only. The link ends once the app is online again.",
     notHandedOver: "Held work is not handed over until Baton misses this device.",
     handedOver: "Work that is being done on this device is handed over.",
     staysHeld: "Work that was last touched elsewhere, or not yet at all, stays held while another device is signed in.",
@@ -442,7 +442,7 @@ export const en = {
     switchText: (next: string, user: string) => `That link is for ${next}, and ${user} is signed in here. Using it signs ${user} out.`,
     switchTo: (next: string) => `Switch to ${next}`,
     hereOnly: (user: string) =>
-      `Baton could not be reached, so ${user} is signed out on this device only. Their link stays valid until it expires or a dispatcher revokes it. Work that they hold is handed over only once Baton misses this device.`,
+      `Baton could not be reached, so ${user} is signed out on this device only. Their link ends once this app is open with a connection. Work that they hold is handed over only once Baton misses this device.`,
   },
   opening: {
     failed: "Baton cannot open",
