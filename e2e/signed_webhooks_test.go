@@ -104,6 +104,9 @@ func TestSendersThatHaveNoToken(t *testing.T) {
 	}
 	expect("401 is not that of this request", raw, strings.Replace(letter, "letter", "forged", 1), signed("m3", letter, 0)...)
 	expect("400 a repeat of the first", raw+"?id=1", letter, signed("m3", letter, 0)...)
+	expect("400 does not cover the URL", raw+"?correlation=again", letter, signed("m1", letter, 0)...)
+	expect("400 good only for", "POST /v1/services/desk/events", letter, append(signed("m1", letter, 0),
+		"ce-specversion", "1.0", "ce-source", "mailer", "ce-type", "Said", "ce-id", "again", "Content-Type", "application/json")...)
 	expect("401 more than 5m0s from now", raw, letter, signed("m3", letter, time.Hour)...)
 	expect("401 send a token", raw+"?from=twilio", letter, signed("m3", letter, 0)...)
 	for _, route := range []string{"GET /v1/inbox", "GET /v1/me", "POST /v1/files"} {

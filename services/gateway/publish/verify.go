@@ -57,11 +57,27 @@ func (p *Publisher) verify(w http.ResponseWriter, r *http.Request, password stri
 	if v := sender.Record.GetVerify(); v.GetScheme() == signature.Password {
 		r.Header.Del(v.GetHeader()) // No format may put it into an event.
 	}
-	if r.URL.Query().Has("id") && signature.HasFixedURL(sender.Record.GetVerify()) {
-		return "", refusal.At(refusal.Invalid, "id", "an id in a webhook's URL would make each event a repeat of the first; give the format an id")
+	if err := checkAddress(sender, r); err != nil {
+		return "", err
 	}
 	edge.DropParameters(r, fromParameter, signature.BodyHash)
 	return sender.Name, nil
+}
+
+// checkAddress keeps a sender that has one URL to what its formats read. Where the URL is not signed, whoever has
+// captured a request could otherwise make a new event of it, by another correlation or another route.
+func checkAddress(sender *directory.Service, r *http.Request) error {
+	switch v, query := sender.Record.GetVerify(), r.URL.Query(); {
+	case !signature.HasFixedURL(v):
+	case query.Has("id"):
+		return refusal.At(refusal.Invalid, "id", "an id in a webhook's URL would make each event a repeat of the first; give the format an id")
+	case v.GetScheme() == signature.Twilio:
+	case query.Has("correlation"):
+		return refusal.At(refusal.Invalid, "correlation", "the signature does not cover the URL; give the format a correlation")
+	case len(sender.Formats) > 0 && !strings.HasSuffix(r.Pattern, "/raw"):
+		return refusal.New(refusal.Invalid, "%s has formats, so its signature is good only for /v1/services/{to}/raw", sender.Name)
+	}
+	return nil
 }
 
 // possibleSenders returns the services that sign as a request is signed.
