@@ -24,7 +24,7 @@ import (
 var schema string
 
 // schemaVersion rises with any change to the schema or to what is put in it. A database of another is built afresh.
-const schemaVersion = 3
+const schemaVersion = 4
 
 // dialect is all that differs between the two databases.
 type dialect struct {

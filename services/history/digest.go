@@ -52,10 +52,10 @@ type changes struct {
 
 // row is an instance or an activity. In a change, a zero field leaves the stored one as it is.
 type row struct {
-	id, service, typ, ref, instance, state, performer string
-	version                                           uint32
-	began, claimed, due, ended                        int64
-	firstSequence, firstActivity, sequence            uint64
+	id, service, typ, ref, instance, state, performer, mates string
+	version                                                  uint32
+	began, claimed, due, ended                               int64
+	firstSequence, firstActivity, sequence                   uint64
 	// territory is a pointer, since an update can make it empty.
 	territory *string
 }
@@ -233,6 +233,7 @@ func (d *digest) addActivityEntry(e *batonv1.ActivityEntry) {
 func (d *digest) addActivitySummary(r *row, s *batonv1.ActivitySummary) {
 	r.version, r.performer = cmp.Or(s.GetVersion(), r.version), cmp.Or(s.GetPerformer(), r.performer)
 	r.began, r.claimed, r.due = cmp.Or(r.began, micros(s.GetCreated())), cmp.Or(micros(s.GetClaimed()), r.claimed), cmp.Or(micros(s.GetDue()), r.due)
+	r.mates = cmp.Or(packMates(s.GetMates()), r.mates)
 	if s.GetTerritory() != "" {
 		r.territory = &s.Territory
 	}

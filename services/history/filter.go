@@ -77,7 +77,7 @@ func termsOf(s subject, f *batonv1.Filter) (terms []term) {
 	if f.GetPerformer() != "" && s == instances {
 		terms = append(terms, hasValue(s, performerField, f.Performer))
 	} else if f.GetPerformer() != "" {
-		terms = append(terms, equals("performer", storable(f.Performer)))
+		terms = append(terms, performedBy(f.Performer))
 	}
 	if len(f.GetStates()) > 0 {
 		var states []any

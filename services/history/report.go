@@ -185,7 +185,10 @@ func (r reporter) credit(t tally, grouping string, count func(*figures)) {
 
 // count groups the rows itself, since SQLite would sort them to do that.
 func (r reporter) count(ctx context.Context, span interval, t tally) error {
-	g := r.grouping(r.request.By, "r.performer")
+	g, selectMates := r.grouping(r.request.By, "r.performer"), "''"
+	if r.request.By == batonv1.GetReportRequest_BY_PERSON {
+		selectMates = "COALESCE(r.mates, '')"
+	}
 	for _, m := range measures[r.plan.subject] {
 		p, column, to := r.plan, "r."+m.time+" + 0", span.to
 		if !p.selective {
@@ -195,11 +198,14 @@ func (r reporter) count(ctx context.Context, span interval, t tally) error {
 			to = r.now // What is not due yet may still be done in time.
 		}
 		for _, c := range p.conditions(where(column+" >= ? AND "+column+" < ?", span.from.UnixMicro(), to.UnixMicro())) {
-			var grouping string
+			var grouping, mates string
 			var n sql.NullInt64
-			query := "SELECT " + g.sql + ", " + m.selects + " FROM " + p.from() + " WHERE " + c.sql
-			err := r.db.each(ctx, query, slices.Concat(g.args, c.args), []any{&grouping, &n}, func() {
+			query := "SELECT " + g.sql + ", " + selectMates + ", " + m.selects + " FROM " + p.from() + " WHERE " + c.sql
+			err := r.db.each(ctx, query, slices.Concat(g.args, c.args), []any{&grouping, &mates, &n}, func() {
 				r.credit(t, grouping, func(f *figures) { m.take(f, n) })
+				for _, mate := range unpackMates(mates) {
+					m.take(t.groups.of(mate), n)
+				}
 			})
 			if err != nil {
 				return err

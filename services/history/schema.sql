@@ -11,11 +11,11 @@ CREATE TABLE baton_cursor (
 
 -- The next two tables have the same columns, so that one set of queries serves both. A row with no `began` has been
 -- seen only in part so far, and is left out of every answer. The entry of an instance's first activity can
--- overtake the instance's own first, since two services write them. For `labels`, see labels.go.
+-- overtake the instance's own first, since two services write them. For `labels`, see labels.go, and for `mates`, mates.go.
 CREATE TABLE baton_instance_rows (
   id {text} PRIMARY KEY, service {text}, type {text}, local_type {text}, ref {text}, instance {text}, version BIGINT,
   state {text}, performer {text}, began BIGINT, claimed BIGINT, due BIGINT, ended BIGINT,
-  first_sequence BIGINT, first_activity BIGINT, sequence BIGINT, territory {text}, labels {text}
+  first_sequence BIGINT, first_activity BIGINT, sequence BIGINT, territory {text}, labels {text}, mates {text}
 );
 CREATE INDEX baton_instance_began ON baton_instance_rows (began);
 CREATE INDEX baton_instance_ended ON baton_instance_rows (ended, state, began, type);
@@ -28,7 +28,7 @@ CREATE INDEX baton_instance_version ON baton_instance_rows (version, began);
 CREATE TABLE baton_activity_rows (
   id {text} PRIMARY KEY, service {text}, type {text}, local_type {text}, ref {text}, instance {text}, version BIGINT,
   state {text}, performer {text}, began BIGINT, claimed BIGINT, due BIGINT, ended BIGINT,
-  first_sequence BIGINT, first_activity BIGINT, sequence BIGINT, territory {text}, labels {text}
+  first_sequence BIGINT, first_activity BIGINT, sequence BIGINT, territory {text}, labels {text}, mates {text}
 );
 CREATE INDEX baton_activity_began ON baton_activity_rows (began);
 CREATE INDEX baton_activity_ended ON baton_activity_rows (ended, state, began, type, performer);
@@ -40,6 +40,7 @@ CREATE INDEX baton_activity_type ON baton_activity_rows (local_type, began);
 CREATE INDEX baton_activity_state ON baton_activity_rows (state, began);
 CREATE INDEX baton_activity_version ON baton_activity_rows (version, began);
 CREATE INDEX baton_activity_performer ON baton_activity_rows (performer, began);
+CREATE INDEX baton_activity_mates ON baton_activity_rows (began, mates) WHERE mates IS NOT NULL;
 CREATE INDEX baton_activity_territory ON baton_activity_rows (territory, began);
 
 -- A value repeats when its row began, so that a search for a common value reads only its newest rows, and a filter

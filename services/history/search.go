@@ -32,7 +32,8 @@ type page struct {
 const (
 	selectRow = `SELECT r.id, COALESCE(r.service, ''), COALESCE(r.type, ''), COALESCE(r.ref, ''), COALESCE(r.instance, ''),
 		COALESCE(r.version, 0), r.state, COALESCE(r.performer, ''), r.began, COALESCE(r.claimed, 0), COALESCE(r.due, 0),
-		COALESCE(r.ended, 0), COALESCE(r.first_sequence, 0), COALESCE(r.first_activity, 0), COALESCE(r.sequence, 0), r.territory FROM `
+		COALESCE(r.ended, 0), COALESCE(r.first_sequence, 0), COALESCE(r.first_activity, 0), COALESCE(r.sequence, 0), r.territory,
+		COALESCE(r.mates, '') FROM `
 	// mostValues bounds those of one field of one row in an answer.
 	mostValues = 1000
 )
@@ -60,7 +61,7 @@ func (db *database) search(ctx context.Context, s subject, request searchRequest
 	var r row
 	into := []any{
 		&r.id, &r.service, &r.typ, &r.ref, &r.instance, &r.version, &r.state, &r.performer, &r.began, &r.claimed, &r.due, &r.ended,
-		&r.firstSequence, &r.firstActivity, &r.sequence, &r.territory,
+		&r.firstSequence, &r.firstActivity, &r.sequence, &r.territory, &r.mates,
 	}
 	for _, c := range p.conditions(window) {
 		query := selectRow + p.from() + " WHERE " + c.sql + " ORDER BY " + p.began() + " DESC, r.id DESC LIMIT ?"
@@ -141,7 +142,7 @@ func (db *database) searchActivities(ctx context.Context, request *batonv1.Searc
 			Id: r.id, Service: r.service, Type: r.typ, Instance: r.instance, Correlation: r.ref, Version: r.version, Performer: r.performer,
 			State:   batonv1.ActivityState(batonv1.ActivityState_value["ACTIVITY_STATE_"+strings.ToUpper(r.state)]),
 			Created: timestamp(r.began), Claimed: timestamp(r.claimed), Due: timestamp(r.due), Ended: timestamp(r.ended), Values: found.values[r.id],
-			Territory: *cmp.Or(r.territory, new("")),
+			Territory: *cmp.Or(r.territory, new("")), Mates: unpackMates(r.mates),
 		})
 	}
 	return &recordv1.HistoryAnswer{Activities: response, Sequences: found.span(read)}, err

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"fmt"
 	"strings"
 )
@@ -66,7 +67,7 @@ func (tx transaction) write(ctx context.Context, d *digest, onlyGaps bool) error
 	return tx.insert(ctx, "INSERT INTO baton_mentions", "", 3, d.mentions.rows())
 }
 
-var rowColumns = strings.Fields("id service type local_type ref instance version state performer began claimed due ended first_sequence first_activity sequence territory")
+var rowColumns = strings.Fields("id service type local_type ref instance version state performer began claimed due ended first_sequence first_activity sequence territory mates")
 
 func (tx transaction) writeChanges(ctx context.Context, s subject, c changes, onlyGaps bool) error {
 	var updates []string
@@ -85,7 +86,7 @@ func (tx transaction) writeChanges(ctx context.Context, s subject, c changes, on
 		}
 		values = append(values, r.id, text(r.service), text(r.typ), text(localName(r.typ)), text(r.ref), text(r.instance), number(r.version),
 			text(r.state), text(r.performer), number(r.began), number(r.claimed), number(r.due), number(r.ended),
-			number(r.firstSequence), number(r.firstActivity), number(r.sequence), territory)
+			number(r.firstSequence), number(r.firstActivity), number(r.sequence), territory, sql.NullString{String: r.mates, Valid: r.mates != ""})
 	}
 	err := tx.insert(ctx, "INSERT INTO "+s.rows()+" AS r ("+strings.Join(rowColumns, ", ")+")",
 		"ON CONFLICT (id) DO UPDATE SET "+strings.Join(updates, ", "), len(rowColumns), values)

@@ -98,7 +98,9 @@ func TestACrewIsListedAndForgottenAsOneActivity(t *testing.T) {
 	p.Live(`user:"ben"`)
 	p.Want(story.Crew(p.Get(id).Crew), "ana (lead) + ben (seat 2)")
 	p.Want(p.listed("needs_attention:true"), "[]")
+	p.Want(p.Get(id).Summary.Mates, "[]")
 	p.Do("ana", id, "COMPLETE")
+	p.Want(p.Get(id).Summary.Mates, "[ben]")
 	p.Want(p.listed(""), one)
 	p.Pass(25 * time.Hour)
 	if seat, err := p.Activity(people.SeatID(id, 2)); err == nil && seat != nil {

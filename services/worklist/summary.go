@@ -15,7 +15,18 @@ func (t *step) summary(a *activity) *batonv1.ActivitySummary {
 	return &batonv1.ActivitySummary{
 		Version: a.Version, Performer: cmp.Or(a.Performer, a.holder(), a.LastHolder), Values: t.values(a), Territory: a.context.GetTerritory(),
 		Created: people.Instant(a.Created), Claimed: people.Instant(a.Claimed), Due: a.context.Due, Ended: people.Instant(a.Ended),
+		Mates: t.lastMates(a),
 	}
+}
+
+// lastMates returns those who had a job's further seats when it ended.
+func (t *step) lastMates(job *activity) (mates []string) {
+	for _, seat := range t.crew(job)[1:] {
+		if seat.Performer != "" {
+			mates = append(mates, seat.Performer)
+		}
+	}
+	return mates
 }
 
 // values returns an activity's own indexed values, and its instance's for the fields in which it has none.

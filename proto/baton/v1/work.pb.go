@@ -1838,7 +1838,9 @@ type ActivitySummary struct {
 	// Ordered by field, and then by value. A search gives at most 1,000 for each field.
 	Values []*IndexedValue `protobuf:"bytes,13,rep,name=values,proto3" json:"values,omitempty"`
 	// The one that it has now, or had when it ended.
-	Territory     string `protobuf:"bytes,20,opt,name=territory,proto3" json:"territory,omitempty"`
+	Territory string `protobuf:"bytes,20,opt,name=territory,proto3" json:"territory,omitempty"`
+	// Once it has ended: who then had the other seats of its crew.
+	Mates         []string `protobuf:"bytes,21,rep,name=mates,proto3" json:"mates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1969,6 +1971,13 @@ func (x *ActivitySummary) GetTerritory() string {
 		return x.Territory
 	}
 	return ""
+}
+
+func (x *ActivitySummary) GetMates() []string {
+	if x != nil {
+		return x.Mates
+	}
+	return nil
 }
 
 var File_baton_v1_work_proto protoreflect.FileDescriptor
@@ -2189,7 +2198,7 @@ const file_baton_v1_work_proto_rawDesc = "" +
 	"\x10KIND_COMPENSATED\x10\"\x12\x18\n" +
 	"\x14KIND_BATTERY_WARNING\x10#\x12\x11\n" +
 	"\rKIND_CONFLICT\x102\x12\x15\n" +
-	"\x11KIND_SEAT_REMOVED\x10<\"\x8e\x04\n" +
+	"\x11KIND_SEAT_REMOVED\x10<\"\xa4\x04\n" +
 	"\x0fActivitySummary\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x12\n" +
@@ -2205,7 +2214,8 @@ const file_baton_v1_work_proto_rawDesc = "" +
 	"\x03due\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x120\n" +
 	"\x05ended\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x05ended\x12.\n" +
 	"\x06values\x18\r \x03(\v2\x16.baton.v1.IndexedValueR\x06values\x12\x1c\n" +
-	"\tterritory\x18\x14 \x01(\tR\tterritory*\xb1\x03\n" +
+	"\tterritory\x18\x14 \x01(\tR\tterritory\x12\x14\n" +
+	"\x05mates\x18\x15 \x03(\tR\x05mates*\xb1\x03\n" +
 	"\rActivityState\x12\x1e\n" +
 	"\x1aACTIVITY_STATE_UNSPECIFIED\x10\x00\x12 \n" +
 	"\x1cACTIVITY_STATE_NOT_ACTIVATED\x10\x01\x12\x1c\n" +
