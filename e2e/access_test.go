@@ -43,7 +43,7 @@ func everyRoute() (streams map[string]bool) {
 
 func TestEveryRouteWithEveryKindOfCaller(t *testing.T) {
 	t.Parallel()
-	c := crew{harness.Up(t, crewProject(t, "ana: {roles: [Tech]}", "gone: {}", "dora: {roles: [Tech], supervises: [north]}")), t}
+	c := crew{harness.Up(t, crewProject(t, "ana: {roles: [Tech]}", "gone: {}", "dora: {roles: [Tech], supervises: [north]}"), "--max-anonymous-rate", "1000"), t}
 	text, err := os.ReadFile("testdata/access.txt")
 	c.must(err)
 	rules := map[string][]string{}

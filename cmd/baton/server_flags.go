@@ -40,16 +40,18 @@ type serverFlags struct {
 
 // gatewayFlags matter only in a process that runs the gateway.
 type gatewayFlags struct {
-	Listen        string          `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
-	MaxBacklog    size            `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
-	MaxBacklogAge time.Duration   `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
-	MaxRate       count           `group:"Limits" env:"BATON_MAX_RATE" default:"100000" help:"Events a second from one caller at one gateway, and as many other requests."`
-	MaxInFlight   count           `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
-	MaxFileShare  size            `group:"Storage" env:"BATON_MAX_FILE_SHARE" placeholder:"SIZE" help:"All the files of one caller. By default as much as is left for everyone else."`
-	MapTiles      gateway.TileURL `env:"BATON_MAP_TILES" placeholder:"URL" help:"A background for the console's map, with {z}, {x} and {y} in it. Operators' browsers fetch it."`
-	MapCredit     string          `env:"BATON_MAP_CREDIT" placeholder:"TEXT" help:"The credit that the tiles' provider asks for."`
-	NATSListen    string          `name:"nats-listen" env:"BATON_NATS_LISTEN" placeholder:"HOST:PORT" help:"Also serve partners and devices over NATS here."`
-	MQTTListen    string          `name:"mqtt-listen" env:"BATON_MQTT_LISTEN" placeholder:"HOST:PORT" help:"Also take heartbeats and OwnTracks messages from MQTT clients here."`
+	Listen           string          `env:"BATON_LISTEN" default:"127.0.0.1:8080" help:"The host:port of the HTTP API."`
+	MaxBacklog       size            `group:"Limits" env:"BATON_MAX_BACKLOG" default:"64MiB" help:"Unhandled input of one partition, before new work is refused."`
+	MaxBacklogAge    time.Duration   `group:"Limits" env:"BATON_MAX_BACKLOG_AGE" default:"30s" help:"How far behind a running partition may be, likewise."`
+	MaxRate          count           `group:"Limits" env:"BATON_MAX_RATE" default:"100000" help:"Events a second from one caller at one gateway, and as many other requests."`
+	MaxInFlight      count           `group:"Limits" env:"BATON_MAX_IN_FLIGHT" default:"16384" help:"One caller's requests under way at one gateway."`
+	MaxAnonymousRate count           `group:"Limits" env:"BATON_MAX_ANONYMOUS_RATE" default:"10" help:"Requests a second with no valid token, from one address at one gateway."`
+	TrustedProxies   edge.Proxies    `group:"Access" env:"BATON_TRUSTED_PROXIES" placeholder:"NETWORK,..." help:"The proxies whose X-Forwarded-For is believed, such as 10.0.0.0/8. By default none."`
+	MaxFileShare     size            `group:"Storage" env:"BATON_MAX_FILE_SHARE" placeholder:"SIZE" help:"All the files of one caller. By default as much as is left for everyone else."`
+	MapTiles         gateway.TileURL `env:"BATON_MAP_TILES" placeholder:"URL" help:"A background for the console's map, with {z}, {x} and {y} in it. Operators' browsers fetch it."`
+	MapCredit        string          `env:"BATON_MAP_CREDIT" placeholder:"TEXT" help:"The credit that the tiles' provider asks for."`
+	NATSListen       string          `name:"nats-listen" env:"BATON_NATS_LISTEN" placeholder:"HOST:PORT" help:"Also serve partners and devices over NATS here."`
+	MQTTListen       string          `name:"mqtt-listen" env:"BATON_MQTT_LISTEN" placeholder:"HOST:PORT" help:"Also take heartbeats and OwnTracks messages from MQTT clients here."`
 	tlsFlags
 	SignIn signInFlags `embed:"" group:"Access"`
 }
@@ -61,6 +63,7 @@ func (f gatewayFlags) config(log *slog.Logger) (c gateway.Config, err error) {
 		FileShare: int64(f.MaxFileShare),
 		MapTiles:  f.MapTiles, MapCredit: f.MapCredit,
 		NATSListen: f.NATSListen, MQTTListen: f.MQTTListen,
+		AnonymousRate: int(f.MaxAnonymousRate), Proxies: f.TrustedProxies,
 	}
 	if c.TLS, err = f.serverTLS(log); err != nil {
 		return c, err

@@ -37,6 +37,9 @@ type Config struct {
 	Backlog  edge.Backlog
 	// Rate is the default if it is zero.
 	Rate edge.Rate
+	// AnonymousRate is the requests a second with no valid token from one address, or the default if it is zero.
+	AnonymousRate int
+	Proxies       edge.Proxies
 	// FileShare bounds the bytes of one caller's files. If it is zero, the room on the disk decides.
 	FileShare int64
 	// TLS, if set, covers HTTP, NATS and MQTT.
@@ -124,6 +127,7 @@ func (g *Gateway) mountEdge(ctx context.Context) error {
 	g.tokens.SignInLifetime = cmp.Or(c.SignIn.RenewFor, edge.DefaultSignInLifetime)
 	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
 	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
+	g.router.Anonymous, g.router.Proxies = edge.NewAnonymous(cmp.Or(c.AnonymousRate, edge.DefaultAnonymousRate)), c.Proxies
 	checkBearer := func(ctx context.Context, scope edge.Scope, name string) error {
 		return g.work.CheckBearer(ctx, scope, name)
 	}

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 
 	"github.com/baton/baton/internal/base/refusal"
 	"github.com/baton/baton/services/gateway/edge"
@@ -21,6 +22,9 @@ func (g *Gateway) listen() error {
 	l, err := listener.Start(listener.Config{
 		NATS: c.NATSListen, MQTT: c.MQTTListen, TLS: c.TLS, MaxMessage: c.Limits.Request,
 		Authenticate: g.authenticateClient, Partners: served.Handle, Log: c.Log,
+		IsFlooding: func(ctx context.Context, address string, refused error) bool {
+			return errors.Is(g.router.Anonymous.Screen(ctx, address, refused), edge.ErrTooManyAnonymous)
+		},
 	})
 	if err != nil {
 		return err

@@ -80,6 +80,7 @@ var Catalog = []Metric{
 		Name: "baton.refusals", Of: gateway, Instrument: counter, Help: "Requests refused.", Label: "code",
 		Values: []string{"invalid", "unauthenticated", "forbidden", "overloaded", "unavailable", "internal"},
 	},
+	{Name: "baton.anonymous.limited", Of: gateway, Instrument: counter, Help: "Requests with no valid token that were past their address's limit."},
 	{
 		Name: "baton.heartbeats.dropped", Of: gateway, Instrument: counter, Help: "Impossible values taken out of reports.", Label: "field",
 		Values: []string{"battery", "position", "accuracy", "formFactor", "network", "boot", "places"},

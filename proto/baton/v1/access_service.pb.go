@@ -427,7 +427,7 @@ type AuditRecord struct {
 	Person string `protobuf:"bytes,3,opt,name=person,proto3" json:"person,omitempty"`
 	// Of the token that was used.
 	TokenId string `protobuf:"bytes,4,opt,name=token_id,json=tokenId,proto3" json:"token_id,omitempty"`
-	// The peer's host:port, which may be a proxy's.
+	// The peer's host:port, or the address that a trusted proxy has forwarded.
 	Address string `protobuf:"bytes,5,opt,name=address,proto3" json:"address,omitempty"`
 	// A route, or an RPC such as "DeploymentService/Apply".
 	Action string `protobuf:"bytes,6,opt,name=action,proto3" json:"action,omitempty"`

@@ -14,9 +14,9 @@ import (
 // which is not known before it is read, and yet every event in it is paid for.
 type allowance struct {
 	mu sync.Mutex
-	// rate is in events a second. The bucket holds a second's worth.
-	rate, balance float64
-	filled        time.Time
+	// rate is in events a second. The bucket holds what comes in `saving` seconds.
+	rate, saving, balance float64
+	filled                time.Time
 	// room is how much may be in flight.
 	room, inFlight int
 	// spent is since the last review.
@@ -27,7 +27,7 @@ type allowance struct {
 }
 
 func newAllowance(r Rate) *allowance {
-	return &allowance{rate: float64(r.PerSecond), room: r.InFlight}
+	return &allowance{rate: float64(r.PerSecond), saving: 1, room: r.InFlight}
 }
 
 // enter takes a request's cost, or refuses it. The refusal is to be sent after a pause.
@@ -35,7 +35,7 @@ func (a *allowance) enter(now time.Time, cost int) (refused *refusal.Error, paus
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if elapsed := now.Sub(a.filled); elapsed > 0 {
-		a.balance, a.filled = min(a.balance+a.rate*elapsed.Seconds(), a.rate), now
+		a.balance, a.filled = min(a.balance+a.rate*elapsed.Seconds(), a.rate*a.saving), now
 	}
 	switch {
 	case a.balance < 1:

@@ -15,6 +15,9 @@ import (
 // guardRoute does, before a body is read, all that no handler may forget: it checks the permission and the caller's
 // share, records an operator's action, and ends a long request with its token.
 func (r *Router) guardRoute(w http.ResponseWriter, request *http.Request, permission Permission, handle Handler) error {
+	if permission.SigningIn && !r.Anonymous.admit(request.Context(), request.RemoteAddr, true) {
+		return ErrTooManyAnonymous
+	}
 	if permission.Public {
 		return handle(w, request, Caller{})
 	}
@@ -46,7 +49,7 @@ func (r *Router) guardRPC(next connect.ServerFunc) connect.ServerFunc {
 		info, _ := connect.CallInfoForServerContext(ctx)
 		caller, err := r.admit(ctx, r.mounted[spec.Procedure], bearer(info.RequestHeader().Get("Authorization")), NotPublishing)
 		if err != nil {
-			return r.rpcError(ctx, spec.Procedure, err)
+			return r.rpcError(ctx, spec.Procedure, r.Anonymous.Screen(ctx, info.PeerAddr, err))
 		}
 		defer caller.Leave()
 		serve := func(ctx context.Context) error {

@@ -11,6 +11,8 @@ type Permission struct {
 	Callers Kind
 	// Public needs no token.
 	Public bool
+	// SigningIn is for a public route that calls the identity provider, and so is limited for each address.
+	SigningIn bool
 	// ActivityTokens lets in tokens that are good for one activity. The handler must keep them to it.
 	ActivityTokens bool
 	// Trackers may give the token as a Basic password, as ?token= or in the path, since that is all that some apps can send.
@@ -65,8 +67,8 @@ var permissions = map[string]Permission{
 	"GET /v1/export": {Callers: Operator | Supervisor | ReadOnly, Recorded: true},
 
 	"GET /v1/sign-in":          {Public: true},
-	"GET /v1/sign-in/start":    {Public: true},
-	"GET /v1/sign-in/callback": {Public: true},
+	"GET /v1/sign-in/start":    {Public: true, SigningIn: true},
+	"GET /v1/sign-in/callback": {Public: true, SigningIn: true},
 	"POST /v1/sign-in/renew":   {Callers: User, Finishing: true},
 	"POST /v1/sign-out":        {Callers: AnyCaller, Finishing: true},
 

@@ -67,7 +67,9 @@ func statusOf(code refusal.Code) status { return cmp.Or(statuses[code], statuses
 // URL, which may hold a token.
 func (r *Router) refusalFor(ctx context.Context, route string, err error) *refusal.Error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		telemetry.Refused(ctx, refused.Code)
+		if !errors.Is(err, ErrTooManyAnonymous) { // It has its own counter, so that a stranger cannot set off the alert for overload.
+			telemetry.Refused(ctx, refused.Code)
+		}
 		return refused
 	}
 	if ctx.Err() == nil {

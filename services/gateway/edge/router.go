@@ -23,6 +23,9 @@ type Router struct {
 	// RPC is where Connect services are registered. Their handlers return errors as a Handler does,
 	// and find the caller with CallerOf.
 	RPC *connect.Server
+	// Anonymous and Proxies may be set before Finish.
+	Anonymous *Anonymous
+	Proxies   Proxies
 
 	tokens   *Tokens
 	shares   *Shares
@@ -37,7 +40,7 @@ type Router struct {
 // NewRouter returns a router with nothing mounted.
 func NewRouter(tokens *Tokens, shares *Shares, trail Trail, l limits.Limits, log *slog.Logger) *Router {
 	r := &Router{tokens: tokens, shares: shares, trail: trail, limits: l, log: log, mux: http.NewServeMux(), mounted: map[string]Permission{}}
-	r.RPC = connect.NewServer(r.guardRPC)
+	r.RPC, r.Anonymous = connect.NewServer(r.guardRPC), NewAnonymous(DefaultAnonymousRate)
 	return r
 }
 
@@ -46,6 +49,7 @@ func (r *Router) Handle(pattern string, handle Handler) {
 	permission := r.mount(pattern)
 	r.mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
 		if err := r.guardRoute(w, request, permission, handle); err != nil {
+			err = r.Anonymous.Screen(request.Context(), request.RemoteAddr, err)
 			writeRefusal(w, r.refusalFor(request.Context(), pattern, err))
 		}
 	})
@@ -58,7 +62,7 @@ func (r *Router) Finish() http.Handler {
 	}
 	connecthttp.Mount(r.mux, r.RPC, connecthttp.WithReadMaxBytes(r.limits.Request), connecthttp.WithCompressMinBytes(4<<10))
 	r.mux.HandleFunc("/", r.refuseUnknown)
-	return compressLists(telemetry.Requests(r.mux))
+	return r.Proxies.forwarded(compressLists(telemetry.Requests(r.mux)))
 }
 
 func (r *Router) mount(name string) Permission {
@@ -72,6 +76,11 @@ func (r *Router) mount(name string) Permission {
 
 // refuseUnknown stands in for the plain-text answers of http.ServeMux, so that every refusal has one shape.
 func (r *Router) refuseUnknown(w http.ResponseWriter, request *http.Request) {
+	ctx := request.Context()
+	if _, err := r.tokens.Verify(ctx, bearer(request.Header.Get("Authorization"))); err != nil && !r.Anonymous.admit(ctx, request.RemoteAddr, false) {
+		writeRefusal(w, ErrTooManyAnonymous)
+		return
+	}
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 		if _, pattern := r.mux.Handler(&http.Request{Method: method, URL: request.URL}); pattern != "/" {

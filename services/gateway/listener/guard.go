@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -46,7 +47,9 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 	defer cancel()
 	client, err := g.config.Authenticate(ctx, token)
 	if err != nil {
-		g.config.Log.Info("refused a NATS or MQTT client", "from", connection.RemoteAddress(), "error", err)
+		if from := fmt.Sprint(connection.RemoteAddress()); g.config.IsFlooding == nil || !g.config.IsFlooding(ctx, from, err) {
+			g.config.Log.Info("refused a NATS or MQTT client", "from", from, "error", err)
+		}
 		return false
 	}
 	connection.RegisterUser(&server.User{

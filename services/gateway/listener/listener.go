@@ -29,6 +29,8 @@ type Config struct {
 	MaxMessage int
 	// Authenticate says whose token this is.
 	Authenticate func(ctx context.Context, token string) (Client, error)
+	// IsFlooding, if set, is told of each refused client. It holds up one whose address has had too many, and says so.
+	IsFlooding func(ctx context.Context, address string, refused error) bool
 	// Partners is given each partner's messages of one verb in their order. It must not wait.
 	Partners func(*Listener, Request)
 	Log      *slog.Logger
