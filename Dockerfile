@@ -1,4 +1,5 @@
-FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+# Only BuildKit sets BUILDPLATFORM, TARGETOS and TARGETARCH. Without it, the image is for the machine that builds it.
+FROM --platform=${BUILDPLATFORM:-linux} golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -8,7 +9,7 @@ ARG TARGETOS TARGETARCH
 ARG VERSION COMMIT
 RUN stamp=$(go list ./internal/base/version) && CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -ldflags="-s -w -X $stamp.number=$VERSION -X $stamp.commit=$COMMIT" -o /out/usr/local/bin/baton ./cmd/baton
 RUN mkdir -p /out/tmp /out/data /out/usr/share/doc/baton && cp LICENSE /out/usr/share/doc/baton/
-RUN go run ./dev/release notices $TARGETOS/$TARGETARCH > /out/usr/share/doc/baton/THIRD-PARTY-NOTICES.txt
+RUN go run ./dev/release notices ${TARGETOS:-linux}/${TARGETARCH:-$(go env GOARCH)} > /out/usr/share/doc/baton/THIRD-PARTY-NOTICES.txt
 
 # The binary carries the web apps and the time zones. Webhooks and sign-in need the root certificates.
 FROM scratch

@@ -54,7 +54,7 @@ var readings = map[string]func(*reader, manual.Page){
 		r.startDepot("ana")
 		r.addresses["nats://nats:4222"] = harness.NATS(r).ClientURL()
 		r.follow(page)
-		r.sawPrinted("Restored .* Partitions: 4")
+		r.sawPrinted(`(?s)Restored .* Partitions: 4.*backups/baton-\w+\.backup has all.*is whole`)
 	},
 	"bpmn.md": func(r *reader, page manual.Page) {
 		r.copyIn(".", "tools/bpmn/testdata/claim.bpmn")

@@ -19,28 +19,38 @@ import (
 
 type backupCommand struct {
 	File string `arg:"" help:"Where to write it, or - for standard output. It holds the key that signs tokens."`
+	Keep count  `placeholder:"N" help:"For a schedule: write a dated file into the folder that is given, and then delete all but the newest N there."`
 	Data string `env:"BATON_DATA" placeholder:"DIR" help:"The data folder of a baton up that is not running."`
 	natsFlags
 	clientFlags
 }
 
 func (c *backupCommand) Run(ctx context.Context) error {
-	if c.File == "-" {
+	path, err := c.destination(time.Now())
+	if err != nil {
+		return err
+	}
+	if path == "-" {
 		_, err := c.copyTo(ctx, os.Stdout)
 		return err
 	}
 	var summary backup.Summary
-	err := writeWhole(c.File, func(file *os.File) (err error) {
+	err = writeWhole(path, func(file *os.File) (err error) {
 		summary, err = c.copyTo(ctx, file)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	if c.Keep > 0 {
+		if err := errors.Join(pruneBackups(path, int(c.Keep)), c.recordSuccess(ctx)); err != nil {
+			return fmt.Errorf("%s is whole, but: %w", path, err)
+		}
+	}
 	if c.JSON {
 		return printJSON(summary)
 	}
-	fmt.Printf("%s has all that was acknowledged before %s.\n", c.File, summary.Taken.Format(time.RFC3339))
+	fmt.Printf("%s has all that was acknowledged before %s.\n", path, summary.Taken.Format(time.RFC3339))
 	return nil
 }
 
@@ -94,7 +104,7 @@ func (c *backupCommand) download(ctx context.Context) (io.ReadCloser, error) {
 }
 
 type restoreCommand struct {
-	File string `arg:"" help:"What baton backup wrote, or - for standard input."`
+	File string `arg:"" help:"What baton backup wrote, a folder for its newest dated backup, or - for standard input."`
 	Data string `env:"BATON_DATA" placeholder:"DIR" help:"A new data folder, for baton up."`
 	natsFlags
 	Partitions int        `env:"BATON_PARTITIONS" placeholder:"N" help:"By default as many as the backup has."`
@@ -108,6 +118,9 @@ type restoreCommand struct {
 func (c *restoreCommand) Run(ctx context.Context) (err error) {
 	if !c.Check && (c.Data == "") == (c.NATS == "") {
 		return errors.New("give either a new data folder with --data, or a cluster with --nats")
+	}
+	if c.File, err = newestBackup(c.File); err != nil {
+		return err
 	}
 	source := os.Stdin
 	if c.File != "-" {

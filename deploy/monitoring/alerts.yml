@@ -59,6 +59,13 @@ groups:
         annotations:
           summary: The store takes no writes, most likely for want of room.
 
+      - alert: BatonBackupOverdue
+        expr: time() - max by (namespace) (baton_backup_last_success_seconds) > 26 * 3600
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: No scheduled backup has succeeded for {{ $value | humanizeDuration }}.
+
       - alert: BatonStoreMended
         expr: sum by (namespace) (baton_store_mended) > 0
         labels: {severity: warning}

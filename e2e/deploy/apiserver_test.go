@@ -84,6 +84,7 @@ func TestAPIServerAdmitsTheManifests(t *testing.T) {
 			k.awaitPods(t, name, applied)
 		})
 	}
+	t.Run("with an Ingress and a PodMonitor", k.admitsComponents)
 
 	const laptop, first = "deploy/k8s/overlays/laptop", "/spec/template/spec/containers/0/"
 	t.Run("but not a misspelt field", func(t *testing.T) {
@@ -106,15 +107,27 @@ func TestAPIServerAdmitsTheManifests(t *testing.T) {
 	})
 }
 
-// awaitPods waits until the controllers have made every pod, and each but the Job's counts in a disruption budget.
+// awaitPods waits until the controllers have made every pod, and each but the Jobs' counts in a disruption budget.
 func (k controlPlane) awaitPods(t *testing.T, namespace string, applied manifests) {
 	pods := 0
 	for _, workload := range applied.workloads() {
 		pods += replicas(workload)
 		checkImage(t, specOf(workload.at("spec.template")).text("image"))
 	}
+	for _, cronJob := range applied.ofKind("CronJob") {
+		name, pod := cronJob.text("metadata.name"), cronJob.at("spec.jobTemplate.spec.template")
+		_, err := k.kubectl("create", "job", name, "--namespace", namespace, "--from", "cronjob/"+name)
+		must(t, err)
+		pods++
+		checkImage(t, specOf(pod).text("image"))
+		for _, volume := range pod.list("spec.volumes") {
+			if _, found := applied.named("PersistentVolumeClaim", volume.text("persistentVolumeClaim.claimName")); !found && volume.text("name") == "backups" {
+				t.Errorf("%s has its backups on no claim: %s", name, volume)
+			}
+		}
+	}
 	harness.Eventually(t, func() error {
-		made, budgeted := len(k.get(t, namespace, "pods")), len(applied.ofKind("Job"))
+		made, budgeted := len(k.get(t, namespace, "pods")), len(applied.ofKind("Job", "CronJob"))
 		for _, budget := range k.get(t, namespace, "poddisruptionbudgets") {
 			count, _ := budget.at("status.expectedPods").value.(int)
 			budgeted += count

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -67,6 +66,7 @@ func prepare(dir string) error {
 }
 
 // buildImage runs the Dockerfile's lines that fill /out on the files that .dockerignore lets through, and returns the binary.
+// It gives them only what a builder without BuildKit would.
 func buildImage(dir string) (string, error) {
 	var context []string
 	for _, pattern := range find(".dockerignore", `(?m)^!(.+)$`) {
@@ -80,7 +80,7 @@ func buildImage(dir string) (string, error) {
 		return "", err
 	}
 	lines := strings.ReplaceAll(strings.Join(find("Dockerfile", `(?m)^RUN (.* /out/.*)$`), " && "), " /out/", " "+out+"/")
-	arguments := []string{"TARGETOS=" + runtime.GOOS, "TARGETARCH=" + runtime.GOARCH, "VERSION=v1.2.3", "COMMIT=c0ffee"}
+	arguments := []string{"TARGETOS=", "TARGETARCH=", "VERSION=v1.2.3", "COMMIT=c0ffee"}
 	_, err := run(source, arguments, "sh", "-c", lines)
 	path, entrypoint := only(find("Dockerfile", `(?m)^ENV PATH=(\S+)`)), only(find("Dockerfile", `(?m)^ENTRYPOINT \["(.+)"\]$`))
 	return filepath.Join(out, path, entrypoint), err
@@ -143,6 +143,24 @@ func TestImageSaysWhatItHolds(t *testing.T) {
 		text, err := os.ReadFile(filepath.Join(programs["baton:dev"], "../../../share/doc/baton", name))
 		if err != nil || !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q: %v", name, want, err)
+		}
+	}
+}
+
+// The old builder has no variables of its own, refuses an empty platform, and knows few flags and no here-documents.
+func TestDockerfileNeedsNoBuildKit(t *testing.T) {
+	t.Parallel()
+	for _, written := range find("Dockerfile", `(?m)^FROM --platform=(\S+)`) {
+		for given, want := range map[string]string{"": "linux", "linux/arm64": "linux/arm64"} {
+			if got, err := run(".", []string{"BUILDPLATFORM=" + given}, "sh", "-c", "printf %s "+written); got != want {
+				t.Errorf("with BUILDPLATFORM=%s, the platform %s is %q, want %s: %v", given, written, got, want, err)
+			}
+		}
+	}
+	known := regexp.MustCompile(`^FROM --platform=\S+$|^COPY( --(from|chown)=\S+)+$`)
+	for _, flagged := range find("Dockerfile", `(?m)^([A-Z]+(?: --\S+)+|[A-Z].*<<.*|# *syntax=.*)`) {
+		if !known.MatchString(flagged) {
+			t.Errorf("only BuildKit understands %s", flagged)
 		}
 	}
 }

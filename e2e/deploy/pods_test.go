@@ -46,7 +46,13 @@ func TestOverlayRunsTheStory(t *testing.T) {
 			p.checkHeadroom()
 			p.startAll()
 			p.probe()
-			p.play(p.behind("gateway", "8080")[0])
+			var backups string
+			if overlay == "cluster" {
+				backups = p.backUp()
+			}
+			if p.play(p.behind("gateway", "8080")[0]); backups != "" {
+				p.restore(backups)
+			}
 		})
 	}
 }

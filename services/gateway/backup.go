@@ -1,9 +1,12 @@
 package gateway
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/baton/baton/internal/domain/backup"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/services/gateway/edge"
 )
 
@@ -16,4 +19,8 @@ func (g *Gateway) backup(w http.ResponseWriter, r *http.Request, _ edge.Caller) 
 		g.config.Log.Warn("a backup failed", "error", err) // The body tells the caller.
 	}
 	return nil
+}
+
+func (o operations) RecordBackup(ctx context.Context, _ *batonv1.RecordBackupRequest) (*batonv1.RecordBackupResponse, error) {
+	return &batonv1.RecordBackupResponse{}, o.store.RecordBackup(ctx, time.Now())
 }

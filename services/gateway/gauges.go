@@ -53,6 +53,9 @@ func (g *Gateway) gaugeStore(ctx context.Context, meter *telemetry.Meter) {
 		return
 	}
 	meter.Gauge("baton.store.reachable", 1)
+	if at, err := g.store.LastBackup(ctx); err == nil {
+		meter.Gauge("baton.backup.last_success", float64(at.UnixMilli())/1000)
+	}
 	meter.Gauge("baton.disk.used", float64(load.DiskUsed))
 	meter.Gauge("baton.disk.limit", float64(load.DiskLimit))
 	for _, service := range machine.Services() {

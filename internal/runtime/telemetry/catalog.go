@@ -115,6 +115,7 @@ var Catalog = []Metric{
 	{Name: "baton.backlog.size", Of: gateway, Instrument: gauge, Unit: "By", Help: "Unhandled input of a service's fullest partition.", Label: "consumer"},
 	{Name: "baton.partitions.unowned", Of: gateway, Instrument: gauge, Help: "A service's partitions that no replica answers for.", Label: "consumer"},
 	{Name: "baton.service.running", Of: gateway, Instrument: gauge, Help: "1 if a replica of a service that has no partitions answers, or else 0.", Label: "consumer"},
+	{Name: "baton.backup.last_success", Of: gateway, Instrument: gauge, Unit: "s", Help: "The Unix time of the last scheduled backup, or else of the store's making."},
 	{Name: "baton.disk.used", Of: gateway, Instrument: gauge, Unit: "By", Help: "The size of one copy of the store."},
 	{Name: "baton.disk.limit", Of: gateway, Instrument: gauge, Unit: "By", Help: "What the store may grow to, or 0 if that is not known."},
 }

@@ -2517,6 +2517,78 @@ func (x *GetMapTilesResponse) GetCredit() string {
 	return ""
 }
 
+type RecordBackupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordBackupRequest) Reset() {
+	*x = RecordBackupRequest{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordBackupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordBackupRequest) ProtoMessage() {}
+
+func (x *RecordBackupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordBackupRequest.ProtoReflect.Descriptor instead.
+func (*RecordBackupRequest) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{40}
+}
+
+type RecordBackupResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecordBackupResponse) Reset() {
+	*x = RecordBackupResponse{}
+	mi := &file_baton_v1_operations_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecordBackupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecordBackupResponse) ProtoMessage() {}
+
+func (x *RecordBackupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_baton_v1_operations_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecordBackupResponse.ProtoReflect.Descriptor instead.
+func (*RecordBackupResponse) Descriptor() ([]byte, []int) {
+	return file_baton_v1_operations_service_proto_rawDescGZIP(), []int{41}
+}
+
 var File_baton_v1_operations_service_proto protoreflect.FileDescriptor
 
 const file_baton_v1_operations_service_proto_rawDesc = "" +
@@ -2693,8 +2765,9 @@ const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\x12GetMapTilesRequest\"?\n" +
 	"\x13GetMapTilesResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
-	"\x06credit\x18\x02 \x01(\tR\x06credit2\xd5\n" +
-	"\n" +
+	"\x06credit\x18\x02 \x01(\tR\x06credit\"\x15\n" +
+	"\x13RecordBackupRequest\"\x16\n" +
+	"\x14RecordBackupResponse2\xa4\v\n" +
 	"\x11OperationsService\x12U\n" +
 	"\rListInstances\x12\x1e.baton.v1.ListInstancesRequest\x1a\x1f.baton.v1.ListInstancesResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\vGetInstance\x12\x1c.baton.v1.GetInstanceRequest\x1a\x1d.baton.v1.GetInstanceResponse\"\x03\x90\x02\x01\x12X\n" +
@@ -2709,7 +2782,8 @@ const file_baton_v1_operations_service_proto_rawDesc = "" +
 	"\x11ListSetAsideSteps\x12\".baton.v1.ListSetAsideStepsRequest\x1a#.baton.v1.ListSetAsideStepsResponse\"\x03\x90\x02\x01\x12b\n" +
 	"\x13ResolveSetAsideStep\x12$.baton.v1.ResolveSetAsideStepRequest\x1a%.baton.v1.ResolveSetAsideStepResponse\x12d\n" +
 	"\x12ListAcceptedEvents\x12#.baton.v1.ListAcceptedEventsRequest\x1a$.baton.v1.ListAcceptedEventsResponse\"\x03\x90\x02\x01\x12^\n" +
-	"\x10PublishTestEvent\x12!.baton.v1.PublishTestEventRequest\x1a\".baton.v1.PublishTestEventResponse\"\x03\x90\x02\x02\x12O\n" +
+	"\x10PublishTestEvent\x12!.baton.v1.PublishTestEventRequest\x1a\".baton.v1.PublishTestEventResponse\"\x03\x90\x02\x02\x12M\n" +
+	"\fRecordBackup\x12\x1d.baton.v1.RecordBackupRequest\x1a\x1e.baton.v1.RecordBackupResponse\x12O\n" +
 	"\vGetMapTiles\x12\x1c.baton.v1.GetMapTilesRequest\x1a\x1d.baton.v1.GetMapTilesResponse\"\x03\x90\x02\x01B\x9e\x01\n" +
 	"\fcom.baton.v1B\x16OperationsServiceProtoP\x01Z5github.com/baton/baton/proto/baton/v1;batonv1\xa2\x02\x03BXX\xaa\x02\bBaton.V1\xca\x02\bBaton\\V1\xe2\x02\x14Baton\\V1\\GPBMetadata\xea\x02\tBaton::V1b\x06proto3"
 
@@ -2726,7 +2800,7 @@ func file_baton_v1_operations_service_proto_rawDescGZIP() []byte {
 }
 
 var file_baton_v1_operations_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_baton_v1_operations_service_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_baton_v1_operations_service_proto_goTypes = []any{
 	(ResolveIncidentRequest_Action)(0),     // 0: baton.v1.ResolveIncidentRequest.Action
 	(ResolveSetAsideStepRequest_Action)(0), // 1: baton.v1.ResolveSetAsideStepRequest.Action
@@ -2770,30 +2844,32 @@ var file_baton_v1_operations_service_proto_goTypes = []any{
 	(*PublishTestEventResponse)(nil),       // 39: baton.v1.PublishTestEventResponse
 	(*GetMapTilesRequest)(nil),             // 40: baton.v1.GetMapTilesRequest
 	(*GetMapTilesResponse)(nil),            // 41: baton.v1.GetMapTilesResponse
-	nil,                                    // 42: baton.v1.CountInstancesResponse.ByServiceEntry
-	nil,                                    // 43: baton.v1.CountInstancesResponse.ByVersionEntry
-	(*timestamppb.Timestamp)(nil),          // 44: google.protobuf.Timestamp
-	(*IndexedValue)(nil),                   // 45: baton.v1.IndexedValue
-	(*Event)(nil),                          // 46: baton.v1.Event
+	(*RecordBackupRequest)(nil),            // 42: baton.v1.RecordBackupRequest
+	(*RecordBackupResponse)(nil),           // 43: baton.v1.RecordBackupResponse
+	nil,                                    // 44: baton.v1.CountInstancesResponse.ByServiceEntry
+	nil,                                    // 45: baton.v1.CountInstancesResponse.ByVersionEntry
+	(*timestamppb.Timestamp)(nil),          // 46: google.protobuf.Timestamp
+	(*IndexedValue)(nil),                   // 47: baton.v1.IndexedValue
+	(*Event)(nil),                          // 48: baton.v1.Event
 }
 var file_baton_v1_operations_service_proto_depIdxs = []int32{
-	44, // 0: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
-	45, // 1: baton.v1.Instance.values:type_name -> baton.v1.IndexedValue
+	46, // 0: baton.v1.Instance.started:type_name -> google.protobuf.Timestamp
+	47, // 1: baton.v1.Instance.values:type_name -> baton.v1.IndexedValue
 	3,  // 2: baton.v1.ListInstancesResponse.instances:type_name -> baton.v1.Instance
 	3,  // 3: baton.v1.GetInstanceResponse.instance:type_name -> baton.v1.Instance
 	8,  // 4: baton.v1.GetInstanceResponse.variables:type_name -> baton.v1.Variable
 	9,  // 5: baton.v1.GetInstanceResponse.waiting:type_name -> baton.v1.WaitingRule
 	16, // 6: baton.v1.GetInstanceResponse.incident:type_name -> baton.v1.Incident
 	2,  // 7: baton.v1.WaitingRule.position:type_name -> baton.v1.SourcePosition
-	44, // 8: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
-	42, // 9: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
-	43, // 10: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
-	44, // 11: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
+	46, // 8: baton.v1.WaitingRule.next_timer:type_name -> google.protobuf.Timestamp
+	44, // 9: baton.v1.CountInstancesResponse.by_service:type_name -> baton.v1.CountInstancesResponse.ByServiceEntry
+	45, // 10: baton.v1.CountInstancesResponse.by_version:type_name -> baton.v1.CountInstancesResponse.ByVersionEntry
+	46, // 11: baton.v1.Incident.opened:type_name -> google.protobuf.Timestamp
 	2,  // 12: baton.v1.Incident.position:type_name -> baton.v1.SourcePosition
 	16, // 13: baton.v1.GetIncidentResponse.incident:type_name -> baton.v1.Incident
 	19, // 14: baton.v1.GetIncidentResponse.queue:type_name -> baton.v1.QueueItem
-	46, // 15: baton.v1.QueueItem.event:type_name -> baton.v1.Event
-	44, // 16: baton.v1.QueueItem.arrival:type_name -> google.protobuf.Timestamp
+	48, // 15: baton.v1.QueueItem.event:type_name -> baton.v1.Event
+	46, // 16: baton.v1.QueueItem.arrival:type_name -> google.protobuf.Timestamp
 	21, // 17: baton.v1.ListIncidentsRequest.filter:type_name -> baton.v1.IncidentFilter
 	21, // 18: baton.v1.GroupIncidentsRequest.filter:type_name -> baton.v1.IncidentFilter
 	24, // 19: baton.v1.GroupIncidentsResponse.groups:type_name -> baton.v1.IncidentGroup
@@ -2803,7 +2879,7 @@ var file_baton_v1_operations_service_proto_depIdxs = []int32{
 	0,  // 23: baton.v1.ResolveIncidentRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
 	16, // 24: baton.v1.ResolveIncidentResponse.incident:type_name -> baton.v1.Incident
 	0,  // 25: baton.v1.ResolveIncidentsRequest.action:type_name -> baton.v1.ResolveIncidentRequest.Action
-	44, // 26: baton.v1.FailedStep.time:type_name -> google.protobuf.Timestamp
+	46, // 26: baton.v1.FailedStep.time:type_name -> google.protobuf.Timestamp
 	30, // 27: baton.v1.ListSetAsideStepsResponse.steps:type_name -> baton.v1.FailedStep
 	1,  // 28: baton.v1.ResolveSetAsideStepRequest.action:type_name -> baton.v1.ResolveSetAsideStepRequest.Action
 	37, // 29: baton.v1.ListAcceptedEventsResponse.events:type_name -> baton.v1.AcceptedEvent
@@ -2821,24 +2897,26 @@ var file_baton_v1_operations_service_proto_depIdxs = []int32{
 	33, // 41: baton.v1.OperationsService.ResolveSetAsideStep:input_type -> baton.v1.ResolveSetAsideStepRequest
 	35, // 42: baton.v1.OperationsService.ListAcceptedEvents:input_type -> baton.v1.ListAcceptedEventsRequest
 	38, // 43: baton.v1.OperationsService.PublishTestEvent:input_type -> baton.v1.PublishTestEventRequest
-	40, // 44: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
-	5,  // 45: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
-	7,  // 46: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
-	15, // 47: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
-	11, // 48: baton.v1.OperationsService.CancelInstance:output_type -> baton.v1.CancelInstanceResponse
-	13, // 49: baton.v1.OperationsService.CancelInstances:output_type -> baton.v1.CancelInstancesResponse
-	25, // 50: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
-	23, // 51: baton.v1.OperationsService.GroupIncidents:output_type -> baton.v1.GroupIncidentsResponse
-	18, // 52: baton.v1.OperationsService.GetIncident:output_type -> baton.v1.GetIncidentResponse
-	27, // 53: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
-	29, // 54: baton.v1.OperationsService.ResolveIncidents:output_type -> baton.v1.ResolveIncidentsResponse
-	32, // 55: baton.v1.OperationsService.ListSetAsideSteps:output_type -> baton.v1.ListSetAsideStepsResponse
-	34, // 56: baton.v1.OperationsService.ResolveSetAsideStep:output_type -> baton.v1.ResolveSetAsideStepResponse
-	36, // 57: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
-	39, // 58: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
-	41, // 59: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
-	45, // [45:60] is the sub-list for method output_type
-	30, // [30:45] is the sub-list for method input_type
+	42, // 44: baton.v1.OperationsService.RecordBackup:input_type -> baton.v1.RecordBackupRequest
+	40, // 45: baton.v1.OperationsService.GetMapTiles:input_type -> baton.v1.GetMapTilesRequest
+	5,  // 46: baton.v1.OperationsService.ListInstances:output_type -> baton.v1.ListInstancesResponse
+	7,  // 47: baton.v1.OperationsService.GetInstance:output_type -> baton.v1.GetInstanceResponse
+	15, // 48: baton.v1.OperationsService.CountInstances:output_type -> baton.v1.CountInstancesResponse
+	11, // 49: baton.v1.OperationsService.CancelInstance:output_type -> baton.v1.CancelInstanceResponse
+	13, // 50: baton.v1.OperationsService.CancelInstances:output_type -> baton.v1.CancelInstancesResponse
+	25, // 51: baton.v1.OperationsService.ListIncidents:output_type -> baton.v1.ListIncidentsResponse
+	23, // 52: baton.v1.OperationsService.GroupIncidents:output_type -> baton.v1.GroupIncidentsResponse
+	18, // 53: baton.v1.OperationsService.GetIncident:output_type -> baton.v1.GetIncidentResponse
+	27, // 54: baton.v1.OperationsService.ResolveIncident:output_type -> baton.v1.ResolveIncidentResponse
+	29, // 55: baton.v1.OperationsService.ResolveIncidents:output_type -> baton.v1.ResolveIncidentsResponse
+	32, // 56: baton.v1.OperationsService.ListSetAsideSteps:output_type -> baton.v1.ListSetAsideStepsResponse
+	34, // 57: baton.v1.OperationsService.ResolveSetAsideStep:output_type -> baton.v1.ResolveSetAsideStepResponse
+	36, // 58: baton.v1.OperationsService.ListAcceptedEvents:output_type -> baton.v1.ListAcceptedEventsResponse
+	39, // 59: baton.v1.OperationsService.PublishTestEvent:output_type -> baton.v1.PublishTestEventResponse
+	43, // 60: baton.v1.OperationsService.RecordBackup:output_type -> baton.v1.RecordBackupResponse
+	41, // 61: baton.v1.OperationsService.GetMapTiles:output_type -> baton.v1.GetMapTilesResponse
+	46, // [46:62] is the sub-list for method output_type
+	30, // [30:46] is the sub-list for method input_type
 	30, // [30:30] is the sub-list for extension type_name
 	30, // [30:30] is the sub-list for extension extendee
 	0,  // [0:30] is the sub-list for field type_name
@@ -2857,7 +2935,7 @@ func file_baton_v1_operations_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_baton_v1_operations_service_proto_rawDesc), len(file_baton_v1_operations_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   42,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -156,5 +156,6 @@ var permissions = map[string]Permission{
 	rpc.OperationsServiceResolveSetAsideStepProcedure: {Callers: Operator},
 	rpc.OperationsServiceListAcceptedEventsProcedure:  {Callers: Operator | ReadOnly},
 	rpc.OperationsServicePublishTestEventProcedure:    {Callers: Operator},
+	rpc.OperationsServiceRecordBackupProcedure:        {Callers: Operator},
 	rpc.OperationsServiceGetMapTilesProcedure:         {Callers: Operator | Supervisor | ReadOnly},
 }

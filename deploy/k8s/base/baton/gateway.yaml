@@ -1,4 +1,4 @@
-# Plain HTTP. Put an Ingress or a load balancer with TLS in front of it.
+# Plain HTTP. Put an Ingress or a load balancer with TLS in front of it: see deploy/k8s/ingress.
 apiVersion: v1
 kind: Service
 metadata: {name: gateway}

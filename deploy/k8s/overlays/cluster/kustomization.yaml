@@ -5,6 +5,10 @@ namespace: baton
 resources:
   - ../../base
   - ../../apply
+  - ../../backup
   - ../../../../examples/field-service
+# components:
+#   - ../../ingress
+#   - ../../pod-monitor
 images:
   - {name: baton, newName: baton, newTag: dev}

@@ -5,6 +5,7 @@ namespace: baton
 resources:
   - ../../base/baton
   - ../../apply
+  - ../../backup
   - ../../../../examples/field-service
 images:
   - {name: baton, newName: baton, newTag: dev}

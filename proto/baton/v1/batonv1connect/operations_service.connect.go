@@ -66,6 +66,9 @@ const (
 	// OperationsServicePublishTestEventProcedure is the procedure name of the OperationsService's
 	// PublishTestEvent RPC.
 	OperationsServicePublishTestEventProcedure = "/baton.v1.OperationsService/PublishTestEvent"
+	// OperationsServiceRecordBackupProcedure is the procedure name of the OperationsService's
+	// RecordBackup RPC.
+	OperationsServiceRecordBackupProcedure = "/baton.v1.OperationsService/RecordBackup"
 	// OperationsServiceGetMapTilesProcedure is the procedure name of the OperationsService's
 	// GetMapTiles RPC.
 	OperationsServiceGetMapTilesProcedure = "/baton.v1.OperationsService/GetMapTiles"
@@ -179,6 +182,13 @@ var (
 			IdempotencyLevel: connect.IdempotencyIdempotent,
 		}
 	})
+	operationsServiceRecordBackupSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_baton_v1_operations_service_proto.Services().ByName("OperationsService").Methods().ByName("RecordBackup"),
+			Procedure:  OperationsServiceRecordBackupProcedure,
+		}
+	})
 	operationsServiceGetMapTilesSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType:       connect.StreamTypeUnary,
@@ -213,6 +223,8 @@ type OperationsServiceClient interface {
 	ListAcceptedEvents(context.Context, *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error)
 	// PublishTestEvent publishes in a partner's name. The event has its full effect, and history says who sent it.
 	PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error)
+	// RecordBackup says that a scheduled backup has just been put safely away, which keeps BatonBackupOverdue quiet.
+	RecordBackup(context.Context, *v1.RecordBackupRequest) (*v1.RecordBackupResponse, error)
 	// GetMapTiles tells where the console's map gets its background, if it has one.
 	GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error)
 }
@@ -247,6 +259,8 @@ type OperationsServiceHandler interface {
 	ListAcceptedEvents(context.Context, *v1.ListAcceptedEventsRequest) (*v1.ListAcceptedEventsResponse, error)
 	// PublishTestEvent publishes in a partner's name. The event has its full effect, and history says who sent it.
 	PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error)
+	// RecordBackup says that a scheduled backup has just been put safely away, which keeps BatonBackupOverdue quiet.
+	RecordBackup(context.Context, *v1.RecordBackupRequest) (*v1.RecordBackupResponse, error)
 	// GetMapTiles tells where the console's map gets its background, if it has one.
 	GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error)
 }
@@ -270,6 +284,7 @@ func RegisterOperationsServiceHandler(server *connect.Server, svc OperationsServ
 		connect.Method{Spec: operationsServiceResolveSetAsideStepSpec(), Handler: adapter.resolveSetAsideStep},
 		connect.Method{Spec: operationsServiceListAcceptedEventsSpec(), Handler: adapter.listAcceptedEvents},
 		connect.Method{Spec: operationsServicePublishTestEventSpec(), Handler: adapter.publishTestEvent},
+		connect.Method{Spec: operationsServiceRecordBackupSpec(), Handler: adapter.recordBackup},
 		connect.Method{Spec: operationsServiceGetMapTilesSpec(), Handler: adapter.getMapTiles},
 	)
 }
@@ -331,6 +346,10 @@ func (UnimplementedOperationsServiceHandler) ListAcceptedEvents(context.Context,
 
 func (UnimplementedOperationsServiceHandler) PublishTestEvent(context.Context, *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.PublishTestEvent is not implemented")
+}
+
+func (UnimplementedOperationsServiceHandler) RecordBackup(context.Context, *v1.RecordBackupRequest) (*v1.RecordBackupResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "baton.v1.OperationsService.RecordBackup is not implemented")
 }
 
 func (UnimplementedOperationsServiceHandler) GetMapTiles(context.Context, *v1.GetMapTilesRequest) (*v1.GetMapTilesResponse, error) {
@@ -448,6 +467,14 @@ func (c *operationsServiceClient) ListAcceptedEvents(ctx context.Context, req *v
 func (c *operationsServiceClient) PublishTestEvent(ctx context.Context, req *v1.PublishTestEventRequest) (*v1.PublishTestEventResponse, error) {
 	var res v1.PublishTestEventResponse
 	if err := c.client.CallUnary(ctx, operationsServicePublishTestEventSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *operationsServiceClient) RecordBackup(ctx context.Context, req *v1.RecordBackupRequest) (*v1.RecordBackupResponse, error) {
+	var res v1.RecordBackupResponse
+	if err := c.client.CallUnary(ctx, operationsServiceRecordBackupSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -625,6 +652,18 @@ func (h operationsServiceHandler) publishTestEvent(ctx context.Context, _ connec
 		return err
 	}
 	res, err := h.svc.PublishTestEvent(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h operationsServiceHandler) recordBackup(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.RecordBackupRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.RecordBackup(ctx, &req)
 	if err != nil {
 		return err
 	}
