@@ -66,6 +66,7 @@ web/.build: bundle
 		--format=esm --sourcemap=inline --outdir=.build --log-level=warning
 
 # This needs etcd, kube-apiserver, kube-controller-manager, kubectl and docker-compose, and no container engine.
+# It downloads the Go module of the Prometheus operator, for the definition of a PodMonitor.
 test-deploy:
 	go test -count=1 -parallel=8 -tags deploy ./e2e/deploy
 
