@@ -40,7 +40,7 @@ func address(service string, partition uint32) machine.Address {
 // had happened when the last head was read.
 func (t *taking) copyJournals(ctx context.Context, c *cut) (err error) {
 	for _, p := range c.partitions {
-		if _, err := p.journal.Replay(ctx, p.head, func(commit store.Commit) error { return t.copyCommit(p, commit) }); err != nil {
+		if _, err := p.journal.Replay(ctx, p.head, store.InFull, func(commit store.Commit) error { return t.copyCommit(p, commit) }); err != nil {
 			return fmt.Errorf("copying the journal of %s: %w", p.address, err)
 		}
 	}

@@ -52,7 +52,7 @@ func replay(ctx context.Context, journal store.Stream, config machine.Config) (*
 	head, err := journal.Head(ctx)
 	if err == nil {
 		r.last, r.digest, r.relayed, r.snapshot = head.Sequence, head.Digest, head.GetRelayed(), head.GetSnapshot()
-		r.manifest, err = journal.Replay(ctx, head, r.take)
+		r.manifest, err = journal.Replay(ctx, head, store.Detail{Changes: true, OutputsAfter: r.relayed}, r.take)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, explainHole(ctx, journal, head.Sequence)

@@ -43,7 +43,7 @@ func (s *standby) follow(ctx, following context.Context) {
 		if err == nil {
 			failedLoads = 0
 			s.report(true)
-			err = s.journal.Commits(following, s.copy.last, math.MaxUint64, func(c store.Commit) error { return s.take(following, c) })
+			err = s.journal.Commits(following, s.copy.last, math.MaxUint64, store.InFull, func(c store.Commit) error { return s.take(following, c) })
 		}
 		if s.dropIfLost(err); following.Err() != nil {
 			return
@@ -89,7 +89,7 @@ func (s *standby) dropIfLost(err error) {
 func (s *standby) catchUp(ctx context.Context) (store.Commit, error) {
 	head, err := s.journal.Head(ctx)
 	if err == nil {
-		err = s.journal.Commits(ctx, s.copy.last, head.Sequence, func(c store.Commit) error { return s.take(ctx, c) })
+		err = s.journal.Commits(ctx, s.copy.last, head.Sequence, store.InFull, func(c store.Commit) error { return s.take(ctx, c) })
 	}
 	if err == nil && (s.copy.last != head.Sequence || s.copy.digest != head.Digest) {
 		err = errDiverged

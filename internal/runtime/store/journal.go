@@ -33,7 +33,7 @@ func (s Stream) Head(ctx context.Context) (Commit, error) {
 	} else if err != nil {
 		return Commit{}, err
 	}
-	return s.commit(ctx, m)
+	return s.commit(ctx, m, InFull)
 }
 
 // NextCommit returns the commit that follows another, or ErrNotFound.
@@ -42,35 +42,35 @@ func (s Stream) NextCommit(ctx context.Context, previous uint64) (Commit, error)
 	if err != nil {
 		return Commit{}, err
 	}
-	c, err := s.commit(ctx, m)
+	c, err := s.commit(ctx, m, InFull)
 	if err == nil && c.Previous != previous {
 		err = ErrNotFound
 	}
 	return c, err
 }
 
-func (s Stream) commit(ctx context.Context, m Message) (c Commit, err error) {
+func (s Stream) commit(ctx context.Context, m Message, detail Detail) (c Commit, err error) {
 	c = Commit{JournalCommit: new(recordv1.JournalCommit), Sequence: m.Sequence, Stored: m.Time}
 	if m, err = s.Join(ctx, m); err != nil {
 		return c, err
 	}
 	c.Bytes, c.Digest = len(m.Data), Digest(m.Data)
-	return c, Decode(m, c.JournalCommit)
+	return c, decodeCommit(m, detail, c.JournalCommit)
 }
 
 // Replay gives visit all that a journal's head rests on: the chunks of the snapshot that it names,
 // then the commits up to it. Those start before the snapshot if the relay was that far behind.
 // It returns the snapshot's manifest, if there is one, and ErrNotFound if anything is missing.
-func (s Stream) Replay(ctx context.Context, head Commit, visit func(Commit) error) (manifest *recordv1.SnapshotManifest, err error) {
+func (s Stream) Replay(ctx context.Context, head Commit, detail Detail, visit func(Commit) error) (manifest *recordv1.SnapshotManifest, err error) {
 	if head.Sequence == 0 {
 		return nil, nil
 	}
 	if head.Snapshot != 0 {
-		if manifest, err = s.replaySnapshot(ctx, head.Snapshot, visit); err != nil {
+		if manifest, err = s.replaySnapshot(ctx, head.Snapshot, detail, visit); err != nil {
 			return nil, err
 		}
 	}
-	return manifest, s.Commits(ctx, min(manifest.GetCommit(), head.Relayed), head.Sequence, func(c Commit) error {
+	return manifest, s.Commits(ctx, min(manifest.GetCommit(), head.Relayed), head.Sequence, detail, func(c Commit) error {
 		c.InSnapshot = c.Sequence <= manifest.GetCommit()
 		return visit(c)
 	})
@@ -78,7 +78,7 @@ func (s Stream) Replay(ctx context.Context, head Commit, visit func(Commit) erro
 
 // Commits gives visit the commits after one and up to another, and waits for those that are not written yet. It returns
 // ErrNotFound if one is missing.
-func (s Stream) Commits(ctx context.Context, after, until uint64, visit func(Commit) error) error {
+func (s Stream) Commits(ctx context.Context, after, until uint64, detail Detail, visit func(Commit) error) error {
 	if after >= until {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (s Stream) Commits(ctx context.Context, after, until uint64, visit func(Com
 		if err != nil {
 			return err
 		}
-		c, err := s.commit(ctx, m)
+		c, err := s.commit(ctx, m, detail)
 		if err != nil {
 			return err
 		}
@@ -131,7 +131,7 @@ func (s Stream) CheckStart(ctx context.Context, head Commit, manifest *recordv1.
 	return nil
 }
 
-func (s Stream) replaySnapshot(ctx context.Context, sequence uint64, visit func(Commit) error) (*recordv1.SnapshotManifest, error) {
+func (s Stream) replaySnapshot(ctx context.Context, sequence uint64, detail Detail, visit func(Commit) error) (*recordv1.SnapshotManifest, error) {
 	manifest, err := s.Manifest(ctx, sequence)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (s Stream) replaySnapshot(ctx context.Context, sequence uint64, visit func(
 		case m.Sequence > chunks[0]:
 			return nil, ErrNotFound
 		}
-		chunk, err := s.commit(ctx, m)
+		chunk, err := s.commit(ctx, m, detail)
 		if err != nil {
 			return nil, err
 		}

@@ -24,7 +24,7 @@ func (in *inspection) resend(ctx context.Context, source, to machine.Address, af
 	journal := JournalStream(in.log, source)
 	head, err := journal.Head(ctx)
 	if err == nil {
-		_, err = journal.Replay(ctx, head, func(c Commit) error {
+		_, err = journal.Replay(ctx, head, Detail{}, func(c Commit) error {
 			if retention > 0 && time.Since(c.Stored) > retention {
 				return nil
 			}

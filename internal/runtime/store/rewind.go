@@ -22,7 +22,7 @@ func (in *inspection) lastWholeCommit(ctx context.Context, p *survey) (Commit, e
 		if m.Subject != p.journal.Subject {
 			return
 		}
-		c, err := p.journal.commit(ctx, m)
+		c, err := p.journal.commit(ctx, m, InFull)
 		if err != nil {
 			return
 		}
@@ -35,7 +35,7 @@ func (in *inspection) lastWholeCommit(ctx context.Context, p *survey) (Commit, e
 		return Commit{}, err
 	}
 	for _, c := range slices.Backward(ends) {
-		if _, err := p.journal.Replay(ctx, c, func(Commit) error { return nil }); !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrDamaged) {
+		if _, err := p.journal.Replay(ctx, c, InFull, func(Commit) error { return nil }); !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrDamaged) {
 			return c, err
 		}
 	}
@@ -73,7 +73,7 @@ func (c partitionCheck) rewind(ctx context.Context, p *survey, kept Commit) erro
 		Time: max(kept.GetTime(), p.head.GetTime(), c.metadata.Created), TimersSet: kept.GetTimersSet(),
 	}
 	received, sent, taken := numbers{}, numbers{}, c.taken(p.address)
-	_, err = journal.Replay(ctx, kept, func(old Commit) error {
+	_, err = journal.Replay(ctx, kept, InFull, func(old Commit) error {
 		if old.Sequence > kept.Relayed {
 			commit.Outputs = append(commit.Outputs, old.Outputs...)
 		}

@@ -60,7 +60,7 @@ func (in *inspection) survey(ctx context.Context, a machine.Address) (*survey, e
 		p.head, err = p.journal.Head(ctx)
 	}
 	if err == nil {
-		_, err = p.journal.Replay(ctx, p.head, p.take)
+		_, err = p.journal.Replay(ctx, p.head, Detail{OutputsAfter: p.head.GetRelayed()}, p.take)
 	}
 	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrDamaged) {
 		p.broken = true

@@ -176,7 +176,7 @@ func expectRest(t *testing.T, s *Store, stream, damage string, writes int) {
 		journal := JournalStream(s.log, broker)
 		head, err := journal.Head(t.Context())
 		noError(t, err)
-		_, err = journal.Replay(t.Context(), head, func(c Commit) error {
+		_, err = journal.Replay(t.Context(), head, InFull, func(c Commit) error {
 			for _, change := range c.Changes {
 				if kept++; string(change.Key) != fmt.Sprint(kept) {
 					t.Errorf("change %d is that of %s", kept, change.Key)

@@ -63,7 +63,7 @@ func (e *Engine) find(key machine.Key) *instance {
 	if in == nil {
 		var err error
 		if in, err = e.unpack(key, packed); err != nil {
-			// Index has read this record, or this engine wrote it.
+			// The journal has checked its format and its checksum, so this can only be a bug.
 			panic(fmt.Sprintf("instance %s: %v", ID(key), err))
 		}
 	}

@@ -50,6 +50,10 @@ type Engine struct {
 	resident  map[machine.Key]*instance // top levels and shared variables
 	awake     cache
 
+	// outline and skimmed are the memory that skim uses again and again.
+	outline outline
+	skimmed instance
+
 	chainSteps *simplelru.LRU[chainMinute, int]
 }
 
@@ -60,8 +64,8 @@ func Index(state *machine.State, view *directory.View, bounds limits.Limits) (*E
 		current:   map[string]machine.Key{},
 		live:      map[machine.Key]int{},
 		roster:    roster{},
-		topics:    newTopicIndex(),
-		refs:      newTopicIndex(),
+		topics:    newTopicIndex(state.Len(kindInstance)),
+		refs:      newTopicIndex(state.Len(kindInstance)),
 		owners:    map[string]machine.Key{},
 		suspended: map[machine.Key]bool{},
 		resident:  map[machine.Key]*instance{},

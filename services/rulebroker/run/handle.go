@@ -21,4 +21,8 @@ func (h handle) key() machine.Key {
 	return machine.NewKey(kindInstance, machine.Home(binary.BigEndian.Uint32(h[:])), string(bytes.TrimRight(h[4:], "\x00")))
 }
 
-func (h handle) before(other handle) bool { return bytes.Compare(h[:], other[:]) < 0 }
+// before compares words, which is much quicker than bytes.Compare for so few.
+func (h handle) before(other handle) bool {
+	a, b := binary.BigEndian.Uint64(h[:]), binary.BigEndian.Uint64(other[:])
+	return a < b || a == b && binary.BigEndian.Uint64(h[8:]) < binary.BigEndian.Uint64(other[8:])
+}

@@ -53,9 +53,21 @@ func (e *Engine) indexAll(records func(kind byte) iter.Seq2[machine.Key, []byte]
 	return nil
 }
 
+// skim is unpackHeader for the indexes. What it returns of a process instance is valid only until the next call.
+func (e *Engine) skim(key machine.Key, packed []byte) (*instance, *recordv1.InstanceRecord, error) {
+	if key.Kind() == kindTop {
+		return e.unpackHeader(key, packed)
+	}
+	record, err := e.outline.read(packed)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &e.skimmed, record, e.takeHeader(&e.skimmed, key, record)
+}
+
 // index notes what a sleeping instance waits for, without unpacking its variables.
 func (e *Engine) index(key machine.Key, packed []byte) error {
-	in, record, err := e.unpackHeader(key, packed)
+	in, record, err := e.skim(key, packed)
 	if err != nil {
 		return err
 	}
@@ -77,7 +89,7 @@ func (e *Engine) index(key machine.Key, packed []byte) error {
 
 // unindex undoes index.
 func (e *Engine) unindex(key machine.Key, packed []byte) error {
-	in, record, err := e.unpackHeader(key, packed)
+	in, record, err := e.skim(key, packed)
 	if err != nil {
 		return err
 	}

@@ -52,8 +52,8 @@ type topicIndex struct {
 	many map[Topic]map[machine.Key]struct{}
 }
 
-func newTopicIndex() topicIndex {
-	return topicIndex{map[Topic]handle{}, map[Topic]map[machine.Key]struct{}{}}
+func newTopicIndex(size int) topicIndex {
+	return topicIndex{make(map[Topic]handle, size), map[Topic]map[machine.Key]struct{}{}}
 }
 
 func (x topicIndex) add(topic Topic, key machine.Key) {

@@ -46,13 +46,18 @@ func (e *Engine) unpackHeader(key machine.Key, packed []byte) (*instance, *recor
 	if err := proto.Unmarshal(packed, record); err != nil {
 		return nil, nil, err
 	}
+	in := &instance{}
+	return in, record, e.takeHeader(in, key, record)
+}
+
+func (e *Engine) takeHeader(in *instance, key machine.Key, record *recordv1.InstanceRecord) error {
 	header := record.Header
 	if header == nil {
-		return nil, nil, errors.New("it has no header")
+		return errors.New("it has no header")
 	} else if err := machine.CheckFormat("it", header.Format); err != nil {
-		return nil, nil, err
+		return err
 	}
-	in := &instance{engine: e, key: key, header: header, lastID: record.LastId, storedID: record.LastId, appended: int(record.Appended)}
+	*in = instance{engine: e, key: key, header: header, lastID: record.LastId, storedID: record.LastId, appended: int(record.Appended)}
 	switch key.Kind() {
 	case kindTop:
 		if rules := e.directory.Program(header.Version); rules != nil {
@@ -63,12 +68,12 @@ func (e *Engine) unpackHeader(key machine.Key, packed []byte) (*instance, *recor
 			in.behaviour = in.top.behaviour
 		}
 	default:
-		return in, record, nil
+		return nil
 	}
 	if in.behaviour == nil {
-		return nil, nil, errors.New("the rules that it runs are missing from the store")
+		return errors.New("the rules that it runs are missing from the store")
 	}
-	return in, record, nil
+	return nil
 }
 
 // liveNodes returns the last version of each node that has not ended, parents before children.

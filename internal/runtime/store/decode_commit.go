@@ -1,0 +1,91 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/baton/baton/internal/base/wire"
+	recordv1 "github.com/baton/baton/proto/baton/record/v1"
+)
+
+// Detail says how much of each commit a reader of a journal needs. Changes and outputs are nearly all of a commit, and
+// decoding them is most of what reading costs.
+type Detail struct {
+	// Changes that are not needed are still checked.
+	Changes bool
+	// OutputsAfter is the last commit whose outputs are not needed.
+	OutputsAfter uint64
+}
+
+// InFull leaves nothing out.
+var InFull = Detail{Changes: true}
+
+// The numbers here are those of the fields in journal.proto.
+const (
+	changesField = 9
+	outputsField = 10
+)
+
+// decodeCommit is Decode for a commit. The keys of its changes lie within m.Data.
+func decodeCommit(m Message, detail Detail, into *recordv1.JournalCommit) (err error) {
+	var rest []byte
+	var changes int
+	r := wire.Read(m.Data)
+	for err == nil && r.Next() {
+		switch {
+		case r.Number == changesField && detail.Changes:
+			changes++
+		case r.Number == changesField:
+			err = wire.Check(r.Bytes)
+		case r.Number != outputsField || m.Sequence > detail.OutputsAfter:
+			rest = append(rest, r.Encoded...)
+		}
+	}
+	var decoded []*recordv1.JournalChange
+	if err = cmp.Or(err, r.Err()); err == nil && changes > 0 {
+		decoded, err = decodeChanges(m.Data, changes)
+	}
+	if err != nil {
+		return Decode(m, into) // It tells damage from a newer format.
+	}
+	m.Data = rest
+	err = Decode(m, into)
+	into.Changes = decoded
+	return err
+}
+
+func decodeChanges(commit []byte, count int) ([]*recordv1.JournalChange, error) {
+	all, changes := make([]recordv1.JournalChange, count), make([]*recordv1.JournalChange, 0, count)
+	for r := wire.Read(commit); r.Next(); {
+		if r.Number != changesField {
+			continue
+		}
+		change := &all[len(changes)]
+		if err := decodeChange(r.Bytes, change); err != nil {
+			return nil, err
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+func decodeChange(encoded []byte, change *recordv1.JournalChange) error {
+	r := wire.Read(encoded)
+	for r.Next() {
+		switch r.Number {
+		case 1:
+			change.Key = r.Bytes
+		case 2:
+			change.Record = recordv1.JournalChange_Record(r.Uint)
+		case 3:
+			change.Data = bytes.Clone(r.Bytes) // The state keeps it, and should not keep the whole commit with it.
+		case 4:
+			change.Timer = recordv1.JournalChange_Timer(r.Uint)
+		case 5:
+			change.Due = int64(r.Uint)
+		case 6:
+			change.Order = r.Uint
+		}
+	}
+	return r.Err()
+}
