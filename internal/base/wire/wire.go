@@ -4,10 +4,26 @@ package wire
 
 import "google.golang.org/protobuf/encoding/protowire"
 
+// Tag is a field's number and its type on the wire.
+type Tag uint64
+
+// Varint is the tag of an integer, a boolean or an enum.
+func Varint(number protowire.Number) Tag {
+	return Tag(protowire.EncodeTag(number, protowire.VarintType))
+}
+
+// Fixed64 is the tag of a fixed64 or an sfixed64.
+func Fixed64(number protowire.Number) Tag {
+	return Tag(protowire.EncodeTag(number, protowire.Fixed64Type))
+}
+
+// Bytes is the tag of a text, a message or a packed list.
+func Bytes(number protowire.Number) Tag { return Tag(protowire.EncodeTag(number, protowire.BytesType)) }
+
 // Reader is at one field of a message.
 type Reader struct {
-	Number protowire.Number
-	// Uint is the value of a varint or a fixed64, and Bytes that of a text or a message. Both are zero for any other field.
+	Tag Tag
+	// Uint is the value of a varint or a fixed64, and Bytes that of a text or a message.
 	Uint  uint64
 	Bytes []byte
 	// Encoded is the whole field, with its tag.
@@ -26,10 +42,12 @@ func (r *Reader) Next() bool {
 		return false
 	}
 	number, kind, tag := protowire.ConsumeTag(r.rest)
-	r.Number, r.Uint, r.Bytes = number, 0, nil
+	r.Tag = Tag(protowire.EncodeTag(number, kind))
 	size := tag
 	switch {
 	case tag < 0:
+	case !number.IsValid():
+		size = -1
 	case kind == protowire.VarintType:
 		r.Uint, size = protowire.ConsumeVarint(r.rest[tag:])
 	case kind == protowire.Fixed64Type:

@@ -122,7 +122,7 @@ func (s *State) find(key Key) *entry {
 func (s *State) entry(key Key) *entry {
 	t := s.tables[key.Kind()]
 	if t == nil {
-		t = &table{byHash: map[uint32]slot{}}
+		t = newTable()
 		s.tables[key.Kind()] = t
 	}
 	e := t.find(key)

@@ -8,8 +8,9 @@ type table struct {
 	pages []*[pageEntries]entry
 	slots slot // how many have ever been used
 	free  slot // the first of a chain
-	// byHash has the first of a chain of entries whose keys hash alike.
-	byHash  map[uint32]slot
+	// buckets has the first of each chain of entries whose hashes end alike. Their number is a power of two, and no less
+	// than slots. A map would take several times as long to fill, which is much of what a load does.
+	buckets []slot
 	records int
 }
 
@@ -28,6 +29,7 @@ type entry struct {
 	next   slot   // in its chain, or 0
 	timer  int32  // 1 + its index in the heap, or 0
 	change int32  // 1 + its index in State.changes, or 0
+	hash   uint32 // of its key
 	epoch  uint32 // of the last snapshot that has it, or that began before it existed
 }
 
@@ -50,9 +52,14 @@ func (t *table) entries(yield func(*entry) bool) {
 	}
 }
 
+func newTable() *table { return &table{buckets: make([]slot, 1)} }
+
+func (t *table) bucket(hash uint32) *slot { return &t.buckets[int(hash)&(len(t.buckets)-1)] }
+
 func (t *table) find(key Key) *entry {
-	for s := t.byHash[hashOf(key)]; s != 0; s = t.at(s).next {
-		if e := t.at(s); e.key == key {
+	hash := hashOf(key)
+	for s := *t.bucket(hash); s != 0; s = t.at(s).next {
+		if e := t.at(s); e.hash == hash && e.key == key {
 			return e
 		}
 	}
@@ -67,27 +74,31 @@ func (t *table) add(key Key) *entry {
 		if t.slots%pageEntries == 0 {
 			t.pages = append(t.pages, new([pageEntries]entry))
 		}
+		if int(t.slots) == len(t.buckets) {
+			t.buckets = make([]slot, 2*len(t.buckets))
+			for e := range t.entries {
+				t.link(e)
+			}
+		}
 		t.slots++
 		s = t.slots
 	}
-	e, hash := t.at(s), hashOf(key)
-	*e = entry{key: key, slot: s, next: t.byHash[hash]}
-	t.byHash[hash] = s
+	e := t.at(s)
+	*e = entry{key: key, slot: s, hash: hashOf(key)}
+	t.link(e)
 	return e
 }
 
+func (t *table) link(e *entry) {
+	first := t.bucket(e.hash)
+	e.next, *first = *first, e.slot
+}
+
 func (t *table) remove(e *entry) {
-	switch hash := hashOf(e.key); {
-	case t.byHash[hash] != e.slot:
-		before := t.at(t.byHash[hash])
-		for before.next != e.slot {
-			before = t.at(before.next)
-		}
-		before.next = e.next
-	case e.next != 0:
-		t.byHash[hash] = e.next
-	default:
-		delete(t.byHash, hash)
+	link := t.bucket(e.hash)
+	for *link != e.slot {
+		link = &t.at(*link).next
 	}
+	*link = e.next
 	t.free, *e = e.slot, entry{next: t.free}
 }

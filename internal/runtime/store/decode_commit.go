@@ -9,9 +9,8 @@ import (
 )
 
 // Detail says how much of each commit a reader of a journal needs. Changes and outputs are nearly all of a commit, and
-// decoding them is most of what reading costs.
+// decoding them is most of what reading costs. What is not needed is still checked to be well formed.
 type Detail struct {
-	// Changes that are not needed are still checked.
 	Changes bool
 	// OutputsAfter is the last commit whose outputs are not needed.
 	OutputsAfter uint64
@@ -21,10 +20,7 @@ type Detail struct {
 var InFull = Detail{Changes: true}
 
 // The numbers here are those of the fields in journal.proto.
-const (
-	changesField = 9
-	outputsField = 10
-)
+var changesField, outputsField = wire.Bytes(9), wire.Bytes(10)
 
 // decodeCommit is Decode for a commit. The keys of its changes lie within m.Data.
 func decodeCommit(m Message, detail Detail, into *recordv1.JournalCommit) (err error) {
@@ -33,11 +29,11 @@ func decodeCommit(m Message, detail Detail, into *recordv1.JournalCommit) (err e
 	r := wire.Read(m.Data)
 	for err == nil && r.Next() {
 		switch {
-		case r.Number == changesField && detail.Changes:
+		case r.Tag == changesField && detail.Changes:
 			changes++
-		case r.Number == changesField:
+		case r.Tag == changesField, r.Tag == outputsField && m.Sequence <= detail.OutputsAfter:
 			err = wire.Check(r.Bytes)
-		case r.Number != outputsField || m.Sequence > detail.OutputsAfter:
+		default:
 			rest = append(rest, r.Encoded...)
 		}
 	}
@@ -57,7 +53,7 @@ func decodeCommit(m Message, detail Detail, into *recordv1.JournalCommit) (err e
 func decodeChanges(commit []byte, count int) ([]*recordv1.JournalChange, error) {
 	all, changes := make([]recordv1.JournalChange, count), make([]*recordv1.JournalChange, 0, count)
 	for r := wire.Read(commit); r.Next(); {
-		if r.Number != changesField {
+		if r.Tag != changesField {
 			continue
 		}
 		change := &all[len(changes)]
@@ -72,18 +68,18 @@ func decodeChanges(commit []byte, count int) ([]*recordv1.JournalChange, error) 
 func decodeChange(encoded []byte, change *recordv1.JournalChange) error {
 	r := wire.Read(encoded)
 	for r.Next() {
-		switch r.Number {
-		case 1:
+		switch r.Tag {
+		case wire.Bytes(1):
 			change.Key = r.Bytes
-		case 2:
+		case wire.Varint(2):
 			change.Record = recordv1.JournalChange_Record(r.Uint)
-		case 3:
+		case wire.Bytes(3):
 			change.Data = bytes.Clone(r.Bytes) // The state keeps it, and should not keep the whole commit with it.
-		case 4:
+		case wire.Varint(4):
 			change.Timer = recordv1.JournalChange_Timer(r.Uint)
-		case 5:
+		case wire.Fixed64(5):
 			change.Due = int64(r.Uint)
-		case 6:
+		case wire.Varint(6):
 			change.Order = r.Uint
 		}
 	}

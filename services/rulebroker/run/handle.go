@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"github.com/baton/baton/internal/runtime/machine"
@@ -21,8 +22,12 @@ func (h handle) key() machine.Key {
 	return machine.NewKey(kindInstance, machine.Home(binary.BigEndian.Uint32(h[:])), string(bytes.TrimRight(h[4:], "\x00")))
 }
 
-// before compares words, which is much quicker than bytes.Compare for so few.
-func (h handle) before(other handle) bool {
-	a, b := binary.BigEndian.Uint64(h[:]), binary.BigEndian.Uint64(other[:])
-	return a < b || a == b && binary.BigEndian.Uint64(h[8:]) < binary.BigEndian.Uint64(other[8:])
+// compare goes by words, which is much quicker than bytes.Compare for so few.
+func (h handle) compare(other handle) int {
+	if a, b := binary.BigEndian.Uint64(h[:]), binary.BigEndian.Uint64(other[:]); a != b {
+		return cmp.Compare(a, b)
+	}
+	return cmp.Compare(binary.BigEndian.Uint64(h[8:]), binary.BigEndian.Uint64(other[8:]))
 }
+
+func (h handle) before(other handle) bool { return h.compare(other) < 0 }

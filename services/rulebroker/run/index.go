@@ -43,13 +43,15 @@ func (e *Engine) Reindex(view *directory.View, before map[machine.Key][]byte) er
 }
 
 func (e *Engine) indexAll(records func(kind byte) iter.Seq2[machine.Key, []byte]) error {
+	enrolled := map[string][]handle{}
 	for _, kind := range indexedKinds {
 		for key, packed := range records(kind) {
-			if err := e.index(key, packed); err != nil {
+			if err := e.index(key, packed, enrolled); err != nil {
 				return fmt.Errorf("instance %s: %w", ID(key), err)
 			}
 		}
 	}
+	e.roster.addAll(enrolled)
 	return nil
 }
 
@@ -65,8 +67,8 @@ func (e *Engine) skim(key machine.Key, packed []byte) (*instance, *recordv1.Inst
 	return &e.skimmed, record, e.takeHeader(&e.skimmed, key, record)
 }
 
-// index notes what a sleeping instance waits for, without unpacking its variables.
-func (e *Engine) index(key machine.Key, packed []byte) error {
+// index notes what a sleeping instance waits for, without unpacking its variables. It leaves the roster to its caller.
+func (e *Engine) index(key machine.Key, packed []byte, enrolled map[string][]handle) error {
 	in, record, err := e.skim(key, packed)
 	if err != nil {
 		return err
@@ -78,7 +80,7 @@ func (e *Engine) index(key machine.Key, packed []byte) error {
 		}
 	} else {
 		e.live[in.top.key]++
-		e.roster.add(in)
+		enrolled[in.header.Service] = append(enrolled[in.header.Service], handleOf(key))
 		if in.header.Ref != "" {
 			e.refs.add(in.refTopic(), key)
 		}

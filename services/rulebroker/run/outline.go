@@ -24,18 +24,18 @@ func (o *outline) read(packed []byte) (_ *recordv1.InstanceRecord, err error) {
 	o.header = recordv1.InstanceRecord_Header{}
 	r := wire.Read(packed)
 	for err == nil && r.Next() {
-		switch r.Number {
-		case 1:
+		switch r.Tag {
+		case wire.Bytes(1):
 			record.Header, err = &o.header, outlineHeader(&o.header, r.Bytes)
-		case 2:
+		case wire.Bytes(2):
 			if len(o.nodes) == len(record.Nodes) {
 				o.nodes = append(o.nodes, &recordv1.InstanceRecord_Node{})
 			}
 			n := o.nodes[len(record.Nodes)]
 			record.Nodes, err = append(record.Nodes, n), outlineNode(n, r.Bytes)
-		case 3:
+		case wire.Bytes(3):
 			record.Ended, err = appendPacked(record.Ended, r.Bytes)
-		case 8:
+		case wire.Varint(8):
 			record.Appended = uint32(r.Uint)
 		}
 	}
@@ -45,16 +45,16 @@ func (o *outline) read(packed []byte) (_ *recordv1.InstanceRecord, err error) {
 func outlineHeader(h *recordv1.InstanceRecord_Header, packed []byte) error {
 	r := wire.Read(packed)
 	for r.Next() {
-		switch r.Number {
-		case 1:
+		switch r.Tag {
+		case wire.Varint(1):
 			h.Format = uint32(r.Uint)
-		case 2:
+		case wire.Bytes(2):
 			h.Service = string(r.Bytes)
-		case 3:
+		case wire.Varint(3):
 			h.Revision = r.Uint
-		case 5:
+		case wire.Bytes(5):
 			h.Ref = string(r.Bytes)
-		case 17:
+		case wire.Varint(17):
 			h.MovedTo = uint32(r.Uint)
 		}
 	}
@@ -65,17 +65,17 @@ func outlineNode(n *recordv1.InstanceRecord_Node, packed []byte) (err error) {
 	*n = recordv1.InstanceRecord_Node{Operands: n.Operands[:0]}
 	r := wire.Read(packed)
 	for err == nil && r.Next() {
-		switch r.Number {
-		case 1:
+		switch r.Tag {
+		case wire.Varint(1):
 			n.Id = uint32(r.Uint)
-		case 3:
+		case wire.Varint(3):
 			n.Kind = recordv1.InstanceRecord_Node_Kind(r.Uint)
-		case 4:
+		case wire.Varint(4):
 			n.Rule = uint32(r.Uint)
-		case 8:
+		case wire.Bytes(8):
 			n.Operands = extended(n.Operands)
 			err = outlineOperand(n.Operands[len(n.Operands)-1], r.Bytes)
-		case 10:
+		case wire.Bytes(10):
 			n.Link = r.Bytes
 		}
 	}
@@ -94,12 +94,12 @@ func outlineOperand(o *recordv1.InstanceRecord_Operand, packed []byte) error {
 	*o = recordv1.InstanceRecord_Operand{}
 	r := wire.Read(packed)
 	for r.Next() {
-		switch r.Number {
-		case 2:
+		switch r.Tag {
+		case wire.Varint(2):
 			o.Listening = r.Uint != 0
-		case 3:
+		case wire.Bytes(3):
 			o.Correlation = string(r.Bytes)
-		case 4:
+		case wire.Bytes(4):
 			o.Activity = string(r.Bytes)
 		}
 	}

@@ -14,11 +14,24 @@ import (
 // roster keeps each service's instances in the order of their ids, so that a page does not cost a pass over them all.
 type roster map[string]*btree.BTreeG[handle]
 
-func (r roster) add(in *instance) {
-	if r[in.header.Service] == nil {
-		r[in.header.Service] = btree.NewBTreeGOptions(handle.before, btree.Options{NoLocks: true})
+func (r roster) of(service string) *btree.BTreeG[handle] {
+	if r[service] == nil {
+		r[service] = btree.NewBTreeGOptions(handle.before, btree.Options{NoLocks: true})
 	}
-	r[in.header.Service].Set(handleOf(in.key))
+	return r[service]
+}
+
+func (r roster) add(in *instance) { r.of(in.header.Service).Set(handleOf(in.key)) }
+
+// addAll sorts first, since a tree that is filled in order costs no search.
+func (r roster) addAll(byService map[string][]handle) {
+	for service, handles := range byService {
+		slices.SortFunc(handles, handle.compare)
+		keys := r.of(service)
+		for _, h := range handles {
+			keys.Load(h)
+		}
+	}
 }
 
 func (r roster) remove(in *instance) {
