@@ -92,9 +92,7 @@ func (w *worklist) relist(a *activity) (changed []string) {
 		if stays[user] {
 			continue
 		}
-		if delete(w.lists[user], a); len(w.lists[user]) == 0 {
-			delete(w.lists, user)
-		}
+		w.delist(a, user)
 		changed = append(changed, user)
 	}
 	a.listed, a.listedOn = viewers, a.list()
@@ -106,6 +104,12 @@ func (w *worklist) enlist(a *activity, user string) {
 		w.lists[user] = map[*activity]bool{}
 	}
 	w.lists[user][a] = true
+}
+
+func (w *worklist) delist(a *activity, user string) {
+	if delete(w.lists[user], a); len(w.lists[user]) == 0 {
+		delete(w.lists, user)
+	}
 }
 
 // listedFor returns the activities on a user's lists, oldest first.

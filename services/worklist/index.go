@@ -12,6 +12,7 @@ import (
 )
 
 // index finds the open activities that are in a state or a territory, or need attention, without a pass over the others.
+// Only operators' queries use it, so the first of those builds it, and a takeover need not.
 type index struct {
 	shelves map[shelf]*btree.Set[string]
 	// deadlines has those that time alone will make overdue or unclaimed. Nothing happens then, so a query moves them on.
@@ -38,6 +39,9 @@ func newIndex() index {
 
 // file brings the index up to date with an activity.
 func (t *step) file(a *activity) {
+	if t.index.shelves == nil {
+		return
+	}
 	var now filing
 	if !people.Ended(a.State) && !a.isSeat() {
 		now.shelves = []shelf{a.State}
@@ -77,6 +81,13 @@ func (t *step) file(a *activity) {
 
 // shelvesFor returns sets that between them hold every open activity that can pass a filter, if it narrows them down.
 func (t *step) shelvesFor(filter *batonv1.ListActivitiesRequest) (sets []*btree.Set[string], narrowed bool) {
+	if t.index.shelves == nil {
+		t.index = newIndex()
+		t.open.Scan(func(_ string, a *activity) bool {
+			t.file(a)
+			return true
+		})
+	}
 	for a, ok := t.index.deadlines.Min(); ok && a.filed.until.Before(t.Now); a, ok = t.index.deadlines.Min() {
 		t.file(a)
 	}

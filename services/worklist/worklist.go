@@ -59,7 +59,9 @@ type Options struct {
 type worklist struct {
 	Options
 	directory *directory.View
-	open      btree.Map[string, *activity]
+	// warm is set once Warm has read the activities.
+	warm bool
+	open btree.Map[string, *activity]
 	// openSeats is how many of those are further seats of crews.
 	openSeats int
 	// ended has only ids: those activities stay packed.
@@ -79,26 +81,15 @@ func New(options Options) machine.Factory {
 	options.Limits = cmp.Or(options.Limits, limits.Default())
 	options.Retention = cmp.Or(options.Retention, 24*time.Hour)
 	return func() machine.Machine {
-		return &worklist{Options: options, index: newIndex(), lists: map[string]map[*activity]bool{}, withholding: map[*activity]bool{}, schemas: map[*types.Message]string{}}
+		return &worklist{Options: options, lists: map[string]map[*activity]bool{}, withholding: map[*activity]bool{}, schemas: map[*types.Message]string{}}
 	}
 }
 
 func (w *worklist) Start(s *machine.Step) (err error) {
-	for key, record := range s.State.All(openKind) {
-		a := unpack(key.Name(), record)
-		w.open.Set(a.id, a)
-		w.relist(a)
-		w.noteWithheld(a)
-		if a.isSeat() {
-			w.openSeats++
+	if !w.warm {
+		if err := w.Warm(s.State, nil); err != nil {
+			return err
 		}
-	}
-	w.open.Scan(func(_ string, a *activity) bool {
-		(&step{worklist: w, Step: s}).file(a) // A job's seats must be there by now.
-		return true
-	})
-	for key := range s.State.All(endedKind) {
-		w.ended.Insert(key.Name())
 	}
 	s.Gauge("baton.activities.open", float64(w.open.Len()-w.openSeats))
 	w.directory, err = directory.Load(s.State, w.Compiler)
