@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/baton/baton/internal/domain/directory"
 	"github.com/baton/baton/internal/evie/types"
@@ -45,6 +46,8 @@ type Inboxes struct {
 	cursors   cursors
 	index     *index
 	recent    *recent
+	// unindexedReads has a place for each pageAhead.
+	unindexedReads *semaphore.Weighted
 	// opened is the last message that the stream had when the index was begun.
 	opened uint64
 	// settled is how far the index went when the directory was last settled.
@@ -67,5 +70,6 @@ func Open(ctx context.Context, stream Stream, marks jetstream.KeyValue, storeID 
 	return &Inboxes{
 		stream: stream, directory: d, cursors: newCursors(storeID, ancestors...), index: newIndex(first, last+1), recent: newRecent(),
 		opened: last, marks: marks, read: map[string]Position{}, Unreadable: func(string, error) {},
+		unindexedReads: semaphore.NewWeighted(mostUnindexedReads),
 	}, nil
 }

@@ -291,3 +291,27 @@ func TestTheIndexGoesBackOnlyAsFarAsAReaderNeeds(t *testing.T) {
 		}
 	}
 }
+
+func TestABusyInboxIsReadBeforeTheIndexReachesIt(t *testing.T) {
+	p := newPost(t)
+	p.send("bo")
+	p.send("ana", "bo", "ana")
+	p.send(slices.Repeat([]string{"ana"}, 1005)...)
+	for range farBehind {
+		p.send("bo")
+	}
+	p.send("ana")
+	in, late := p.start(), p.start()
+	got, _, end, err := read(t, in, "ana", query{limit: 3})
+	if _, start, _ := in.index.missing(); got != "245" || err != nil || start != in.opened+1 {
+		t.Errorf("got %q, %v, from an index that starts at %d", got, err, start)
+	}
+	_, _, end, _ = read(t, in, "ana", query{after: end})
+	if got, _, _, err := read(t, in, "ana", query{after: end}); got != fmt.Sprint("1006100710081009", p.sent) || err != nil {
+		t.Errorf("the rest is %q, %v", got, err)
+	}
+	p.expire(3)
+	if _, _, _, err := read(t, late, "ana", query{after: Position{2, 1}, limit: 1}); !errors.Is(err, ErrExpired) {
+		t.Errorf("a cursor that has expired since the start gives %v", err)
+	}
+}

@@ -14,6 +14,17 @@ func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take
 	if end.Sequence != 0 && end.Before(in.Oldest()) {
 		return end, ErrExpired
 	}
+	ahead, err := in.pageAhead(ctx, receiver, end)
+	if err != nil {
+		return end, err
+	}
+	for _, p := range ahead {
+		if !take(p.at, p.Parcel) {
+			in.noteRead(receiver, end)
+			return end, nil
+		}
+		end = p.at
+	}
 	from, err := in.reach(ctx, receiver, end.Sequence)
 	if err != nil {
 		return end, err
@@ -23,12 +34,10 @@ func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take
 		return end, ErrExpired
 	}
 	defer func() { in.noteRead(receiver, end) }()
-	// A change to the directory is stored before any event that follows from it, so one look serves all that is indexed.
-	if len(found.sequences) > 0 && found.next > in.settled.Load() {
-		if err := in.directory.Settle(ctx); err != nil {
+	if len(found.sequences) > 0 {
+		if err := in.settle(ctx, found.next); err != nil {
 			return end, err
 		}
-		in.settled.Store(found.next)
 	}
 	for _, sequence := range found.sequences {
 		b, err := in.batch(ctx, sequence)
@@ -51,6 +60,19 @@ func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take
 		end = Position{Sequence: found.next}
 	}
 	return end, nil
+}
+
+// settle waits until the directory has all that the events before a sequence follow from. A change to it is stored before
+// any such event, so one look serves all that is indexed.
+func (in *Inboxes) settle(ctx context.Context, next uint64) error {
+	if next <= in.settled.Load() {
+		return nil
+	}
+	err := in.directory.Settle(ctx)
+	if err == nil {
+		in.settled.Store(next)
+	}
+	return err
 }
 
 // Get returns the event at a position that Walk gave.
