@@ -45,6 +45,19 @@ func (p *Process) End(signal syscall.Signal) {
 	<-p.ended
 }
 
+// Stop sends a signal, and waits until the process runs no more. Linux may still be freeing its memory, which takes the
+// longer the more it had, and holds no other process up.
+func (p *Process) Stop(signal syscall.Signal) {
+	proc, err := procfs.NewProc(p.cmd.Process.Pid)
+	_ = p.cmd.Process.Signal(signal) // It may have ended.
+	for tick := time.Tick(time.Millisecond); err == nil; <-tick {
+		var stat procfs.ProcStat
+		if stat, err = proc.Stat(); stat.VSize == 0 {
+			return
+		}
+	}
+}
+
 // Await polls until the server answers.
 func (p *Process) Await(ctx context.Context, probe func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)

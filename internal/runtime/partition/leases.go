@@ -154,15 +154,23 @@ func (l *leases) observe(entry jetstream.KeyValueEntry) {
 }
 
 func (l *leases) countSilence(stored time.Time) {
+	next := l.every
 	for key, o := range l.others {
 		since := stored.Sub(o.stored)
 		if !l.seenOwnAt.IsZero() {
 			since = min(since, stored.Sub(l.seenOwnAt), l.every*3/2)
 		}
-		if o.silent += max(since, 0); o.silent >= l.service.options.Lease {
-			l.service.logger.Info("another replica's lease has run out", "partitions", len(o.lease.GetHoldings()))
+		o.silent += max(since, 0)
+		if left := l.service.options.Lease - o.silent; left <= 0 {
+			l.service.logger.Info("another replica's lease has run out", "partitions", len(o.lease.GetHoldings()), "since", -left)
 			delete(l.others, key)
+		} else {
+			next = min(next, left)
 		}
+	}
+	// Only a renewal can show that a lease has run out, so one is made just then.
+	if next < time.Until(l.renewed.Add(l.every)) {
+		l.renewal.Reset(next)
 	}
 	l.seenOwnAt = stored
 }
