@@ -158,6 +158,8 @@ type person struct {
 	name string
 	context
 	cell s2.CellID // 0 unless the person is seated by position
+	// depth is no less than the level of any leaf that holds the person.
+	depth uint8
 	// quiet is set once a search has found the person unreachable, and until the next report.
 	quiet bool
 	// missed is set once an offer to the person has been flagged as out of reach, and until the next report.

@@ -56,6 +56,7 @@ func (n *node) insert(p *person) {
 		n.pass(p)
 		return
 	}
+	p.depth = max(p.depth, uint8(n.cell.Level()))
 	if n.people = append(n.people, p); len(n.people) > leafSize && !n.cell.IsLeaf() {
 		crowd := n.people
 		n.people, n.children = nil, &[4]*node{}

@@ -133,13 +133,17 @@ func (v *view) move(p *person) {
 	}
 	from := p.cell
 	p.cell = s2.CellFromPoint(p.position).ID()
+	// Most people have hardly moved, and finding their leaves would be the larger part of the cost.
+	if shared, ok := from.CommonAncestorLevel(p.cell); ok && shared >= int(p.depth) {
+		return
+	}
 	for _, pool := range p.pools {
 		pool.located.move(p, from)
 	}
 }
 
 func (v *view) seat(p *person) {
-	if p.cell = 0; p.located(v.now) {
+	if p.cell, p.depth = 0, 0; p.located(v.now) {
 		p.cell = s2.CellFromPoint(p.position).ID()
 	}
 	for _, c := range p.cohorts() {
