@@ -11,11 +11,11 @@ func packMates(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	packed := "&"
-	for _, name := range names {
-		packed += url.QueryEscape(name) + "&"
+	escaped := make([]string, len(names))
+	for i, name := range names {
+		escaped[i] = url.QueryEscape(name)
 	}
-	return packed
+	return "&" + strings.Join(escaped, "&") + "&"
 }
 
 func unpackMates(packed string) (names []string) {

@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,11 +31,11 @@ func TestAJobCountsForEachOfItsCrew(t *testing.T) {
 		for prefix, want := range map[string]string{"": "2[]1[ben c&y +ben]", "1": "1[ben c&y +ben]", "3": ""} {
 			found, err := s.SearchActivities(s.as(everything), &batonv1.SearchActivitiesRequest{Filter: &batonv1.Filter{Performer: "ben", Prefix: prefix}})
 			must(t, err)
-			var got string
+			var got []string
 			for _, a := range found.Activities {
-				got += fmt.Sprintf("%s%v", a.Id, a.Mates)
+				got = append(got, fmt.Sprintf("%s%v", a.Id, a.Mates))
 			}
-			if got != want {
+			if strings.Join(got, "") != want {
 				t.Errorf("with the prefix %q, ben has %s", prefix, got)
 			}
 		}
@@ -42,11 +43,11 @@ func TestAJobCountsForEachOfItsCrew(t *testing.T) {
 			Subject: batonv1.GetReportRequest_SUBJECT_ACTIVITIES, By: batonv1.GetReportRequest_BY_PERSON,
 		})
 		must(t, err)
-		got := fmt.Sprint(report.Total.Ended)
+		got := []string{fmt.Sprint(report.Total.Ended)}
 		for _, group := range report.Groups {
-			got += fmt.Sprintf(", %s %d", group.Name, group.Figures.Ended)
+			got = append(got, fmt.Sprintf("%s %d", group.Name, group.Figures.Ended))
 		}
-		if got != "3, ana 2, ben 2, benny 1, c&y +ben 1" {
+		if strings.Join(got, ", ") != "3, ana 2, ben 2, benny 1, c&y +ben 1" {
 			t.Errorf("the report has %s", got)
 		}
 	})
