@@ -174,7 +174,9 @@ type jetFollower struct {
 func (f *jetFollower) Next(ctx context.Context) (Message, error) {
 	for {
 		m, err := f.sub.NextMsgWithContext(ctx)
-		if err != nil {
+		if errors.Is(err, nats.ErrSlowConsumer) {
+			continue // An ordered consumer fetches what it has dropped again. A load that gave up here might never finish.
+		} else if err != nil {
 			return Message{}, explain(f.lasts, err)
 		}
 		meta, err := m.Metadata()
