@@ -69,7 +69,7 @@ func (h habits) newFleet(ctx context.Context, s rig.Setting, size int, capacity 
 	}
 	f := &fleet{Baton: b, habits: h, size: size}
 	if err = f.register(ctx, capacity); err == nil {
-		_, err = f.report(ctx, 0, size)
+		err = f.signOn(ctx)
 	}
 	if err != nil {
 		b.End()
@@ -95,6 +95,22 @@ func (f *fleet) register(ctx context.Context, capacity uint32) (err error) {
 	}
 	f.activities = batonv1connect.NewActivityServiceClient(flow.RPC())
 	f.gateway, err = f.Client(ctx, "fleet")
+	return err
+}
+
+// signOn sends everyone's first report, a part at a time, since a million at once would be refused as too long a backlog.
+func (f *fleet) signOn(ctx context.Context) (err error) {
+	const part = 100_000
+	presence := batonv1connect.NewPresenceServiceClient(f.Operator.RPC())
+	for from := 0; from < f.size && err == nil; from += part {
+		to := min(from+part, f.size)
+		if _, err = f.report(ctx, from, to); err == nil {
+			err = until(ctx, 50*time.Millisecond, func() (bool, error) {
+				last, err := presence.GetPresence(ctx, &batonv1.GetPresenceRequest{User: userName(to - 1)})
+				return len(last.GetPresence().GetDevices()) > 0, err
+			})
+		}
+	}
 	return err
 }
 
