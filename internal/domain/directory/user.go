@@ -71,7 +71,10 @@ func (v *View) applyUsers(users []*batonv1.User) {
 	for _, u := range users {
 		// The keys are parts of the packed user, which is then the only object that a user costs.
 		packed := string(packUser(u))
-		part := func(text string) string { return packed[strings.Index(packed, text):][:len(text)] }
+		part := func(text string) string {
+			before, _, _ := strings.Cut(packed, text)
+			return packed[len(before):][:len(text)]
+		}
 		name := part(u.GetName())
 		v.enrol(name, UserKind)
 		v.parties[name] = registration{v.parties[name].Party, packed}
