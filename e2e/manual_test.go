@@ -127,6 +127,23 @@ var readings = map[string]func(*reader, manual.Page){
 			r.Error("the collector got no metrics")
 		}
 	},
+	"running.md": func(r *reader, page manual.Page) {
+		tutorial := manual.Read(r, "docs/tutorial.md").Section("6. Fix a bug in a running process")
+		path, rules := filepath.Join(r.dir, "refunds.evie"), tutorial.Listings("evie")[0]
+		r.save(path, rules)
+		r.save(filepath.Join(r.dir, "baton.yaml"), "services: {desk: {type: Desk}, till: {type: Till}}")
+		r.enter("baton up")
+		r.be("till")
+		r.enter(`for id in r1 r2; do baton publish desk Return --id $id --data '{"paid": "40.00"}'; done`)
+		r.enter("baton publish desk Arrived --correlation till/r1")
+		r.be("operator")
+		r.see("baton incidents", "fee is null")
+		edit := regexp.MustCompile(`- (.*)\n\+ (.*)`).FindStringSubmatch(page.Listings("diff")[0])
+		r.before = map[string]func(){"--dry-run": func() { r.save(path, strings.Replace(rules, edit[1], edit[2], 1)) }}
+		r.follow(page)
+		r.sawPrinted(`(?s)refunds\.evie:15 +goods\.fee is null.*2 could move.*Moved 2 instances.*Resolved 1 incident`)
+		r.seeAs("till", "baton publish desk Arrived --correlation till/r2 && baton inbox", `(?s)Refund .* till/r1 .*Refund [^\n]* till/r2 `)
+	},
 	"schema.md": func(r *reader, page manual.Page) {
 		r.enter("baton init orders && cd orders")
 		r.follow(page)
@@ -164,7 +181,6 @@ var notRead = map[string]string{
 	"partners.md":   "TestManualsTenderWithCurl and TestManualsGeneratedClient run them, against a deadline",
 	"nats.md":       "they need the nats command; TestATenderRunsOverNATS makes the same requests",
 	"silence.md":    "it is a benchmark of data that the reader brings",
-	"language.md":   "the tutorial runs the same commands on a process that needs them",
 	"operations.md": "they need containers; see e2e/deploy",
 }
 
