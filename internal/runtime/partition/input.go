@@ -149,9 +149,13 @@ func (l *loop) tick() {
 	if !set || in.ticking || l.core.Cursor() < in.tick || len(in.queue) > 0 {
 		return
 	}
-	// The server's clock may be behind ours, and the last tick shows by how much.
+	if left := due.Sub(l.clock()); left > 0 {
+		l.reached(l.world.now().Add(max(left, tickLull)))
+		return
+	}
+	// This stream's leader may be behind that clock, and the last tick shows by how much.
 	byServer := in.tickHeard.Add(min(due.Sub(in.tickStored), time.Second))
-	if !l.reached(due) || !l.reached(byServer) || !l.reached(in.heard.Add(tickLull)) {
+	if !l.reached(byServer) || !l.reached(in.heard.Add(tickLull)) {
 		return
 	}
 	in.ticking = true

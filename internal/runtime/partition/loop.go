@@ -79,6 +79,8 @@ type loop struct {
 	config machine.Config
 	pacing pacing
 	logger *slog.Logger
+	// clock tells the time by which the input is stamped. The world's own may be out, and serves only to measure spans.
+	clock func() time.Time
 
 	core      *machine.Core // nil until loaded
 	input     input
@@ -98,7 +100,7 @@ type loop struct {
 
 func newLoop(w world, log store.Log, config machine.Config, p pacing, logger *slog.Logger) *loop {
 	config.CommitBytes = p.commitBytes
-	l := &loop{world: w, log: log, config: config, pacing: p, logger: logger}
+	l := &loop{world: w, log: log, config: config, pacing: p, logger: logger, clock: w.now}
 	l.config.Busy = func() bool { return w.now().After(l.input.feedUntil) }
 	l.input.stream = store.InputStream(log, config.Address)
 	l.journal.stream = store.JournalStream(log, config.Address)
@@ -121,7 +123,7 @@ func (l *loop) load(warm *recovered) {
 	var found *recovered
 	var err error
 	stream, config := l.journal.stream, l.config
-	config.Resumed = l.world.now()
+	config.Resumed = l.clock()
 	l.world.spawn(func(ctx context.Context) { found, err = load(ctx, stream, config, warm) }, func() {
 		if err != nil {
 			l.end(err)

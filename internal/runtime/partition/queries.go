@@ -60,7 +60,7 @@ func (l *loop) answerQueries() {
 		if q.After > l.core.Cursor() {
 			return now.After(q.expires)
 		}
-		data, err := l.core.Query(now, q.Data)
+		data, err := l.core.Query(l.clock(), q.Data)
 		l.answers = append(l.answers, answer{q.ReplyTo, data, err})
 		return true
 	})

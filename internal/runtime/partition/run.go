@@ -1,6 +1,7 @@
 package partition
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -26,9 +27,13 @@ type realWorld struct {
 }
 
 func (s *Service) configOf(factory machine.Factory, partition int) machine.Config {
+	origin := s.store.Created()
+	if s.options.Now != nil {
+		origin = s.options.Now()
+	}
 	return machine.Config{
 		Address:    machine.Address{Service: s.service, Partition: partition},
-		Partitions: s.store.Partitions(), Factory: factory, Origin: s.store.Created(),
+		Partitions: s.store.Partitions(), Factory: factory, Origin: origin,
 	}
 }
 
@@ -45,7 +50,10 @@ func (s *Service) run(config machine.Config, h *holding, claimed func()) error {
 	defer w.spawned.Wait()
 	defer cancel()
 	config.Tracer, config.Measure = telemetry.Tracer(address), w.meter != nil
-	l := newLoop(w, s.store.Log(), config, s.pacing, w.logger)
+	l := newLoop(w, cmp.Or(s.options.Log, s.store.Log()), config, s.pacing, w.logger)
+	if l.clock = s.options.Now; l.clock == nil {
+		l.clock = s.store.Now
+	}
 	l.begin(from)
 	return w.drive(l, h.release, func() {
 		w.measure(machine.Histogram, "baton.load.duration", time.Since(began).Seconds())

@@ -33,6 +33,10 @@ type Options struct {
 	// Lease is how long a replica may be silent before the others take its partitions.
 	Lease time.Duration
 
+	// Log and Now stand in for the store's, so that scenarios can run on JetStream and a virtual clock.
+	Log store.Log
+	Now func() time.Time
+
 	pacing *pacing
 }
 

@@ -17,6 +17,8 @@ type connection struct {
 	mu      sync.Mutex
 	present context.Context
 	end     context.CancelFunc
+
+	reach reach
 }
 
 func (c *connection) lasts() context.Context {
@@ -37,14 +39,16 @@ func (c *connection) lost() {
 	}
 }
 
-// exchange makes one request of JetStream, and waits no longer than requestTimeout or the connection lasts.
-func exchange[T any](ctx context.Context, c *connection, request func(context.Context) (T, error)) (T, error) {
+// exchange makes one request of a stream or a subject, and waits no longer than requestTimeout or the connection lasts.
+func exchange[T any](ctx context.Context, c *connection, target string, request func(context.Context) (T, error)) (T, error) {
 	lasts := c.lasts()
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	defer context.AfterFunc(lasts, cancel)()
 	answer, err := request(ctx)
-	return answer, explain(lasts, err)
+	err = explain(lasts, err)
+	c.reach.noteOutcome(target, err)
+	return answer, err
 }
 
 func explain(lasts context.Context, err error) error {

@@ -29,7 +29,7 @@ func (s *Store) Extent(ctx context.Context, stream Stream) (Extent, error) {
 
 // streamInfo asks a stream's leader to describe it, with its holes if it is no bucket.
 func (s *Store) streamInfo(ctx context.Context, name string) (*jetstream.StreamInfo, error) {
-	info, err := exchange(ctx, &s.connection, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+	info, err := exchange(ctx, &s.connection, name, func(ctx context.Context) (*jetstream.StreamInfo, error) {
 		found, err := s.log.js.Stream(ctx, name)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -29,6 +30,8 @@ type jetLog struct {
 	// of a lost message only from the next one, which on a quiet partition may never come.
 	push    nats.JetStreamContext
 	streams sync.Map // name -> jetstream.Stream
+	// clustered means that a stream may have other copies than the one that answers.
+	clustered bool
 
 	guard    *writeGuard
 	refusals refusals
@@ -40,7 +43,7 @@ func newJetLog(conn *nats.Conn, c *connection, guard *writeGuard) (*jetLog, erro
 		return nil, err
 	}
 	push, err := conn.JetStream(nats.MaxWait(requestTimeout))
-	return &jetLog{conn: conn, connection: c, js: js, push: push, guard: guard}, err
+	return &jetLog{conn: conn, connection: c, js: js, push: push, guard: guard, clustered: conn.ConnectedClusterName() != ""}, err
 }
 
 // MaxBytes leaves room for headers, and for the base64 in which a single message is fetched.
@@ -73,7 +76,7 @@ func (l *jetLog) publish(ctx context.Context, m Message, guard *uint64) (*jetstr
 	if guard != nil {
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(*guard, 10))
 	}
-	ack, err := exchange(ctx, l.connection, func(ctx context.Context) (*jetstream.PubAck, error) { return l.js.PublishMsg(ctx, msg) })
+	ack, err := exchange(ctx, l.connection, m.Subject, func(ctx context.Context) (*jetstream.PubAck, error) { return l.js.PublishMsg(ctx, msg) })
 	if hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant) {
 		return nil, ErrConflict
 	} else if err != nil {
@@ -94,6 +97,21 @@ func (l *jetLog) Last(ctx context.Context, stream, subject string) (Message, err
 }
 
 func (l *jetLog) From(ctx context.Context, stream, subject string, sequence uint64) (Message, error) {
+	m, err := l.fromLeader(ctx, stream, subject, sequence)
+	if err == nil && m.Sequence == sequence || err != nil && !errors.Is(err, ErrNotFound) {
+		return m, err
+	}
+	// A leader passes over a message that is damaged in its copy.
+	switch other, failure := l.fromOthers(ctx, stream, sequence); {
+	case failure == nil && server.SubjectsCollide(other.Subject, subject):
+		return other, nil
+	case failure != nil && !errors.Is(failure, ErrNotFound):
+		return Message{}, failure
+	}
+	return m, err
+}
+
+func (l *jetLog) fromLeader(ctx context.Context, stream, subject string, sequence uint64) (Message, error) {
 	return l.fetch(ctx, stream, func(ctx context.Context, s jetstream.Stream) (*jetstream.RawStreamMsg, error) {
 		return s.GetMsg(ctx, sequence, jetstream.WithGetMsgSubject(subject))
 	})
@@ -106,7 +124,7 @@ func (l *jetLog) fetch(
 	if err != nil {
 		return Message{}, err
 	}
-	m, err := exchange(ctx, l.connection, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return get(ctx, s) })
+	m, err := exchange(ctx, l.connection, stream, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return get(ctx, s) })
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return Message{}, ErrNotFound
 	} else if err != nil {
@@ -135,7 +153,7 @@ func (l *jetLog) stream(ctx context.Context, name string) (jetstream.Stream, err
 	if s, ok := l.streams.Load(name); ok {
 		return s.(jetstream.Stream), nil
 	}
-	s, err := exchange(ctx, l.connection, func(ctx context.Context) (jetstream.Stream, error) { return l.js.Stream(ctx, name) })
+	s, err := exchange(ctx, l.connection, name, func(ctx context.Context) (jetstream.Stream, error) { return l.js.Stream(ctx, name) })
 	if err != nil {
 		return nil, fmt.Errorf("finding the stream %s: %w", name, err)
 	}
@@ -144,50 +162,3 @@ func (l *jetLog) stream(ctx context.Context, name string) (jetstream.Stream, err
 	l.streams.Store(name, s)
 	return s, nil
 }
-
-func (l *jetLog) Follow(ctx context.Context, stream, subject string, after uint64) (Follower, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	lasts := l.connection.lasts()
-	sub, err := l.push.SubscribeSync(subject, nats.BindStream(stream), nats.OrderedConsumer(),
-		nats.StartSequence(after+1), nats.IdleHeartbeat(followHeartbeat))
-	if err != nil {
-		return nil, fmt.Errorf("following %s: %w", stream, explain(lasts, err))
-	}
-	// The server may be gone, and drops an unused consumer anyway, so no one waits for this.
-	ctx, cancel := context.WithCancel(ctx)
-	unwatch := context.AfterFunc(lasts, cancel)
-	context.AfterFunc(ctx, func() { unwatch(); _ = sub.Unsubscribe() })
-	return &jetFollower{sub, lasts, cancel, after}, nil
-}
-
-type jetFollower struct {
-	sub    *nats.Subscription
-	lasts  context.Context // the connection that it was made on
-	cancel context.CancelFunc
-	after  uint64
-}
-
-// Next passes over repeats: a consumer that is made anew before its first message starts from the
-// beginning of the stream, and so may one on a replica that lags.
-func (f *jetFollower) Next(ctx context.Context) (Message, error) {
-	for {
-		m, err := f.sub.NextMsgWithContext(ctx)
-		if errors.Is(err, nats.ErrSlowConsumer) {
-			continue // An ordered consumer fetches what it has dropped again. A load that gave up here might never finish.
-		} else if err != nil {
-			return Message{}, explain(f.lasts, err)
-		}
-		meta, err := m.Metadata()
-		if err != nil {
-			return Message{}, err
-		}
-		if meta.Sequence.Stream > f.after {
-			f.after = meta.Sequence.Stream
-			return Message{m.Subject, f.after, meta.Timestamp, m.Data, m.Header.Get(partedHeader) != ""}, nil
-		}
-	}
-}
-
-func (f *jetFollower) Close() { f.cancel() }

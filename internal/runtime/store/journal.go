@@ -82,29 +82,31 @@ func (s Stream) Commits(ctx context.Context, after, until uint64, detail Detail,
 	if after >= until {
 		return nil
 	}
-	follower, err := s.Log.Follow(ctx, s.Name, s.Subject, after)
-	if err != nil {
-		return err
-	}
-	defer follower.Close()
-	for after < until {
-		m, err := follower.Next(ctx)
+	return insist(func() error {
+		follower, err := s.Log.Follow(ctx, s.Name, s.Subject, after)
 		if err != nil {
 			return err
 		}
-		c, err := s.commit(ctx, m, detail)
-		if err != nil {
-			return err
+		defer follower.Close()
+		for after < until {
+			m, err := follower.Next(ctx)
+			if err != nil {
+				return err
+			}
+			c, err := s.commit(ctx, m, detail)
+			if err != nil {
+				return err
+			}
+			if c.Previous != after {
+				return errPassedOver
+			}
+			after = c.Sequence
+			if err := visit(c); err != nil {
+				return err
+			}
 		}
-		if c.Previous != after {
-			return ErrNotFound
-		}
-		after = c.Sequence
-		if err := visit(c); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // Manifest returns the manifest at a sequence, or ErrNotFound.
@@ -136,29 +138,32 @@ func (s Stream) replaySnapshot(ctx context.Context, sequence uint64, detail Deta
 	if err != nil {
 		return nil, err
 	}
-	follower, err := s.Log.Follow(ctx, s.Name, s.SnapshotSubject(), manifest.Commit)
-	if err != nil {
-		return nil, err
-	}
-	defer follower.Close()
-	for chunks := manifest.Chunks; len(chunks) > 0; {
-		m, err := follower.Next(ctx)
-		switch {
-		case err != nil:
-			return nil, err
-		case m.Sequence < chunks[0]:
-			continue // written twice, or a former owner's
-		case m.Sequence > chunks[0]:
-			return nil, ErrNotFound
-		}
-		chunk, err := s.commit(ctx, m, detail)
+	chunks := manifest.Chunks
+	return manifest, insist(func() error {
+		follower, err := s.Log.Follow(ctx, s.Name, s.SnapshotSubject(), manifest.Commit)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		chunk.Sequence, chunks = 0, chunks[1:]
-		if err := visit(chunk); err != nil {
-			return nil, err
+		defer follower.Close()
+		for len(chunks) > 0 {
+			m, err := follower.Next(ctx)
+			switch {
+			case err != nil:
+				return err
+			case m.Sequence < chunks[0]:
+				continue // written twice, or a former owner's, or read already
+			case m.Sequence > chunks[0]:
+				return errPassedOver
+			}
+			chunk, err := s.commit(ctx, m, detail)
+			if err != nil {
+				return err
+			}
+			chunk.Sequence, chunks = 0, chunks[1:]
+			if err := visit(chunk); err != nil {
+				return err
+			}
 		}
-	}
-	return manifest, nil
+		return nil
+	})
 }

@@ -37,7 +37,7 @@ func (r leaderReads) next(ctx context.Context, subject string, after uint64) (*j
 }
 
 func (r leaderReads) get(ctx context.Context, request func(context.Context) (*jetstream.RawStreamMsg, error)) (*jetstream.RawStreamMsg, error) {
-	m, err := exchange(ctx, r.log.connection, request)
+	m, err := exchange(ctx, r.log.connection, r.name, request)
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, ErrNotFound
 	}

@@ -24,6 +24,7 @@ func (b markedBucket) marked(ctx context.Context, written error) error {
 
 func (b markedBucket) Put(ctx context.Context, key string, value []byte) (uint64, error) {
 	revision, err := b.KeyValue.Put(ctx, key, value)
+	b.store.connection.reach.noteOutcome(b.Bucket(), err)
 	return revision, b.marked(ctx, err)
 }
 
@@ -33,6 +34,7 @@ func (b markedBucket) PutString(ctx context.Context, key, value string) (uint64,
 
 func (b markedBucket) Update(ctx context.Context, key string, value []byte, last uint64) (uint64, error) {
 	revision, err := b.KeyValue.Update(ctx, key, value, last)
+	b.store.connection.reach.noteOutcome(b.Bucket(), err)
 	return revision, b.marked(ctx, err)
 }
 

@@ -149,7 +149,7 @@ func (o *Objects) publish(ctx context.Context, m *nats.Msg, guards ...jetstream.
 	}
 	defer o.writing.Release(1)
 	// A sender who hangs up must not free the place before the write has ended.
-	ack, err := exchange(context.WithoutCancel(ctx), o.reads.log.connection, func(ctx context.Context) (*jetstream.PubAck, error) {
+	ack, err := exchange(context.WithoutCancel(ctx), o.reads.log.connection, o.reads.name, func(ctx context.Context) (*jetstream.PubAck, error) {
 		return o.reads.log.js.PublishMsg(ctx, m, guards...)
 	})
 	if err != nil {

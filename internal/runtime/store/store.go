@@ -77,6 +77,7 @@ type Store struct {
 
 	marks          marks
 	servers        servers
+	clock          serverClock
 	mended         atomic.Int64
 	repaired       []Finding // for AcceptLoss
 	countObjectsAt time.Time
@@ -130,6 +131,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if s.log, err = newJetLog(s.conn, &s.connection, &writeGuard{store: s}); err != nil {
 		return err
 	}
+	if s.server == nil {
+		s.background.Go(s.leaveCutOffServers)
+	}
 	enter := s.layOut
 	if s.options.Machine != "" {
 		enter = s.join
@@ -142,7 +146,11 @@ func (s *Store) open(ctx context.Context) (err error) {
 		s.inlets[address] = &inlet{ctx: s.ctx, stream: InputStream(s.log, address)}
 	}
 	if s.server == nil {
+		if err := s.Await(ctx, s.readClock); err != nil {
+			return err
+		}
 		go s.watchServers()
+		s.background.Go(s.followClock)
 	}
 	if s.options.Machine != "" && s.options.Machine != machine.History {
 		return nil
