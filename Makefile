@@ -28,10 +28,9 @@ test-race:
 # See docs/recovery.md. With SEED=0 it draws one. Its three tests run in turn, so as not to disturb each other's times.
 FAULTS ?= 100
 SEED ?= 0
-LEASE ?= 2s
 AT_ONCE ?= 1
 chaos:
-	go test -count=1 -v -timeout 0 -parallel $(AT_ONCE) -tags chaos ./e2e/chaos -run '$(ONLY)' -faults $(FAULTS) -seed $(SEED) -lease $(LEASE)
+	go test -count=1 -v -timeout 0 -parallel $(AT_ONCE) -tags chaos ./e2e/chaos -run '$(ONLY)' -faults $(FAULTS) -seed $(SEED) -kinds "$(KINDS)" $(if $(LEASE),-lease $(LEASE))
 
 # BENCH names what to measure, after any flags: see docs/performance.md.
 bench:

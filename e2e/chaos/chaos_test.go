@@ -6,16 +6,19 @@ package chaos
 import (
 	"flag"
 	"math/rand/v2"
+	"regexp"
 	"testing"
 	"time"
 
 	"github.com/baton/baton/e2e/harness"
+	"github.com/baton/baton/internal/runtime/partition"
 )
 
 var (
 	faultCount = flag.Int("faults", 100, "how many faults to inject")
 	seed       = flag.Uint64("seed", 0, "chooses the faults and the load; 0 draws one")
-	lease      = flag.Duration("lease", 2*time.Second, "the services' --lease")
+	lease      = flag.Duration("lease", partition.DefaultLease, "the services' --lease")
+	kindNames  = flag.String("kinds", "", "a regular expression: only the kinds of fault whose names match")
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -26,8 +29,16 @@ func TestFaults(t *testing.T) {
 	if seed == 0 {
 		seed = 1 + rand.Uint64N(1e6)
 	}
-	t.Logf("this schedule again: make chaos FAULTS=%d SEED=%d LEASE=%v", *faultCount, seed, *lease)
-	run(t, seed, *lease, schedule(seed, *faultCount))
+	pattern, err := regexp.Compile(*kindNames)
+	if err != nil {
+		t.Fatal(err)
+	}
+	chosen := kindsNamed(pattern)
+	if len(chosen) == 0 {
+		t.Fatalf("no kind of fault matches %q", pattern)
+	}
+	t.Logf("this schedule again: make chaos FAULTS=%d SEED=%d LEASE=%v KINDS=%q", *faultCount, seed, *lease, pattern)
+	run(t, seed, *lease, schedule(seed, *faultCount, chosen))
 }
 
 // No lease can run out within the test's patience, so a replica that fails to hand over fails the test.

@@ -4,15 +4,14 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/baton/baton/dev/natstest"
 	"github.com/baton/baton/e2e/harness"
 )
 
@@ -21,40 +20,50 @@ const (
 	gateway    = "gateway"
 	courier    = "courier"
 	history    = "history"
+	ruleBroker = "rule-broker"
 )
 
 var (
-	machines = []string{"rule-broker", "worklist", "delegation", "ranking", "context-collector"}
+	machines = []string{ruleBroker, "worklist", "delegation", "ranking", "context-collector"}
 	services = append([]string{gateway, courier, history}, machines...)
 )
 
 // cluster is three NATS servers and two replicas of each service. Only the test's own goroutine may call it.
 type cluster struct {
 	t        *testing.T
-	servers  []*harness.Process
+	servers  []*natsServer
 	replicas map[string][]*replica
 	// url reaches the servers by no link.
 	url     string
+	conn    *nats.Conn
 	streams jetstream.JetStream
+	// load is set once it has started.
+	load *load
 }
 
 type replica struct {
 	*harness.Process
 	link    *link
 	scratch string
+	clock   clock
 }
 
-func startCluster(t *testing.T, lease time.Duration) *cluster {
+func startCluster(t *testing.T, lease time.Duration, settableClocks bool) *cluster {
 	c := &cluster{t: t, replicas: map[string][]*replica{}}
-	addresses := c.startServers()
+	program, flags := harness.Binary(), []string(nil)
+	if settableClocks {
+		flags = []string{"-overlay", clockOverlay(t)}
+		program = harness.Build(t, "baton", "./cmd/baton", flags...)
+	}
+	addresses := c.startServers(harness.Build(t, "nats-server", "github.com/nats-io/nats-server/v2", flags...))
 	c.url = natsURL(addresses)
 	for _, service := range services {
 		for range 2 {
-			l, scratch := newLink(t, addresses), t.TempDir()
+			l, scratch, clock := newLink(t, addresses), t.TempDir(), newClock(t)
 			// Those of a crew must be asked first, however many silences count against them.
-			p := harness.Launch(t, "serve", service, "--nats", natsURL(l.addresses), "--listen", "127.0.0.1:0", "--scratch", scratch,
-				"--lease", lease.String(), "--partitions", fmt.Sprint(partitions), "--location-values", "0,1e6,1e6", "--log-level", "debug")
-			c.replicas[service] = append(c.replicas[service], &replica{p, l, scratch})
+			p := harness.LaunchProgram(t, program, "serve", service, "--nats", natsURL(l.addresses), "--listen", "127.0.0.1:0", "--scratch", scratch,
+				"--lease", lease.String(), "--partitions", fmt.Sprint(partitions), "--location-values", "0,1e6,1e6", "--log-level", "debug", clock.variable())
+			c.replicas[service] = append(c.replicas[service], &replica{p, l, scratch, clock})
 		}
 	}
 	for _, r := range c.all() {
@@ -64,30 +73,13 @@ func startCluster(t *testing.T, lease time.Duration) *cluster {
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err == nil {
 		t.Cleanup(conn.Close)
+		c.conn = conn
 		c.streams, err = jetstream.New(conn)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return c
-}
-
-// startServers has them advertise no address, or their clients would find a way round the links.
-func (c *cluster) startServers() (addresses []string) {
-	const settings = `
-server_name: n%d
-listen: 127.0.0.1:%d
-jetstream { store_dir: %q, sync_interval: always }
-cluster { name: chaos, listen: 127.0.0.1:%d, no_advertise: true, routes: ["nats://127.0.0.1:%d", "nats://127.0.0.1:%d"] }
-`
-	program, ports := harness.Build(c.t, "nats-server", "github.com/nats-io/nats-server/v2"), natstest.FreePorts(c.t, 6)
-	for i := range 3 {
-		text := fmt.Sprintf(settings, i, ports[i], c.t.TempDir(), ports[3+i], ports[3+(i+1)%3], ports[3+(i+2)%3])
-		dir := harness.Project(c.t, map[string]string{"nats.conf": text})
-		c.servers = append(c.servers, harness.LaunchProgram(c.t, program, "--config", dir+"/nats.conf"))
-		addresses = append(addresses, fmt.Sprint("127.0.0.1:", ports[i]))
-	}
-	return addresses
 }
 
 func natsURL(addresses []string) string { return "nats://" + strings.Join(addresses, ",nats://") }
@@ -117,35 +109,12 @@ func (c *cluster) owner(service string, partition int) *replica {
 	return owner
 }
 
-// leader returns the server that leads a partition's journal or else the stream that the service reads.
-func (c *cluster) leader(service string, partition int) (leader *harness.Process) {
-	name := strings.ToUpper(strings.ReplaceAll(fmt.Sprintf("BATON_JOURNAL_%s_%d", service, partition), "-", "_"))
-	switch service {
-	case gateway, courier:
-		name = "BATON_DELIVERIES"
-	case history:
-		name = "BATON_HISTORY"
-	}
-	harness.Eventually(c.t, func() error {
-		ctx, cancel := context.WithTimeout(c.t.Context(), time.Second)
-		defer cancel()
-		stream, err := c.streams.Stream(ctx, name)
-		if err != nil {
-			return err
-		}
-		at := slices.Index([]string{"n0", "n1", "n2"}, stream.CachedInfo().Cluster.Leader)
-		if at < 0 {
-			return fmt.Errorf("%s has no leader", name)
-		}
-		leader = c.servers[at]
-		return nil
-	})
-	return leader
-}
-
 // checkRunning fails the test if a process has ended by itself.
 func (c *cluster) checkRunning() {
-	processes := slices.Clone(c.servers)
+	var processes []*harness.Process
+	for _, s := range c.servers {
+		processes = append(processes, s.Process)
+	}
 	for _, r := range c.all() {
 		processes = append(processes, r.Process)
 	}
@@ -154,5 +123,35 @@ func (c *cluster) checkRunning() {
 			output := p.Output()
 			c.t.Fatalf("a process has ended by itself:\n%s", output[max(len(output)-4000, 0):])
 		}
+	}
+}
+
+// watch returns a channel that is closed once a message on a subject has passed a test.
+func (c *cluster) watch(subject string, test func(data []byte) bool) <-chan struct{} {
+	seen := make(chan struct{})
+	done := sync.OnceFunc(func() { close(seen) })
+	_, err := c.conn.Subscribe(subject, func(m *nats.Msg) {
+		if test(m.Data) {
+			_ = m.Sub.Unsubscribe() // Failing that, it ends with the connection.
+			done()
+		}
+	})
+	if err == nil {
+		err = c.conn.Flush()
+	}
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return seen
+}
+
+// await fails the test unless something happens in time.
+func (c *cluster) await(what string, happened <-chan struct{}) {
+	select {
+	case <-happened:
+	case <-c.load.ctx.Done():
+		c.t.Fatal(context.Cause(c.load.ctx))
+	case <-time.After(harness.Patience):
+		c.t.Fatalf("waited in vain for %s", what)
 	}
 }

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
-
-	"github.com/baton/baton/e2e/harness"
 )
 
 // fault is one entry of a schedule.
@@ -16,6 +17,8 @@ type fault struct {
 	partition int
 	// lasts is how long an outage lasts.
 	lasts time.Duration
+	// turn counts the earlier faults of its kind.
+	turn int
 }
 
 func (f fault) String() string {
@@ -23,6 +26,21 @@ func (f fault) String() string {
 		return f.name
 	}
 	return fmt.Sprintf("%s (%s %d)", f.name, f.service, f.partition)
+}
+
+// stream is the partition's journal or else the stream that the service reads.
+func (f fault) stream() string {
+	switch f.service {
+	case gateway, courier:
+		return "BATON_DELIVERIES"
+	case history:
+		return "BATON_HISTORY"
+	}
+	return f.streamOf("JOURNAL")
+}
+
+func (f fault) streamOf(role string) string {
+	return strings.ToUpper(strings.ReplaceAll(fmt.Sprintf("BATON_%s_%s_%d", role, f.service, f.partition), "-", "_"))
 }
 
 // kind is a way to break a cluster. Most must be survived as they are, and are healed only once work gets through again.
@@ -33,6 +51,8 @@ type kind struct {
 	inject func(*cluster, fault) (heal func())
 	// outage means that no work can get through until it is healed.
 	outage bool
+	// setsClocks means that it needs programs whose clocks can be set, which take minutes to compile.
+	setsClocks bool
 }
 
 var (
@@ -53,6 +73,15 @@ var (
 		{name: "kill a NATS leader", among: services, inject: killLeader},
 		{name: "freeze a NATS leader", among: services, inject: freezeLeader},
 		{name: "kill a NATS leader and an owner", among: services, inject: both(killLeader, killOwner)},
+		{name: "cut a NATS leader's routes", among: services, inject: isolateLeader(cut)},
+		{name: "stall a NATS leader's routes", among: services, inject: isolateLeader(stalled)},
+		{name: "part two NATS servers", among: services, inject: partServers},
+		{name: "wipe a NATS leader's disk", among: services, inject: wipeDisk},
+		{name: "damage a block", among: services, inject: damageBlock},
+		{name: "skew the replicas' clocks", inject: skewReplicas, setsClocks: true},
+		{name: "skew a NATS leader's clock", among: machines, inject: skewLeader, setsClocks: true},
+		{name: "kill an owner in a snapshot", among: []string{ruleBroker}, inject: killInSnapshot},
+		{name: "leave a gap in listening", inject: stopListening},
 		{name: "kill both replicas", among: services, inject: killService, outage: true},
 		{name: "cut every connection", inject: cutAll, outage: true},
 		{name: "kill everything", inject: killAll, outage: true},
@@ -65,16 +94,21 @@ var (
 	}}
 	stopServer = &kind{name: "SIGTERM a NATS server", among: []string{"server"}, inject: func(c *cluster, f fault) func() {
 		c.servers[f.partition].Stop()
-		return func() { startServer(c.servers[f.partition]) }
+		return c.servers[f.partition].start
 	}}
 )
 
+// kindsNamed returns the kinds whose names match.
+func kindsNamed(pattern *regexp.Regexp) []*kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(k *kind) bool { return !pattern.MatchString(k.name) })
+}
+
 // schedule deals the kinds like cards, so that even a short run repeats none.
-func schedule(seed uint64, count int) (faults []fault) {
+func schedule(seed uint64, count int, kinds []*kind) (faults []fault) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	for len(faults) < count {
+	for turn := 0; len(faults) < count; turn++ {
 		for _, i := range random.Perm(len(kinds)) {
-			f := fault{kind: kinds[i], partition: random.IntN(partitions), lasts: time.Duration(random.Int64N(int64(longestOutage)))}
+			f := fault{kind: kinds[i], partition: random.IntN(partitions), lasts: time.Duration(random.Int64N(int64(longestOutage))), turn: turn}
 			if f.among != nil {
 				f.service = f.among[random.IntN(len(f.among))]
 			}
@@ -128,18 +162,13 @@ func spoilLink(to condition) func(*cluster, fault) func() {
 }
 
 func killLeader(c *cluster, f fault) func() {
-	server := c.leader(f.service, f.partition)
+	server := c.leader(f.stream())
 	server.Kill()
-	return func() { startServer(server) }
-}
-
-func startServer(server *harness.Process) {
-	server.Launch()
-	server.Await("Server is ready")
+	return server.start
 }
 
 func freezeLeader(c *cluster, f fault) func() {
-	server := c.leader(f.service, f.partition)
+	server := c.leader(f.stream())
 	server.Freeze()
 	return server.Thaw
 }

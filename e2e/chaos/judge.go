@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 )
 
 // verdict gathers what is wrong with a record.
@@ -30,6 +31,9 @@ func judge(r *record) []string {
 	for _, job := range r.repairs {
 		v.repair(job)
 	}
+	v.called()
+	v.deployed()
+	v.uploaded()
 	for _, correlation := range slices.Sorted(maps.Keys(v.told)) {
 		v.find(correlation, "nothing was published under it, yet partners got %v", v.told[correlation])
 	}
@@ -74,18 +78,23 @@ func (e event) String() string {
 	switch {
 	case e.winner != "":
 		return fmt.Sprint(e.kind, " to ", e.winner, " at ", e.price)
+	case e.padding != 0:
+		return fmt.Sprint(e.kind, " ", e.count, " after entry ", e.number, " with ", e.padding, " bytes")
 	case e.number != 0:
 		return fmt.Sprint(e.kind, " ", e.count, " after entry ", e.number)
 	}
 	return e.kind
 }
 
-func (v *verdict) ledger(l ledger) {
-	want := map[string][]string{}
-	for n := 1; n <= l.entries; n++ {
-		want[clerk] = append(want[clerk], event{kind: "Balance", number: n, count: n}.String())
+// slack is how far Baton's time may have been from the true time at an instant. Baton goes by the NATS servers' clocks,
+// and its time never runs back, so a clock that was ahead counts until the true time has caught up.
+func (v *verdict) slack(at time.Time) (most time.Duration) {
+	for _, s := range v.skews {
+		if !at.Before(s.from.Add(-s.by)) && !at.After(s.to.Add(s.by)) {
+			most = max(most, s.by)
+		}
 	}
-	v.expect(l.ref, want)
+	return most
 }
 
 // posted allows repeats, since a webhook is at least once. Without them it must equal the inbox, for each correlation.

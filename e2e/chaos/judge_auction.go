@@ -23,11 +23,12 @@ func (v *verdict) auction(a auction, t terms) {
 		want[bidder] = []string{t.invitation}
 	}
 	var best *bid
-	closed := false
+	closed, slack := false, v.slack(a.closes)
+	earliest, latest := a.closes.Add(-slack), a.closes.Add(slack)
 	for _, b := range a.bids {
 		// A bid that was under way at the deadline may be late or not, but none after a late one is in time.
 		refused := slices.ContainsFunc(told[b.from], func(e event) bool { return e.kind == t.late })
-		if closed = closed || b.sent.After(a.closes) || refused && !b.acknowledged.Before(a.closes); closed {
+		if closed = closed || b.sent.After(latest) || refused && !b.acknowledged.Before(earliest); closed {
 			want[b.from] = append(want[b.from], t.late)
 		} else if best == nil || b.price < best.price {
 			best = &b
@@ -39,7 +40,7 @@ func (v *verdict) auction(a auction, t terms) {
 		want[t.owner], want[best.from] = []string{won}, append(want[best.from], won)
 	}
 	for _, outcome := range told[t.owner] {
-		if outcome.time.Before(a.closes) || outcome.time.After(a.closes) && a.opened.acknowledged.Before(a.closes) {
+		if outcome.time.Before(a.closes) || outcome.time.After(a.closes) && a.opened.acknowledged.Before(earliest) {
 			v.find(a.ref, "was due to close at %v, and closed at %v", a.closes, outcome.time)
 		}
 	}

@@ -57,7 +57,7 @@ func (v *verdict) silences(r repair) {
 		case returned:
 			loser, returns = "", returns+1
 		case accepted:
-			moved = moved || loser != "" && d.user != loser && d.time.After(r.died)
+			moved = moved || loser != "" && d.user != loser && d.time.Add(v.slack(d.time)).After(r.died)
 		}
 	}
 	if r.lapsed > returns {
@@ -72,7 +72,8 @@ func (v *verdict) silences(r repair) {
 // half the limit is one: the device was dead, or this process was starved. Baton may take long to act on a silence,
 // but a device that dies in the workload stays dead until it has.
 func (v *verdict) alive(user string, at time.Time) bool {
-	previous := at.Add(-2 * v.silence)
+	slack := v.slack(at)
+	previous, at := at.Add(-2*v.silence-slack), at.Add(slack)
 	for _, tried := range v.reports[user] {
 		if tried.After(previous) && tried.Before(at) {
 			if tried.Sub(previous) > v.silence/2 {

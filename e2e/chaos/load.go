@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -18,13 +19,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/baton/baton/e2e/harness"
+	"github.com/baton/baton/internal/runtime/machine"
 )
 
 const (
 	silence = 4 * time.Second
 	bidding = time.Second
-	// Those beyond the partitions' own crews work at the load.
-	crewCount = partitions + 2
+	// Each partition has a crew for its probes. The next is for gaps in listening, and the rest work at the load.
+	gapCrew   = partitions
+	crewCount = gapCrew + 3
 )
 
 var partners = slices.Concat([]string{buyer, plant, clerk}, suppliers, contractors)
@@ -37,6 +40,8 @@ type load struct {
 	clients map[string]*client
 	crews   []*crew
 	serial  atomic.Int64
+	// sources are the rules as first deployed, by file.
+	sources map[string]string
 	// ctx ends with the first client that is refused or waits in vain, which is its cause.
 	ctx  context.Context
 	fail context.CancelCauseFunc
@@ -55,10 +60,11 @@ func startLoad(c *cluster, seed uint64) *load {
 	l.ctx, l.fail = context.WithCancelCause(c.t.Context())
 	l.stopping, l.stop = context.WithCancel(l.ctx)
 	webhook := httptest.NewServer(http.HandlerFunc(l.receivePost))
-	c.t.Cleanup(func() { l.scripts.Wait(); l.background.Wait(); webhook.Close() })
+	bureau := httptest.NewServer(http.HandlerFunc(l.answerCall))
+	c.t.Cleanup(func() { l.scripts.Wait(); l.background.Wait(); webhook.Close(); bureau.Close() })
 
 	b := harness.Join(c.t, c.url, c.replicas[gateway][0].Process)
-	b.Must("operator", "apply", writeProject(c, webhook.URL))
+	b.Must("operator", "apply", l.writeProject(c, webhook.URL, bureau.URL))
 	signIn := func(name string) *client {
 		token := b.Token(name)
 		l.clients[name] = &client{name: name}
@@ -79,12 +85,12 @@ func startLoad(c *cluster, seed uint64) *load {
 	for _, name := range partners {
 		l.background.Go(func() { l.read(name) })
 	}
-	scripts := []func(context.Context, *rand.Rand) error{l.ledger, l.ledger, l.tender, l.tender}
+	scripts := []func(context.Context, *rand.Rand) error{l.ledger, l.ledger, l.tender, l.tender, l.deploy, l.upload, l.enquire}
 	for i, crew := range l.crews {
 		for _, p := range crew.members {
 			l.background.Go(func() { l.report(p, crew.site) })
 		}
-		if i >= partitions {
+		if i > gapCrew {
 			scripts = append(scripts, func(ctx context.Context, random *rand.Rand) error {
 				return l.repair(ctx, crew, planRepair(l.id("f"), random))
 			})
@@ -108,6 +114,15 @@ func dawdle(random *rand.Rand) time.Duration {
 func member(crew, i int) string { return fmt.Sprintf("crew%d%c", crew, 'a'+i) }
 
 func (l *load) id(prefix string) string { return fmt.Sprint(prefix, l.serial.Add(1)) }
+
+// idIn returns an id under which a sender's event starts an instance in a partition.
+func (l *load) idIn(partition int, sender, prefix string) string {
+	for {
+		if id := l.id(prefix); machine.HomeOf(sender+"/"+id).Partition(partitions) == partition {
+			return id
+		}
+	}
+}
 
 // demand ends the run unless a script finishes in time.
 func (l *load) demand(script func(context.Context) error) {
@@ -136,7 +151,7 @@ func (l *load) note(change func(*record)) {
 }
 
 // writeProject joins the rules of two examples and the ledger. A capacity puts the collector in the way of each claim.
-func writeProject(c *cluster, webhook string) string {
+func (l *load) writeProject(c *cluster, webhook, bureau string) string {
 	const secret = "whsec_Y2hhb3MtdGVzdC1zZWNyZXQtMzItYnl0ZXMtbG9uZyE="
 	secrets := harness.Project(c.t, map[string]string{"secret": secret})
 	var settings strings.Builder
@@ -147,7 +162,11 @@ func writeProject(c *cluster, webhook string) string {
   %s: {type: Buyer}
   %s: {type: Plant}
   %s: {type: Clerk, deliver: {webhook: %q, secretFile: %q, allowPrivate: true}}
-`, silence, bidding, buyer, plant, clerk, webhook, filepath.Join(secrets, "secret"))
+  bureau:
+    type: Bureau
+    calls:
+      Check: {method: POST, url: %q, allowPrivate: true, answers: {200: Rating}}
+`, silence, bidding, buyer, plant, clerk, webhook, filepath.Join(secrets, "secret"), bureau)
 	for _, name := range suppliers {
 		fmt.Fprintf(&settings, "  %s: {type: Supplier}\n", name)
 	}
@@ -158,13 +177,15 @@ func writeProject(c *cluster, webhook string) string {
 	for i := range 2 * crewCount {
 		fmt.Fprintf(&settings, "  %s: {roles: [Technician], capacity: 3}\n", member(i/2, i%2))
 	}
-	files := map[string]string{"baton.yaml": settings.String(), "ledger.evie": ledgerRules}
+	l.sources = map[string]string{"ledger.evie": ledgerRules}
 	for _, path := range []string{"tender/tender.evie", "field-service/parties.evie", "field-service/repair.evie"} {
 		text, err := os.ReadFile(harness.Example(path))
 		if err != nil {
 			c.t.Fatal(err)
 		}
-		files[filepath.Base(path)] = string(text)
+		l.sources[filepath.Base(path)] = string(text)
 	}
+	files := maps.Clone(l.sources)
+	files["baton.yaml"] = settings.String()
 	return harness.Project(c.t, files)
 }

@@ -65,21 +65,23 @@ func (l *load) reread(ctx context.Context) error {
 
 func eventOf(r baton.Received) (event, error) {
 	var data struct {
-		Winner, Contractor, Outcome string
-		Price, Number, Count        json.Number
+		Winner, Contractor, Outcome            string
+		Price, Number, Count, Edition, Padding json.Number
 	}
 	if err := json.Unmarshal(r.Data, &data); err != nil {
 		return event{}, fmt.Errorf("the data of event %s: %w", r.ID, err)
-	}
-	whole := func(n json.Number) int {
-		f, _ := n.Float64() // A field that is absent is 0.
-		return int(f)
 	}
 	_, kind, _ := strings.Cut(r.Type, ".")
 	return event{
 		id: r.ID, correlation: r.Correlation, kind: strings.TrimSpace(kind + " " + data.Outcome), time: r.Time.UTC(),
 		winner: cmp.Or(data.Winner, data.Contractor), price: whole(data.Price), number: whole(data.Number), count: whole(data.Count),
+		edition: whole(data.Edition), padding: whole(data.Padding),
 	}, nil
+}
+
+func whole(n json.Number) int {
+	f, _ := n.Float64() // A field that is absent is 0.
+	return int(f)
 }
 
 // receivePost is the clerk's webhook.
@@ -101,13 +103,17 @@ func (l *load) receivePost(w http.ResponseWriter, request *http.Request) {
 }
 
 // awaitEvent returns a partner's first event of a correlation.
-func (l *load) awaitEvent(ctx context.Context, name, ref string) (found event, err error) {
+func (l *load) awaitEvent(ctx context.Context, name, ref string) (event, error) {
+	return l.awaitMatch(ctx, name, ref, func(event) bool { return true })
+}
+
+func (l *load) awaitMatch(ctx context.Context, name, ref string, matches func(event) bool) (found event, err error) {
 	for found.id == "" {
 		if !pause(ctx, 10*time.Millisecond) {
 			return found, fmt.Errorf("%s has heard nothing of %s: %w", name, ref, ctx.Err())
 		}
 		l.note(func(r *record) {
-			if i := slices.IndexFunc(r.inboxes[name], func(e event) bool { return e.correlation == ref }); i >= 0 {
+			if i := slices.IndexFunc(r.inboxes[name], func(e event) bool { return e.correlation == ref && matches(e) }); i >= 0 {
 				found = r.inboxes[name][i]
 			}
 		})

@@ -21,6 +21,8 @@ type crew struct {
 type person struct {
 	*client
 	dead atomic.Bool
+	// unlucky makes the device's tries fail.
+	unlucky atomic.Bool
 }
 
 // report is a device. It tries each gateway in turn, and waits for no answer before its next report.
@@ -30,6 +32,9 @@ func (l *load) report(p *person, site float64) {
 			continue
 		}
 		l.note(func(r *record) { r.reports[p.name] = append(r.reports[p.name], time.Now()) })
+		if p.unlucky.Load() {
+			continue
+		}
 		l.background.Go(func() {
 			ctx, cancel := context.WithTimeout(l.ctx, lastTimeout)
 			defer cancel()

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/internal/runtime/machine"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 )
@@ -20,6 +19,8 @@ type plan struct {
 	// first is the member of the crew who claims it, and saves a draft after each pause.
 	first  int
 	pauses []time.Duration
+	// meanwhile, if set, is called while the work is held.
+	meanwhile func()
 	// handsOver and dies are the two ways in which it can go to the other.
 	handsOver, dies bool
 	// bids is nil if there is no defect.
@@ -39,11 +40,7 @@ func planRepair(id string, random *rand.Rand) plan {
 }
 
 func planProbe(l *load, partition int) plan {
-	for {
-		if id := l.id("p"); machine.HomeOf(plant+"/"+id).Partition(partitions) == partition {
-			return plan{id: id, handsOver: true}
-		}
-	}
+	return plan{id: l.idIn(partition, plant, "p"), handsOver: true}
 }
 
 // inspection is a repair under way. After its first error it does nothing.
@@ -67,6 +64,9 @@ func (l *load) repair(ctx context.Context, c *crew, p plan) error {
 	in.await(first, (*batonv1.Lists).GetAtHand)
 	in.act(first, batonv1.Action_ACTION_CLAIM, claimed, "")
 	in.act(first, batonv1.Action_ACTION_START, started, "")
+	if p.meanwhile != nil && in.err == nil {
+		p.meanwhile()
+	}
 	draft := ""
 	for i, d := range p.pauses {
 		pause(ctx, d)

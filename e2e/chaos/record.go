@@ -1,8 +1,8 @@
 // Package chaos runs a cluster of real processes under load, breaks it, and judges what its clients saw.
 // docs/recovery.md describes the method.
 //
-// The workload (load*.go, client.go), the faults (faults.go, on cluster.go and proxy.go) and the judge (judge*.go) meet
-// only in a record. The judge and the record import nothing of Baton's.
+// The workload (load*.go, client.go), the faults (faults*.go, on cluster.go, servers.go, proxy.go and clock.go) and the
+// judge (judge*.go) meet in a record. The judge and the record import nothing of Baton's.
 package chaos
 
 import "time"
@@ -12,6 +12,16 @@ type record struct {
 	ledgers []ledger
 	tenders []auction
 	repairs []repair
+	// deployments were made one after another. The nth has the edition n of the ledger's rules, and the first rules had 0.
+	deployments []deployment
+	uploads     []upload
+	// files has what each file on the uploader's list held afterwards, by its id.
+	files map[string]file
+	calls []call
+	// requests are those that the bureau's API got.
+	requests []request
+	// skews are the spells in which a NATS server's clock was wrong. A replica's clock excuses nothing, and is not here.
+	skews []skew
 	// inboxes has each partner's events as it read them through the faults, and reread has them as read afterwards.
 	inboxes, reread map[string][]event
 	// webhook has the clerk's events as they were posted to it, repeats included.
@@ -31,12 +41,57 @@ type event struct {
 	time                  time.Time
 	winner                string
 	price, number, count  int
+	edition, padding      int
 }
 
-// ledger got the entries 1 to entries, each after the one before was acknowledged.
+// ledger got entries numbered from 1, each after the one before was acknowledged.
 type ledger struct {
 	ref     string
-	entries int
+	opened  span
+	entries []entry
+}
+
+// entry has the ledger keep some padding until the next one.
+type entry struct {
+	span
+	padding int
+}
+
+// deployment is an apply, and then a migration of every instance.
+type deployment struct {
+	applied span
+	version int
+	// migrated is when the migration was seen to have ended.
+	migrated       time.Time
+	moved, refused int
+}
+
+// file has the digest of its content. The zero file is one that was not found.
+type file struct{ name, digest string }
+
+// upload has what was sent, and what another gateway gave for the id straight afterwards.
+type upload struct {
+	id         string
+	sent, read file
+}
+
+// call is an enquiry, which the rules pass to the bureau's API. That answers it, or refuses it.
+type call struct {
+	ref     string
+	number  int
+	refused bool
+}
+
+// request is one attempt at a call. If it was answered, the answer had a count that no other has.
+type request struct {
+	number, count int
+	key           string
+}
+
+type skew struct {
+	from, to time.Time
+	// by is how far the clock was out, in either direction.
+	by time.Duration
 }
 
 // auction is a tender, or the bidding for a repair.

@@ -15,8 +15,9 @@ import (
 
 // run puts a new cluster under load and through the faults, and fails the test on whatever the judge finds.
 func run(t *testing.T, seed uint64, lease time.Duration, faults []fault) {
-	c := startCluster(t, lease)
+	c := startCluster(t, lease, slices.ContainsFunc(faults, func(f fault) bool { return f.setsClocks }))
 	l := startLoad(c, seed)
+	c.load = l
 	check := func() {
 		if c.checkRunning(); l.ctx.Err() != nil {
 			t.Fatal(context.Cause(l.ctx))
@@ -34,6 +35,8 @@ func run(t *testing.T, seed uint64, lease time.Duration, faults []fault) {
 	l.stop()
 	l.scripts.Wait()
 	check()
+
+	l.rereadFiles()
 
 	// What is still on its way comes in the end. A repeat could come later still, so probes then flush every path.
 	for range 2 {
@@ -82,7 +85,7 @@ func (l *load) settle() (findings []string) {
 }
 
 func summary(r *record) string {
-	events, died := 0, 0
+	events, died, moved := 0, 0, 0
 	for _, inbox := range r.inboxes {
 		events += len(inbox)
 	}
@@ -91,8 +94,13 @@ func summary(r *record) string {
 			died++
 		}
 	}
-	return fmt.Sprintf("judged %d ledgers, %d tenders, %d repairs (%d with a dead device), %d events in inboxes, and %d posts of %d events",
-		len(r.ledgers), len(r.tenders), len(r.repairs), died, events, len(r.webhook), len(r.inboxes[clerk]))
+	for _, d := range r.deployments {
+		moved += d.moved
+	}
+	return fmt.Sprintf("judged %d ledgers, %d tenders, %d repairs (%d with a dead device), %d events in inboxes, %d posts of %d events, "+
+		"%d deployments that migrated %d instances, %d uploads, and %d calls in %d requests",
+		len(r.ledgers), len(r.tenders), len(r.repairs), died, events, len(r.webhook), len(r.inboxes[clerk]),
+		len(r.deployments), moved, len(r.uploads), len(r.calls), len(r.requests))
 }
 
 func table(recoveries map[string][]time.Duration) string {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,17 +44,17 @@ func build(dir string) error {
 	return compile("./cmd/baton", binary)
 }
 
-func compile(pkg, program string) error {
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", program, pkg)
+func compile(pkg, program string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-buildvcs=false", "-o", program}, flags, []string{pkg})...)
 	cmd.Dir, cmd.Stderr = root, os.Stderr
 	return cmd.Run()
 }
 
 // Build compiles another program at the version that Baton's module names, and returns its path.
-func Build(t testing.TB, name, pkg string) string {
+func Build(t testing.TB, name, pkg string, flags ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), name)
-	if err := compile(pkg, program); err != nil {
+	if err := compile(pkg, program, flags...); err != nil {
 		t.Fatalf("building %s: %v", pkg, err)
 	}
 	return program
@@ -78,7 +79,7 @@ func Project(t testing.TB, files map[string]string) string {
 }
 
 // Command prepares a run of the binary that no BATON_ or OTEL_ variable of the developer's shell can reach.
-// An argument such as OTEL_SDK_DISABLED=true becomes a variable, since those have no flags.
+// An argument such as OTEL_SDK_DISABLED=true or CHAOS_CLOCK=path becomes a variable, since those have no flags.
 func Command(args ...string) *exec.Cmd { return CommandOf(binary, args...) }
 
 // CommandOf is Command for another program.
@@ -90,7 +91,7 @@ func CommandOf(program string, args ...string) *exec.Cmd {
 		}
 	}
 	for _, arg := range args {
-		if strings.HasPrefix(arg, "OTEL_") {
+		if strings.HasPrefix(arg, "OTEL_") || strings.HasPrefix(arg, "CHAOS_") {
 			cmd.Env = append(cmd.Env, arg)
 		} else {
 			cmd.Args = append(cmd.Args, arg)
