@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -44,7 +43,6 @@ func damageBlock(c *cluster, f fault) func() {
 		c.awaitCopies(s)
 		c.elect(s, name)
 		_, err := c.stream(name).GetMsg(c.t.Context(), message.Sequence)
-		c.t.Log("DEBUG", err, regexp.MustCompile(`.*checksum.*`).FindAllString(s.Output(), 3))
 		return errors.Is(err, jetstream.ErrMsgNotFound) || strings.Contains(s.Output(), "invalid checksum")
 	}
 	// After a stop, NATS writes a recent message again from its Raft log, and never sees the damage.

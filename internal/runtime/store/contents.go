@@ -29,8 +29,12 @@ func (s *Store) Extent(ctx context.Context, stream Stream) (Extent, error) {
 
 // streamInfo asks a stream's leader to describe it, with its holes if it is no bucket.
 func (s *Store) streamInfo(ctx context.Context, name string) (*jetstream.StreamInfo, error) {
-	info, err := exchange(ctx, &s.connection, name, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		found, err := s.log.js.Stream(ctx, name)
+	return s.log.streamInfo(ctx, name)
+}
+
+func (l *jetLog) streamInfo(ctx context.Context, name string) (*jetstream.StreamInfo, error) {
+	info, err := exchange(ctx, l.connection, name, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		found, err := l.js.Stream(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -47,9 +51,23 @@ func (s *Store) streamInfo(ctx context.Context, name string) (*jetstream.StreamI
 	return info, nil
 }
 
-// hasLeader matters since any replica answers during an election, however far behind it is.
+// leaderSureFor is less than the 4 s after which followers may elect another leader.
+const leaderSureFor = 3 * time.Second
+
+// hasLeader matters since any replica answers during an election, however far behind it is. So does a leader that is cut
+// off, for seconds after the others have replaced it.
 func hasLeader(info *jetstream.StreamInfo) bool {
-	return info.Cluster == nil || info.Config.Replicas <= 1 || info.Cluster.Leader != ""
+	if info.Cluster == nil || info.Config.Replicas <= 1 {
+		return true
+	}
+	heard := 1
+	for _, peer := range info.Cluster.Replicas {
+		// Active is 0 for one that has never been heard.
+		if peer.Active < leaderSureFor && (peer.Active > 0 || peer.Current) {
+			heard++
+		}
+	}
+	return info.Cluster.Leader != "" && heard > info.Config.Replicas/2
 }
 
 // Value is a key of one of the store's buckets.

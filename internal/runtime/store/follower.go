@@ -133,12 +133,8 @@ func (l *jetLog) shouldHave(ctx context.Context, stream string, sequence uint64)
 	if !l.clustered || isBucket(stream) {
 		return false, nil
 	}
-	s, err := exchange(ctx, l.connection, stream, func(ctx context.Context) (jetstream.Stream, error) { return l.js.Stream(ctx, stream) })
-	if err != nil {
-		return false, fmt.Errorf("finding the stream %s: %w", stream, err)
-	}
-	state := s.CachedInfo().State
-	return firstOf(state) <= sequence && sequence <= state.LastSeq, nil
+	info, err := l.streamInfo(ctx, stream)
+	return err == nil && firstOf(info.State) <= sequence && sequence <= info.State.LastSeq, err
 }
 
 // fromOthers returns a message that the leader should have and cannot read, or else ErrNotFound.

@@ -38,6 +38,13 @@ func (r leaderReads) next(ctx context.Context, subject string, after uint64) (*j
 
 func (r leaderReads) get(ctx context.Context, request func(context.Context) (*jetstream.RawStreamMsg, error)) (*jetstream.RawStreamMsg, error) {
 	m, err := exchange(ctx, r.log.connection, r.name, request)
+	if errors.Is(err, jetstream.ErrMsgNotFound) && r.log.clustered {
+		// A leader that is cut off lacks all that its successor has stored.
+		if _, err := r.log.streamInfo(ctx, r.name); err != nil {
+			return nil, err
+		}
+		m, err = exchange(ctx, r.log.connection, r.name, request)
+	}
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return nil, ErrNotFound
 	}

@@ -51,3 +51,22 @@ func TestARefusalIsAnAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestALeaderThatIsCutOffIsNotBelieved(t *testing.T) {
+	for _, c := range []struct {
+		leader string
+		heard  [2]time.Duration
+		want   bool
+	}{
+		{"n0", [2]time.Duration{time.Second, time.Hour}, true},
+		{"n0", [2]time.Duration{4 * time.Second, 5 * time.Second}, false},
+		{"n0", [2]time.Duration{4 * time.Second, 0}, false},
+		{"", [2]time.Duration{time.Second, time.Second}, false},
+	} {
+		peers := []*jetstream.PeerInfo{{Active: c.heard[0]}, {Active: c.heard[1]}}
+		info := &jetstream.StreamInfo{Config: jetstream.StreamConfig{Replicas: 3}, Cluster: &jetstream.ClusterInfo{Leader: c.leader, Replicas: peers}}
+		if hasLeader(info) != c.want {
+			t.Errorf("with the leader %q, and followers last heard %v ago, want %t", c.leader, c.heard, c.want)
+		}
+	}
+}
