@@ -42,7 +42,8 @@ func NewClient(url, token string) *Client {
 
 // RPC returns a connection for the generated clients in proto/baton/v1/batonv1connect. See also [AsError].
 func (c *Client) RPC() *connect.Client {
-	return connect.NewClient(connecthttp.NewTransport(authorised{c}, c.url))
+	// Whole lists, or a page of large activities, can be longer than Connect's default of 4 MiB.
+	return connect.NewClient(connecthttp.NewTransport(authorised{c}, c.url, connecthttp.WithReadMaxBytes(0)))
 }
 
 type authorised struct{ *Client }

@@ -24,7 +24,7 @@ func TestLongLists(t *testing.T) {
 	defer cancel()
 	ana := c.Client("ana")
 	c.must(ana.Report(ctx))
-	large := `{"site":"mill","manual":"` + strings.Repeat("x", 5000) + `"}`
+	large := `{"site":"mill","manual":"` + strings.Repeat("x", 900_000) + `"}` // Five pass the 4 MiB that Connect reads by default.
 	var ids []string
 	for i := range 5 {
 		created, err := c.activities("flow").CreateActivity(ctx, &batonv1.CreateActivityRequest{

@@ -55,7 +55,8 @@ type Browser struct {
 func (all *Browsers) SignIn(ctx context.Context, user string) (*Browser, error) {
 	token, err := all.baton.token(ctx, user)
 	b := &Browser{URL: all.baton.url(), token: token, transport: all.transport}
-	b.Worklist = batonv1connect.NewWorklistServiceClient(connect.NewClient(connecthttp.NewTransport(b, b.URL, connecthttp.WithProtoJSON())))
+	transport := connecthttp.NewTransport(b, b.URL, connecthttp.WithProtoJSON(), connecthttp.WithReadMaxBytes(0))
+	b.Worklist = batonv1connect.NewWorklistServiceClient(connect.NewClient(transport))
 	return b, err
 }
 

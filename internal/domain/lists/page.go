@@ -44,7 +44,7 @@ func (m *Mirror) Page(w Window) (p Page) {
 			return true
 		case e.list() != AtHand:
 		case offers == w.Limit && w.Limit > 0:
-			p.Next, p.more = p.entries[len(p.entries)-1].order, m.countFrom(e)
+			p.Next, p.more = p.entries[len(p.entries)-1].order, m.ordered.Len()-m.countUpTo(w.After)-len(p.entries)
 			return false
 		default:
 			offers++
@@ -58,10 +58,14 @@ func (m *Mirror) Page(w Window) (p Page) {
 	return p
 }
 
-func (m *Mirror) countFrom(first *entry) int {
-	return m.ordered.Len() - sort.Search(m.ordered.Len(), func(i int) bool {
+// countUpTo returns how many entries are at or before a place in the order.
+func (m *Mirror) countUpTo(order string) int {
+	if order == "" {
+		return 0
+	}
+	return sort.Search(m.ordered.Len(), func(i int) bool {
 		e, _ := m.ordered.GetAt(i)
-		return e.order >= first.order
+		return e.order > order
 	})
 }
 
