@@ -19,7 +19,7 @@ import (
 
 func TestLongLists(t *testing.T) {
 	t.Parallel()
-	c := crew{harness.Cluster(t, crewProject(t, "ana: {roles: [Tech]}"), "--partitions", "3"), t}
+	c := crew{harness.Cluster(t, crewProject(t, "ana: {roles: [Tech]}"), "--partitions", "3", "--max-data", "1MiB"), t}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	ana := c.Client("ana")

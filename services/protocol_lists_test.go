@@ -3,14 +3,26 @@ package services_test
 import (
 	"math/rand/v2"
 	"slices"
+	"testing"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/baton/baton/internal/domain/directory"
 	"github.com/baton/baton/internal/domain/lists"
 	"github.com/baton/baton/internal/runtime/machine"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
+
+// A partition can get an activity before the deployment that has its form, and shows it anew once that comes.
+func TestADeploymentHasTheListsReadAgain(t *testing.T) {
+	w := newWorld(t, 1)
+	query := &recordv1.ListsQuery{After: w.askLists(0, &recordv1.ListsQuery{NewEpoch: 1}).Cursor, NewEpoch: 2}
+	w.Want(w.askLists(0, query).Gap, "false")
+	w.Must(w.Change(directory.Change{Files: []*batonv1.SourceFile{{Path: "shop.evie", Text: "package shop; service Desk { }"}}}))
+	w.Must(w.Settle())
+	w.Want(w.askLists(0, query).Gap, "true")
+}
 
 // watchers are apps that learn of their lists only by changes, through two gateways. Those hear no notice, lose answers,
 // take others late and restart, and the apps reconnect. Still, a watch that has caught up must equal the whole lists.

@@ -76,12 +76,13 @@ func (s *Store) Call(ctx context.Context, to machine.Service, home machine.Home,
 // Ask queries the partition where home lives, waiting out a change of owner. The answer reflects
 // only what is committed, and all that this Store had submitted to that partition before.
 func (s *Store) Ask(ctx context.Context, to machine.Service, home machine.Home, query, answer proto.Message) error {
-	return s.ask(ctx, s.address(to, home), query, answer)
+	return s.ask(ctx, s.address(to, home), query, answer, answerTimeout)
 }
 
-// AskPartition is Ask of a partition given by number.
+// AskPartition is Ask of a partition given by number, on behalf of many callers. After an outage they would all wait
+// for its next try, so it never leaves long between two.
 func (s *Store) AskPartition(ctx context.Context, to machine.Service, partition int, query, answer proto.Message) error {
-	return s.ask(ctx, machine.Address{Service: to, Partition: partition}, query, answer)
+	return s.ask(ctx, machine.Address{Service: to, Partition: partition}, query, answer, 2*askAgainAfter)
 }
 
 // AskAll is Ask of every partition at once: AskAll[batonv1.Names](ctx, s, machine.Worklist, query).
@@ -94,7 +95,7 @@ func AskAll[T any, P interface {
 	for partition := range answers {
 		answers[partition] = new(T)
 		group.Go(func() error {
-			return s.ask(ctx, machine.Address{Service: to, Partition: partition}, query, answers[partition])
+			return s.ask(ctx, machine.Address{Service: to, Partition: partition}, query, answers[partition], answerTimeout)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -103,7 +104,7 @@ func AskAll[T any, P interface {
 	return answers, nil
 }
 
-func (s *Store) ask(ctx context.Context, to machine.Address, query, answer proto.Message) error {
+func (s *Store) ask(ctx context.Context, to machine.Address, query, answer proto.Message, longestPause time.Duration) error {
 	in, err := s.inlet(to)
 	if err != nil {
 		return err
@@ -137,7 +138,7 @@ func (s *Store) ask(ctx context.Context, to machine.Address, query, answer proto
 			again.Reset(20 * time.Millisecond)
 			patience, send = askAgainAfter/2, false
 		case <-again.C:
-			if patience, send = patience*2, true; isUrgent(ctx) && time.Since(began) >= askAgainAfter {
+			if patience, send = min(patience*2, longestPause), true; isUrgent(ctx) && time.Since(began) >= askAgainAfter {
 				request.Header.Del(afterHeader)
 			}
 		case <-ctx.Done():
