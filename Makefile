@@ -76,8 +76,8 @@ test-upgrade: web/.build
 	set -e; export RELEASED_DIR=$$(mktemp -d); trap 'rm -rf "$$RELEASED_DIR"' EXIT; \
 	git archive $(RELEASED) | tar -x -C "$$RELEASED_DIR"; \
 	go -C "$$RELEASED_DIR" build -o bin/baton ./cmd/baton; \
-	go test -count=1 -p 1 -tags upgrade,deploy -run '^TestUpgrade' ./e2e ./e2e/deploy; \
-	cd web; node --enable-source-maps --test --test-reporter=spec .build/upgrade.js
+	(cd web && node --enable-source-maps --test --test-reporter=spec .build/upgrade.js); \
+	go test -count=1 -timeout 20m -tags upgrade,deploy -run '^TestUpgrade' ./e2e ./e2e/deploy
 
 lint-web: web/src/gen
 	cd web && npx tsc && npx tsc --project src/app/service-worker

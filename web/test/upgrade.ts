@@ -1,10 +1,13 @@
 // `make test-upgrade` runs this. Phones have the last release's app and unsent changes when Baton is upgraded.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import type { Page } from "playwright-core";
 import { Baton, eventually } from "./baton";
-import { assertSound, launch } from "./browser";
+import { assertSound, launch, phone } from "./browser";
 import { Field, holds, loseSignal, photo, press, regainSignal, see, takePhoto, text } from "./field";
 
 const released = process.env.RELEASED_DIR;
@@ -12,8 +15,22 @@ assert.ok(released, "RELEASED_DIR is not set; run `make test-upgrade`");
 const field = new Field(...(await Promise.all([Baton.upWith(join(released, "bin/baton"), join(released, "web/test/field")), launch()])));
 after(() => field.stop());
 
-const api = /\/v1\/|\/baton\.v1\./;
 const schema = { type: "object", properties: { note: text, photo } };
+
+/** startProxy can let through only the app's own files. Playwright's routes would miss what the service worker sends. */
+async function startProxy() {
+  const server = createServer((asked, answer) => {
+    if (proxy.filesOnly && !asked.url?.startsWith("/app/")) return void answer.writeHead(503).end();
+    const passed = request(field.baton.url + (asked.url ?? ""), { method: asked.method, headers: asked.headers }, (answered) => {
+      answered.pipe(answer.writeHead(answered.statusCode ?? 502, answered.headers));
+    });
+    asked.pipe(passed.on("error", () => answer.destroy()));
+    answer.on("close", () => passed.destroy());
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const proxy = { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, filesOnly: false };
+  return proxy;
+}
 
 async function openMine(page: Page, id: string) {
   await page.evaluate(() => (location.hash = "#/"));
@@ -37,7 +54,8 @@ async function keptPhotos(page: Page, user: string) {
 async function leaveUnsent(user: string) {
   const role = `Role_${user}`;
   await field.hire(role, [user]);
-  const page = await field.signIn(user);
+  const proxy = await startProxy();
+  const page = await field.signIn(user, phone, proxy.url);
   const begin = async (type: string) => {
     await page.evaluate(() => (location.hash = "#/"));
     return field.begin(page, { type, role, schema });
@@ -58,7 +76,7 @@ async function leaveUnsent(user: string) {
   await press(page, "Complete");
   await see(page, "Sending…");
   assert.equal((await field.activity(drafted)).draft, undefined);
-  return { page, role, drafted, completed, photos };
+  return { page, proxy, role, drafted, completed, photos };
 }
 
 type Unsent = Awaited<ReturnType<typeof leaveUnsent>>;
@@ -77,6 +95,17 @@ async function comeOver(page: Page) {
   await page.reload();
   await page.getByRole("heading").first().waitFor();
   assert.equal(await runsOldApp(page), false);
+}
+
+/** comeOverUnsent lets the phone fetch the new app, and nothing else. It leaves the draft open. */
+async function comeOverUnsent({ page, proxy, drafted }: Unsent) {
+  proxy.filesOnly = true;
+  await regainSignal(page);
+  await comeOver(page);
+  await openMine(page, drafted);
+  await holds(page, "Note", "half way");
+  await page.getByRole("img", { name: "Photo" }).waitFor();
+  assert.equal((await field.activity(drafted)).draft, undefined);
 }
 
 async function assertArrived(report: Record<string, string>, note: string, taken: Buffer) {
@@ -98,7 +127,7 @@ async function finishDraft(page: Page, { drafted, photos }: Unsent) {
   await assertSound(page);
 }
 
-const [kim, lou, max] = await Promise.all([leaveUnsent("kim"), leaveUnsent("lou"), leaveUnsent("max")]);
+const [kim, lou, max, mia] = await Promise.all([leaveUnsent("kim"), leaveUnsent("lou"), leaveUnsent("max"), leaveUnsent("mia")]);
 await field.baton.upgrade();
 
 describe("after an upgrade", { concurrency: true }, () => {
@@ -111,16 +140,20 @@ describe("after an upgrade", { concurrency: true }, () => {
   });
 
   test("the new app sends what the old one could not", async () => {
-    await lou.page.context().route(api, (route) => route.abort());
-    await regainSignal(lou.page);
-    await comeOver(lou.page);
-    await openMine(lou.page, lou.drafted);
-    await holds(lou.page, "Note", "half way");
-    await lou.page.getByRole("img", { name: "Photo" }).waitFor();
-    assert.equal((await field.activity(lou.drafted)).draft, undefined);
-    await lou.page.context().unrouteAll();
+    await comeOverUnsent(lou);
+    lou.proxy.filesOnly = false;
     await assertAllArrived(lou);
     await finishDraft(lou.page, lou);
+  });
+
+  test("the old app's text arrives though its photo is removed in the new one", async () => {
+    await comeOverUnsent(mia);
+    await press(mia.page, "Remove");
+    await mia.page.getByRole("button", { name: "Take a photo", exact: true }).waitFor();
+    mia.proxy.filesOnly = false;
+    await see(mia.page, /^Saved$/);
+    await field.drafted(mia.drafted, { note: "half way" });
+    await holds(mia.page, "Note", "half way");
   });
 
   test("the old app's notes reach a colleague who has the work by now", async () => {

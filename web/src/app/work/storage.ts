@@ -1,10 +1,10 @@
 import { type DBSchema, deleteDB, type IDBPDatabase, openDB } from "idb";
-import type { ActResponse } from "../../gen/baton/v1/worklist_service_pb";
+import { Action, type ActResponse } from "../../gen/baton/v1/worklist_service_pb";
 import type { Api } from "../../shared/api";
 import { atOnce } from "../device/store";
 import { countUnsent, hasOnlyCopy, withoutKept } from "./draft";
 import { KeptFiles, type KeptFile } from "./files";
-import { type Ledger, seal } from "./ledger";
+import { type Ledger, seal, waitingFor } from "./ledger";
 
 type Answers = Record<string, ActResponse | undefined>;
 
@@ -53,6 +53,10 @@ export class Storage {
     for (const job of ledger.jobs.filter((job) => !Object.hasOwn(job, "base"))) {
       Object.assign(job, { base: withoutKept(job.unsaved ? job.activity.draft : job.draft), edits: 0, unsendable: {} });
       job.activity.cached = [];
+      // Its saves named files that were still on the device. Now a save of its own follows each upload.
+      for (const command of waitingFor(ledger, job.activity.id)) {
+        if (command.action === Action.SAVE) command.data &&= withoutKept(command.data);
+      }
     }
     return ledger;
   }
