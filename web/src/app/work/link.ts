@@ -147,7 +147,10 @@ export class Link {
     while (!unwanted.aborted && !this.stopped) {
       const answer = await this.worklist.getLists({ activity }, { signal: AbortSignal.any([unwanted, this.within()]) }).catch(() => undefined);
       const whole = answer?.lists?.atHand[0];
-      if (whole) return this.desk.change((ledger) => fillIn(ledger, whole));
+      if (whole) {
+        this.desk.change((ledger) => fillIn(ledger, whole));
+        return;
+      }
       await new Alarm().sleep(retryDelay());
     }
   }
