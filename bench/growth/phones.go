@@ -152,9 +152,6 @@ func phones(ctx context.Context, s rig.Setting, n int, note Note) error {
 		return p.do(ctx, id)
 	}
 	return whileWatching(ctx, all, func(ctx context.Context) error {
-		if err := f.awaitRest(ctx); err != nil {
-			return err
-		}
 		// The last job takes a while longer, so the CPU is that of all the work, over the time in which it came.
 		before := browsers.Received.Load()
 		used, err := cost(f.Baton, seconds, func() error {
