@@ -45,7 +45,7 @@ POSTGRES ?= $(lastword $(wildcard /usr/lib/postgresql/*/bin))
 test-postgres:
 	test -x '$(POSTGRES)/initdb'
 	BATON_TEST_POSTGRES='$(POSTGRES)' go test -count=1 -run '/PostgreSQL' ./services/history
-	BATON_TEST_POSTGRES='$(POSTGRES)' go test -count=1 -run 'TestSearch.*/PostgreSQL' ./e2e
+	BATON_TEST_POSTGRES='$(POSTGRES)' go test -count=1 -run 'Test(Search|ErasureOn).*/PostgreSQL' ./e2e
 
 # These two drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
 # docs/app.md names the other programs that the app's tests need.

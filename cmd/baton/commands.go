@@ -37,6 +37,7 @@ type commands struct {
 	Users       usersCommand       `cmd:"" group:"Operators" help:"List users with their context, or register or deregister one."`
 	Services    servicesCommand    `cmd:"" group:"Operators" help:"List, register or deregister service instances."`
 	Deliveries  deliveriesCommand  `cmd:"" group:"Operators" help:"Show how webhooks fare, and list, resend or discard parked events."`
+	Erase       eraseCommand       `cmd:"" group:"Operators" help:"Remove a customer's or a user's data for good."`
 	Revoke      revokeCommand      `cmd:"" group:"Operators" help:"End one token, or all of a name's, on every gateway."`
 	Keys        keysCommand        `cmd:"" group:"Operators" help:"List the keys that sign tokens, or rotate them."`
 	Audit       auditCommand       `cmd:"" group:"Operators" help:"List what operators have done, newest first."`

@@ -25,7 +25,7 @@ type usersCommand struct {
 	Register     registerUserCommand `cmd:"" help:"Register a user, or replace their settings."`
 	Import       importUsersCommand  `cmd:"" help:"Register or change users from a CSV or .xlsx file."`
 	Deregister   deregisterCommand   `cmd:"" help:"Remove a user. Their tokens stop working, and their work is delegated."`
-	Erase        eraseUserCommand    `cmd:"" help:"Forget a user's position, reported places and counters."`
+	Erase        eraseUserCommand    `cmd:"" help:"The same as baton erase --user."`
 }
 
 func (f clientFlags) withPresence(calls func(batonv1connect.PresenceServiceClient) error) error {
@@ -163,19 +163,5 @@ func (c *showUserCommand) Run(ctx context.Context) error {
 			fmt.Println("Holds:", strings.Join(user.Holding, ", "))
 		}
 		return nil
-	})
-}
-
-type eraseUserCommand struct {
-	Name string `arg:"" help:"The user."`
-	clientFlags
-}
-
-func (c *eraseUserCommand) Run(ctx context.Context) error {
-	return c.withPresence(func(service batonv1connect.PresenceServiceClient) error {
-		if _, err := service.ErasePresence(ctx, &batonv1.ErasePresenceRequest{User: c.Name}); err != nil {
-			return err
-		}
-		return c.confirm("Erased.")
 	})
 }

@@ -58,6 +58,9 @@ func (s *Server) Start() {
 	s.run("pg_ctl", "start", "--log=server.log", "--options=-h 127.0.0.1 -k '' -F -p "+strconv.Itoa(s.port))
 }
 
+// Dir returns the folder that has the server's files.
+func (s *Server) Dir() string { return s.dir }
+
 // Kill ends the server as a crash would.
 func (s *Server) Kill() {
 	s.t.Helper()

@@ -31,6 +31,7 @@ func (g *Gateway) mountDelivery(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	g.eraser.Parked = records
 	hooks := &webhooks.Webhooks{Store: c.Store, Directory: g.directory, Inboxes: g.inboxes, Records: records}
 	expiry := &inbox.Expiry{Inboxes: g.inboxes, Store: c.Store, Records: marks, Services: g.directory.Services, Posted: records.Cursors, Log: c.Log}
 	batonv1connect.RegisterDeliveryServiceHandler(g.router.RPC, struct {

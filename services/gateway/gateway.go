@@ -19,6 +19,7 @@ import (
 	"github.com/baton/baton/services/gateway/devices"
 	directorylog "github.com/baton/baton/services/gateway/directory"
 	"github.com/baton/baton/services/gateway/edge"
+	"github.com/baton/baton/services/gateway/erase"
 	"github.com/baton/baton/services/gateway/export"
 	"github.com/baton/baton/services/gateway/files"
 	"github.com/baton/baton/services/gateway/history"
@@ -70,6 +71,7 @@ type Gateway struct {
 	devices   *devices.Devices
 	work      *work.Work
 	publisher *publish.Publisher
+	eraser    *erase.Eraser
 
 	natsAddress, mqttAddress string
 
@@ -83,6 +85,7 @@ type Gateway struct {
 func New(ctx context.Context, c Config) (*Gateway, error) {
 	c.Log = edge.WithoutTokens(c.Log)
 	g := &Gateway{config: c, store: c.Store, pressure: edge.NewPressure(c.Backlog), stopping: make(chan struct{})}
+	g.eraser = &erase.Eraser{Store: c.Store, Log: c.Log} // Each part adds what it keeps.
 	// Each part builds on those before it.
 	for _, mount := range []func(context.Context) error{g.mountEdge, g.mountKeys, g.mountDelivery, g.mountPeople, g.mountPublishing} {
 		if err := mount(ctx); err != nil {
@@ -124,6 +127,7 @@ func (g *Gateway) mountEdge(ctx context.Context) error {
 		return err
 	}
 	g.tokens = edge.NewTokens(tokenKeys, g.directory)
+	g.eraser.Trail = trail
 	g.tokens.SignInLifetime = cmp.Or(c.SignIn.RenewFor, edge.DefaultSignInLifetime)
 	g.shares = edge.NewShares(cmp.Or(c.Rate, edge.DefaultRate))
 	g.router = edge.NewRouter(g.tokens, g.shares, trail, c.Limits, c.Log)
@@ -166,8 +170,12 @@ func (g *Gateway) mountPeople(ctx context.Context) error {
 		return err
 	}
 	g.files.Mount(g.router)
+	g.eraser.History, g.eraser.Files = search, g.files
+	batonv1connect.RegisterErasureServiceHandler(g.router.RPC, g.eraser)
+	g.background(g.eraser.Run)
 	g.work = &work.Work{
 		Store: c.Store, Directory: g.directory.View, Tokens: g.tokens, Pressure: g.pressure, Files: g.files, History: past, Closing: g.stopping,
+		Erase: g.eraser.Erase,
 	}
 	g.work.Mount(g.router)
 	batonv1connect.RegisterBoardServiceHandler(g.router.RPC, board.Service{Store: c.Store, Directory: g.directory.View})

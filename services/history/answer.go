@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -70,6 +71,9 @@ func (s *Service) answer(ctx context.Context, query *recordv1.HistoryQuery) (*re
 	}
 	if r != nil && r.err != nil {
 		return nil, r.err // The database may not even be this store's.
+	}
+	if erasures, err := s.Store.Erasures().Count(ctx); err != nil || r == nil && at.erased < erasures {
+		return nil, cmp.Or(err, error(errErasing))
 	}
 
 	answer, err := &recordv1.HistoryAnswer{}, errors.New("the query is of no kind that this history service knows")

@@ -24,7 +24,7 @@ import (
 var schema string
 
 // schemaVersion rises with any change to the schema or to what is put in it. A database of another is built afresh.
-const schemaVersion = 4
+const schemaVersion = 5
 
 // dialect is all that differs between the two databases.
 type dialect struct {
@@ -197,7 +197,7 @@ var (
 )
 
 // create makes the tables and views, in the place of any that are there.
-func (tx transaction) create(ctx context.Context, storeID string) error {
+func (tx transaction) create(ctx context.Context, storeID string, erased int) error {
 	for _, object := range slices.Backward(created.FindAllStringSubmatch(schema, -1)) {
 		if err := tx.exec(ctx, "DROP "+object[1]+" IF EXISTS "+object[2]); err != nil {
 			return fmt.Errorf("making way for a new schema: %w", err)
@@ -207,11 +207,11 @@ func (tx transaction) create(ctx context.Context, storeID string) error {
 	if _, err := tx.ExecContext(ctx, words.Replace(timeColumn.ReplaceAllString(schema, tx.time))); err != nil {
 		return err
 	}
-	return tx.start(ctx, storeID)
+	return tx.start(ctx, storeID, erased)
 }
 
 // empty keeps the tables, since others' views and grants may rest on them.
-func (tx transaction) empty(ctx context.Context, storeID string) error {
+func (tx transaction) empty(ctx context.Context, storeID string, erased int) error {
 	for _, object := range created.FindAllStringSubmatch(schema, -1) {
 		if object[1] == "TABLE" {
 			if err := tx.exec(ctx, "DELETE FROM "+object[2]); err != nil {
@@ -219,9 +219,10 @@ func (tx transaction) empty(ctx context.Context, storeID string) error {
 			}
 		}
 	}
-	return tx.start(ctx, storeID)
+	return tx.start(ctx, storeID, erased)
 }
 
-func (tx transaction) start(ctx context.Context, storeID string) error {
-	return tx.exec(ctx, "INSERT INTO baton_cursor VALUES (?, ?, 0, 0, 0)", schemaVersion, storeID)
+// start takes the erasures so far as applied, since the streams no longer give what they name.
+func (tx transaction) start(ctx context.Context, storeID string, erased int) error {
+	return tx.exec(ctx, "INSERT INTO baton_cursor VALUES (?, ?, 0, 0, ?, 0, 0)", schemaVersion, storeID, erased)
 }

@@ -113,6 +113,7 @@ func (d *digest) addHistory(batch store.Batch) (unreadable int) {
 			d.mention(historykey.FileInHistory(id))
 		}
 		switch source := batch.Source.Service; {
+		case len(item.Data) == 0: // It has been erased.
 		case source == machine.RuleBroker && proto.Unmarshal(item.Data, &ofInstance) == nil:
 			d.addInstanceEntry(&ofInstance)
 		case source == machine.Worklist && proto.Unmarshal(item.Data, &ofActivity) == nil:

@@ -32,10 +32,17 @@ var errOtherStore = refusal.New(refusal.Unavailable, "the history database belon
 type cursor struct {
 	read    positions
 	hasLive bool
+	// erased and vacuumed count erasures.
+	erased, vacuumed int
 }
 
 // catchUp reads all that the streams have now.
 func (s *Service) catchUp(ctx context.Context, db *database) (first positions, err error) {
+	erasures, err := s.Store.Erasures().All(ctx)
+	if err != nil {
+		return first, err
+	}
+	s.erasures = len(erasures)
 	var last positions
 	for in, sink := range s.sinks {
 		if first[in], last[in], err = sink.Bounds(ctx); err != nil {
@@ -54,6 +61,12 @@ func (s *Service) catchUp(ctx context.Context, db *database) (first positions, e
 			s.expiredTo, s.expireAfter = first, time.Now().Add(expiryShare*time.Since(began))
 		}
 	}
+	if err == nil {
+		err = s.applyErasures(ctx, db, &at, erasures)
+	}
+	if err == nil {
+		err = s.vacuumIfDue(ctx, db, &at, erasures)
+	}
 	return first, err
 }
 
@@ -66,8 +79,8 @@ func (s *Service) readCursor(ctx context.Context, db *database, first, last posi
 		version, err = db.count(ctx, "SELECT schema_version FROM baton_cursor")
 	}
 	if err == nil && version == schemaVersion {
-		err = db.each(ctx, "SELECT store, history, deliveries, has_live FROM baton_cursor", nil,
-			[]any{&builtFrom, &at.read[inHistory], &at.read[inDeliveries], &hasLive}, func() { at.hasLive = hasLive == 1 })
+		err = db.each(ctx, "SELECT store, history, deliveries, erased, vacuumed, has_live FROM baton_cursor", nil,
+			[]any{&builtFrom, &at.read[inHistory], &at.read[inDeliveries], &at.erased, &at.vacuumed, &hasLive}, func() { at.hasLive = hasLive == 1 })
 	}
 	id, shared := s.Store.ID(), db.file == ""
 	switch {
@@ -75,16 +88,16 @@ func (s *Service) readCursor(ctx context.Context, db *database, first, last posi
 	case version > schemaVersion && shared:
 		err = fmt.Errorf("the history database was %w: upgrade this binary", machine.ErrNewerFormat)
 	case version != schemaVersion:
-		at, err = cursor{}, db.transact(ctx, func(tx transaction) error { return tx.create(ctx, id) })
+		at, err = cursor{erased: s.erasures}, db.transact(ctx, func(tx transaction) error { return tx.create(ctx, id, s.erasures) })
 		if made, _ := db.count(ctx, db.hasTable); err != nil && made > tables {
 			err = errOvertaken
 		}
 	case builtFrom != id && shared:
 		err = errOtherStore
 	case builtFrom != id || s.isAhead(ctx, at, last):
-		at, err = cursor{}, s.startAfresh(ctx, db, "the store has been restored")
-	case at != (cursor{}) && at.read[inHistory]+1 < first[inHistory]:
-		at, err = cursor{}, s.startAfresh(ctx, db, expiredUnread)
+		at, err = cursor{erased: s.erasures}, s.startAfresh(ctx, db, "the store has been restored")
+	case (at.read != positions{} || at.hasLive) && at.read[inHistory]+1 < first[inHistory]:
+		at, err = cursor{erased: s.erasures}, s.startAfresh(ctx, db, expiredUnread)
 	}
 	if err == nil {
 		s.note(at)
@@ -98,7 +111,7 @@ const expiredUnread = "history expired before it was read"
 func (s *Service) startAfresh(ctx context.Context, db *database, why string) error {
 	s.Log.WarnContext(ctx, "building the history database afresh, since "+why)
 	s.note(cursor{})
-	return db.transact(ctx, func(tx transaction) error { return tx.empty(ctx, s.Store.ID()) })
+	return db.transact(ctx, func(tx transaction) error { return tx.empty(ctx, s.Store.ID(), s.erasures) })
 }
 
 // isAhead reports whether the database has read messages that a stream does not have. It asks again before it says
@@ -142,13 +155,10 @@ func (s *Service) readStream(ctx context.Context, db *database, in stream, at *c
 func (s *Service) commit(ctx context.Context, db *database, d *digest, at *cursor, next cursor) error {
 	err := db.transact(ctx, func(tx transaction) error {
 		// This comes first, so that replicas take turns, and only one of them writes any message.
-		result, err := tx.ExecContext(ctx, tx.bind("UPDATE baton_cursor SET history = ?, deliveries = ? WHERE history = ? AND deliveries = ? AND store = ?"),
+		err := tx.moveCursor(ctx, "history = ?, deliveries = ? WHERE history = ? AND deliveries = ? AND store = ?",
 			int64(next.read[inHistory]), int64(next.read[inDeliveries]), int64(at.read[inHistory]), int64(at.read[inDeliveries]), s.Store.ID())
 		if err != nil {
 			return err
-		}
-		if moved, err := result.RowsAffected(); err != nil || moved == 0 {
-			return cmp.Or(err, errOvertaken)
 		}
 		return tx.write(ctx, d, false)
 	})
@@ -157,6 +167,18 @@ func (s *Service) commit(ctx context.Context, db *database, d *digest, at *curso
 		s.note(next)
 	}
 	return err
+}
+
+// moveCursor fails with errOvertaken unless the change's condition holds.
+func (tx transaction) moveCursor(ctx context.Context, change string, args ...any) error {
+	result, err := tx.ExecContext(ctx, tx.bind("UPDATE baton_cursor SET "+change), args...)
+	if err != nil {
+		return err
+	}
+	if moved, err := result.RowsAffected(); err != nil || moved == 0 {
+		return cmp.Or(err, errOvertaken)
+	}
+	return nil
 }
 
 // addLive gives a row to all that is running. An instance can outlive the history of its start.

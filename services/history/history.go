@@ -42,6 +42,8 @@ type Service struct {
 	// These belong to the reader.
 	expiredTo   positions
 	expireAfter time.Time
+	vacuumAfter time.Time
+	erasures    int // how many there were when the round began
 	addingLive  atomic.Bool
 
 	mu   sync.Mutex

@@ -6,6 +6,8 @@ CREATE TABLE baton_cursor (
   store {text} NOT NULL,
   history BIGINT NOT NULL,
   deliveries BIGINT NOT NULL,
+  erased BIGINT NOT NULL, -- how many erasures have been applied
+  vacuumed BIGINT NOT NULL, -- and how many had been when the files were last written anew
   has_live BIGINT NOT NULL -- 1 once all that is running has a row, even if its start has left the stream
 );
 

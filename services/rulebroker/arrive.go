@@ -20,6 +20,10 @@ func (b *broker) published(s *machine.Step, addressed *recordv1.AddressedEvent) 
 		b.forward(s, home, &recordv1.RuleBrokerInput{Input: &recordv1.RuleBrokerInput_Published{Published: addressed}})
 		return
 	}
+	if wasErased(s, event) {
+		s.Count("baton.duplicates", 1) // A line of history would bring its data back.
+		return
+	}
 	duplicate, sameData := b.isDuplicate(s, event, name, home)
 	if duplicate {
 		s.Count("baton.duplicates", 1)

@@ -31,6 +31,7 @@ const (
 	kindProgress = 'p'
 	kindPause    = 'z'
 	kindCall     = 'c'
+	kindErased   = 'E'
 )
 
 // format is the version of the broker's own records.
@@ -116,6 +117,8 @@ func (b *broker) handle(s *machine.Step, input *recordv1.RuleBrokerInput) (err e
 		s.Reply(s.ReplyTo, b.resolveAll(s, input.ResolveIncidents))
 	case *recordv1.RuleBrokerInput_CancelInstances:
 		s.Reply(s.ReplyTo, b.cancelAll(s, input.CancelInstances))
+	case *recordv1.RuleBrokerInput_Erase:
+		b.erase(s, input.Erase)
 	case *recordv1.RuleBrokerInput_StartMigration:
 		b.startMigration(s, input.StartMigration)
 	case *recordv1.RuleBrokerInput_MigrationShare:
@@ -145,6 +148,8 @@ func (b *broker) Fire(s *machine.Step, timer machine.Key) {
 		b.wake(s, timer, false)
 	case kindDelayed:
 		b.sendDelayed(s, timer)
+	case kindErased:
+		s.State.Delete(timer)
 	case kindHeld:
 		b.expireHeld(s, timer)
 	case kindCall:

@@ -51,6 +51,8 @@ func (b *broker) Query(s *machine.Step, data []byte) (proto.Message, error) {
 		return &batonv1.CountInstancesResponse{ByService: b.engine.LiveByService(), ByVersion: b.engine.LiveByVersion()}, nil
 	case *recordv1.RuleBrokerQuery_FindDuplicates:
 		return b.findDuplicates(s, query.FindDuplicates.Events), nil
+	case *recordv1.RuleBrokerQuery_Erasable:
+		return b.findErasable(s, query.Erasable), nil
 	case *recordv1.RuleBrokerQuery_ListFiles:
 		return listFiles(s), nil
 	}

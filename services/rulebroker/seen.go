@@ -159,7 +159,7 @@ func (b *broker) findDuplicates(s *machine.Step, events []*recordv1.AddressedEve
 			continue
 		}
 		known, sameData := b.recall(s, identify(e.Event, e.Receiver), digest(e.Event))
-		if sameData = sameData || b.engine.BeganWith(e.Receiver, home, b.forRules(e.Event, s.Now)); known || sameData {
+		if sameData = sameData || wasErased(s, e.Event) || b.engine.BeganWith(e.Receiver, home, b.forRules(e.Event, s.Now)); known || sameData {
 			found.SameData[uint32(i)] = sameData
 		}
 	}

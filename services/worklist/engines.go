@@ -37,6 +37,9 @@ func (t *step) createByAPI(creator string, request *batonv1.CreateActivityReques
 		}
 		return &answer{Activity: t.showAll(first)}
 	}
+	if bytes.Equal(t.State.Get(a.key(erasedKind)), brief.Digest) {
+		return refuse(refusal.IDReused, "the activity that this request created has been erased")
+	}
 	if size := proto.Size(request.Context); size > t.Limits.Data {
 		return refuse(refusal.TooLarge, "the context is %d bytes long, and the limit is %d", size, t.Limits.Data)
 	}

@@ -46,6 +46,8 @@ func (w *worklist) Query(s *machine.Step, data []byte) (proto.Message, error) {
 			a := t.find(id)
 			return a == nil || !a.isIn(q.InTerritories.Territories)
 		})}, nil
+	case *recordv1.WorklistQuery_Erasable:
+		return t.findErasable(q.Erasable), nil
 	case *recordv1.WorklistQuery_OpenByRole:
 		return t.openByRole(), nil
 	case *recordv1.WorklistQuery_Board:

@@ -41,6 +41,7 @@ const (
 	instanceKind   = 'i'
 	serialKind     = 'n'
 	subscriberKind = 'u'
+	erasedKind     = 'E'
 	// lapseKind is only a timer: when a skill lapses that the holder, or the one who is asked, needs.
 	lapseKind = 'L'
 	// nearKind is only a timer: a planned appointment comes near.
@@ -131,6 +132,8 @@ func (w *worklist) Handle(s *machine.Step, data []byte) error {
 		t.holderNews(in.Holder)
 	case *recordv1.WorklistInput_Subscriber:
 		t.keepSubscriber(in.Subscriber)
+	case *recordv1.WorklistInput_Erase:
+		t.erase(in.Erase)
 	case *recordv1.WorklistInput_Full:
 		t.passOverFull(in.Full)
 	default:
@@ -150,6 +153,8 @@ func (w *worklist) Fire(s *machine.Step, timer machine.Key) {
 	switch a := t.find(timer.Name()); {
 	case timer.Kind() == droppedKind:
 		t.forgetTrace(timer.Name())
+	case timer.Kind() == erasedKind:
+		s.State.Delete(timer)
 	case a == nil:
 	case timer.Kind() == lapseKind:
 		t.enforce(a)

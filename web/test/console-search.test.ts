@@ -11,7 +11,7 @@ test("an operator searches, reports and exports", async (t) => {
   const [browser, baton] = await Promise.all([launch(), Baton.up("test/search")]);
   t.after(() => Promise.all([browser.close(), baton.stop()]));
   const page = await open(browser, `${baton.url}/console/#token=${await baton.token("operator")}`, { ...desktop, timezoneId: "Asia/Tokyo" });
-  const { see, sound, press, visit, region } = operator(() => page);
+  const { confirm, see, sound, press, visit, region } = operator(() => page);
   const results = page.getByRole("table", { name: "Results" }).locator("tbody tr");
 
   await visit("Reports");
@@ -80,5 +80,25 @@ test("an operator searches, reports and exports", async (t) => {
     const [request] = await Promise.all([page.waitForRequest((request) => !!request.postData()?.includes("2020")), press("Apply")]);
     assert.deepEqual((request.postDataJSON() as { filter: object }).filter, { from: "2019-12-31T15:00:00Z", to: "2020-01-31T15:00:00Z" });
     await see("Nothing happened in this period");
+  });
+
+  await t.test("erase", async () => {
+    await page.setViewportSize(desktop.viewport);
+    await visit("Search");
+    await page.getByLabel("Equals").fill("acme");
+    await page.keyboard.press("Enter");
+    await see("2 instances");
+    await press("Erase");
+    await see("This erases 2 instances, 2 activities");
+    await see("This also cancels");
+    await sound();
+    await page.getByLabel("What to erase").fill("acm");
+    await page.keyboard.press("Enter");
+    await see("Type acme to confirm", page.getByRole("alert"));
+    await page.getByLabel("What to erase").fill("acme");
+    await confirm("Erase", "The last bytes leave the disk by");
+    await see("Nothing passes that filter");
+    await press("Clear");
+    await see("1 instance");
   });
 });

@@ -40,7 +40,7 @@ func address(service string, partition uint32) machine.Address {
 // had happened when the last head was read.
 func (t *taking) copyJournals(ctx context.Context, c *cut) (err error) {
 	for _, p := range c.partitions {
-		if _, err := p.journal.Replay(ctx, p.head, store.InFull, func(commit store.Commit) error { return t.copyCommit(p, commit) }); err != nil {
+		if err := t.copyJournal(ctx, p); err != nil {
 			return fmt.Errorf("copying the journal of %s: %w", p.address, err)
 		}
 	}
@@ -96,7 +96,7 @@ func (t *taking) copyCommit(p *place, commit store.Commit) error {
 	for _, counter := range commit.Sent {
 		p.sent[address(counter.Service, counter.Partition)] = counter.Last
 	}
-	commit.Outputs = nil
+	commit.Outputs, commit.Padding = nil, nil
 	return t.write(&record{Record: &recordv1.BackupRecord_Commit_{Commit: &recordv1.BackupRecord_Commit{
 		Service: string(p.address.Service), Partition: uint32(p.address.Partition), Commit: commit.JournalCommit,
 	}}})

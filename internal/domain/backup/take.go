@@ -120,6 +120,10 @@ func (t *taking) copySink(ctx context.Context, c *cut, sink machine.Service, kep
 	stream, to := store.SinkStream(t.store.Log(), sink), machine.Address{Service: sink}
 	err := t.scan(ctx, stream, 0, func(m store.Message) error {
 		if m.Sequence <= kept {
+			m, err := t.store.Sink(sink).Redacted(ctx, m)
+			if err != nil {
+				return err
+			}
 			return t.write(&record{Record: &recordv1.BackupRecord_Message_{Message: &recordv1.BackupRecord_Message{
 				Sink: string(sink), Sequence: m.Sequence, Subject: m.Subject, Data: m.Data, Parted: m.Parted,
 			}}})

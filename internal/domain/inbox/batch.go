@@ -19,12 +19,17 @@ type Parcel struct {
 	Trace string
 }
 
+// erased reports whether only its id and its receivers are left.
+func (p Parcel) erased() bool { return p.GetEvent() == nil }
+
 // batch is one message of the deliveries stream, decoded.
 type batch struct {
 	parcels []Parcel
 	// byReceiver has, in order, the indexes of each receiver's parcels.
 	byReceiver map[string][]int
 	stored     time.Time
+	// erasures is how many there had been when it was read.
+	erasures int
 	// size is about how much memory it takes.
 	size int
 	// unreadable says what could not be decoded. That is in nobody's inbox, and keeps nothing else out of one.
@@ -32,7 +37,7 @@ type batch struct {
 }
 
 func decodeBatch(stored store.Batch) *batch {
-	b := &batch{parcels: make([]Parcel, len(stored.Items)), byReceiver: map[string][]int{}, stored: stored.Time, size: 400}
+	b := &batch{parcels: make([]Parcel, len(stored.Items)), byReceiver: map[string][]int{}, stored: stored.Time, erasures: stored.Erasures, size: 400}
 	for i, item := range stored.Items {
 		p := &b.parcels[i]
 		*p = Parcel{&recordv1.Delivery{}, item.GetTrace()}
@@ -74,9 +79,7 @@ func (r *recent) get(sequence uint64) *batch {
 func (r *recent) add(sequence uint64, b *batch) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.batches.Contains(sequence) {
-		return
-	}
+	r.batches.Remove(sequence) // It may be from before an erasure.
 	r.batches.Add(sequence, b)
 	for r.size += b.size; r.size > recentSize && r.batches.Len() > 1; {
 		r.batches.RemoveOldest()

@@ -21,6 +21,7 @@ import (
 // Stream is the deliveries stream.
 type Stream interface {
 	Bounds(ctx context.Context) (first, last uint64, err error)
+	Erasures(ctx context.Context) (int, error)
 	Get(ctx context.Context, sequence uint64) (store.Batch, error)
 	Read(ctx context.Context, after uint64) iter.Seq2[store.Batch, error]
 	Tail(ctx context.Context, after uint64) iter.Seq2[store.Batch, error]

@@ -40,7 +40,7 @@ func (in *Inboxes) pageAhead(ctx context.Context, receiver string, end Position)
 		b := decodeBatch(stored)
 		inVain++
 		for _, i := range b.byReceiver[receiver] {
-			if at := (Position{stored.Sequence, i + 1}); end.Before(at) {
+			if at := (Position{stored.Sequence, i + 1}); end.Before(at) && !b.parcels[i].erased() {
 				found, size, inVain = append(found, placedParcel{at, b.parcels[i]}), size+len(stored.Items[i].GetData()), 0
 			}
 		}

@@ -52,7 +52,7 @@ func (in *Inboxes) unreadAfter(ctx context.Context, receiver string, read Positi
 			return unread{}, err
 		}
 		for passed, i := range b.byReceiver[receiver] {
-			if at := (Position{sequence, i + 1}); read.Before(at) {
+			if at := (Position{sequence, i + 1}); read.Before(at) && !b.parcels[i].erased() {
 				return unread{count: len(b.byReceiver[receiver]) - passed + in.index.count(receiver, sequence+1), oldest: at, stored: b.stored}, nil
 			}
 		}

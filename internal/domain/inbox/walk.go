@@ -48,7 +48,7 @@ func (in *Inboxes) Walk(ctx context.Context, receiver string, end Position, take
 		}
 		for _, i := range b.byReceiver[receiver] {
 			if at := (Position{sequence, i + 1}); end.Before(at) {
-				if !take(at, b.parcels[i]) {
+				if !b.parcels[i].erased() && !take(at, b.parcels[i]) {
 					return end, nil
 				}
 				end = at
@@ -75,13 +75,19 @@ func (in *Inboxes) settle(ctx context.Context, next uint64) error {
 	return err
 }
 
+// ErrErased means that an event has been erased since Walk gave its position.
+var ErrErased = errors.New("the event has been erased")
+
 // Get returns the event at a position that Walk gave.
 func (in *Inboxes) Get(ctx context.Context, at Position) (Parcel, error) {
 	b, err := in.batch(ctx, at.Sequence)
 	if err != nil {
 		return Parcel{}, err
 	}
-	return b.parcels[at.Passed-1], nil
+	if p := b.parcels[at.Passed-1]; !p.erased() {
+		return p, nil
+	}
+	return Parcel{}, ErrErased
 }
 
 // Oldest returns the first position that is not known to have expired.
@@ -94,7 +100,9 @@ func (in *Inboxes) Arrival(receiver string, end Position) <-chan struct{} {
 
 func (in *Inboxes) batch(ctx context.Context, sequence uint64) (*batch, error) {
 	if b := in.recent.get(sequence); b != nil {
-		return b, nil
+		if erasures, err := in.stream.Erasures(ctx); err != nil || erasures == b.erasures {
+			return b, err
+		}
 	}
 	stored, err := in.stream.Get(ctx, sequence)
 	if errors.Is(err, store.ErrNotFound) {

@@ -3,6 +3,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -119,4 +120,9 @@ func (r *Records) scan(ctx context.Context, pattern string, visit func(key strin
 		visit(key)
 	}
 	return err
+}
+
+// Scrub takes the records that have been deleted off the disk.
+func (r *Records) Scrub(ctx context.Context) error {
+	return r.bucket.Scrub(ctx, func(a, b jetstream.KeyValueEntry) int { return cmp.Compare(a.Revision(), b.Revision()) })
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -175,4 +176,16 @@ func (c *Core) resolveSetAside(request *batonv1.ResolveSetAsideStepRequest, repl
 		c.effects.Replies = append(c.effects.Replies, Reply{replyTo, encode(outcome)})
 	}
 	return nil
+}
+
+// SetAside yields the inputs that have been set aside, for an erasure. Deleting its key discards one.
+func (s *Step) SetAside() iter.Seq2[Key, []byte] {
+	return func(yield func(Key, []byte) bool) {
+		for key := range s.State.All(loopKind) {
+			var step recordv1.SetAsideStep
+			if s.Load(key, &step); !yield(key, step.Input.GetData()) {
+				return
+			}
+		}
+	}
 }

@@ -149,8 +149,8 @@ func TestARestoreKeepsSequencesSecretsAndRetention(t *testing.T) {
 	if key, err := r.Secret(s.context(), "key", func() ([]byte, error) { return nil, errors.New("lost") }); string(key) != "kept" {
 		t.Errorf("the secret is %q: %v", key, err)
 	}
-	if err := s.Log().Trim(s.context(), store.JournalStream(nil, firstFront).Name, 2); !errors.Is(err, store.ErrHeld) {
-		t.Errorf("a trim just after a backup gave %v", err)
+	if holds, err := s.Extent(s.context(), store.Stream{Name: "BATON_HOLDS"}); err != nil || holds.Last == 0 {
+		t.Errorf("the backup did not hold off trimming: %v", err)
 	}
 }
 

@@ -61,6 +61,11 @@ func (l *loop) commit() {
 	commit.Previous, commit.Snapshot, commit.Relayed = j.last, l.snapshots.manifest, l.relay.through(j.last)
 	commit.PreviousDigest = j.digest
 	cut := l.cutSnapshot()
+	scrub := cut && l.snapshots.scrub
+	if scrub {
+		// The trim after the snapshot then takes every file that has an earlier commit.
+		commit.Padding, l.snapshots.scrub = store.Padding(store.FileBytes), false
+	}
 	j.inFlight, j.urgent, j.behindSince = true, false, time.Time{}
 	began, cursorStored := l.world.now(), l.input.stored
 	w := commitWrite{stream: j.stream, commit: commit}
@@ -69,6 +74,9 @@ func (l *loop) commit() {
 		j.last, j.relayed, j.snapshot = w.sequence, commit.Relayed, commit.Snapshot
 		j.cursor, j.cursorStored, j.digest = commit.Cursor, cursorStored, store.Digest(w.data)
 		l.snapshots.committed(w.sequence, len(w.data), cut, l.world.now())
+		if scrub {
+			l.input.untrimmed = l.pacing.trimAfter
+		}
 		l.enqueue(w.sequence, commit.Previous, commit.Outputs)
 		// Reply after the commit: a crash before it must look like no answer.
 		l.world.emit(effects, answers)

@@ -131,6 +131,7 @@ func (l *loop) feed() error {
 			continue
 		}
 		in.stored, in.heard = arrival.Time, l.world.now()
+		l.snapshots.scrub = l.snapshots.scrub || arrival.Batch.Scrub
 		if items := len(arrival.Batch.GetItems()); items > 0 {
 			l.world.measure(machine.Counter, "baton.inputs", float64(items))
 			l.world.measure(machine.Histogram, "baton.input.lag", max(in.heard.Sub(in.stored), 0).Seconds())

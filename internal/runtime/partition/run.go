@@ -67,7 +67,7 @@ func (w *realWorld) drive(l *loop, stop <-chan struct{}, claimed func()) error {
 	defer alarm.Stop()
 	var alarmAt time.Time
 	var deadline <-chan time.Time
-	var cursor, unrelayed atomic.Uint64
+	var cursor, unrelayed, relayed atomic.Uint64
 	for serving := false; ; {
 		select {
 		case event := <-w.events:
@@ -99,9 +99,12 @@ func (w *realWorld) drive(l *loop, stop <-chan struct{}, claimed func()) error {
 		}
 		cursor.Store(l.core.Cursor())
 		unrelayed.Store(uint64(l.relay.bytes()))
+		relayed.Store(l.relay.through(l.journal.last))
 		if !serving {
 			serving = true
-			progress := func() store.Progress { return store.Progress{Cursor: cursor.Load(), Unrelayed: unrelayed.Load()} }
+			progress := func() store.Progress {
+				return store.Progress{Cursor: cursor.Load(), Unrelayed: unrelayed.Load(), Relayed: relayed.Load()}
+			}
 			unserve, err := w.store.Serve(l.config.Address, func(q store.Query) { w.post(func() { l.ask(q) }) }, progress)
 			if err != nil {
 				return err

@@ -28,6 +28,9 @@ type snapshots struct {
 	draft   *recordv1.SnapshotManifest // set once the commit that it follows is acknowledged
 	writing bool
 
+	// scrub is set when a snapshot is wanted at once, to get erased data off the disk.
+	scrub bool
+
 	trimming bool
 	trimmed  uint64
 }
@@ -50,10 +53,10 @@ func (l *loop) cutSnapshot() bool {
 	return true
 }
 
-// snapshotOverdue gives even a quiet partition a snapshot, so that erased data does not stay in its journal.
+// snapshotOverdue gives even a quiet partition a snapshot, so that deleted data does not stay in its journal.
 func (l *loop) snapshotOverdue() bool {
 	s, every := &l.snapshots, l.pacing.snapshotEvery
-	return s.taking == nil && !l.stopping && every > 0 && !s.oldest.IsZero() && l.reached(s.oldest.Add(every))
+	return s.taking == nil && !l.stopping && (s.scrub || every > 0 && !s.oldest.IsZero() && l.reached(s.oldest.Add(every)))
 }
 
 func (s *snapshots) committed(sequence uint64, bytes int, cut bool, now time.Time) {

@@ -162,6 +162,7 @@ type Query struct {
 type Progress struct {
 	Cursor    uint64 // the input is handled up to here
 	Unrelayed uint64 // bytes of committed output that have yet to be relayed
+	Relayed   uint64 // the last commit before which there is none
 }
 
 // Serve makes this process the one that answers for a partition, until stop is called.
@@ -184,7 +185,7 @@ func (s *Store) Serve(a machine.Address, ask func(Query), progress func() Progre
 	}
 	cursors, err := s.conn.Subscribe(cursorSubject(a), func(m *nats.Msg) {
 		p := progress()
-		_ = m.Respond(fmt.Append(nil, p.Cursor, p.Unrelayed)) // the asker has a fallback
+		_ = m.Respond(fmt.Append(nil, p.Cursor, p.Unrelayed, p.Relayed)) // the asker has a fallback
 	})
 	if err != nil {
 		return nil, errors.Join(err, queries.Unsubscribe(), urgent.Unsubscribe())

@@ -102,7 +102,7 @@ func (s *Store) valuesOf(ctx context.Context, name string, visit func(Value) err
 	if name == bucketName {
 		delete(entries, metadataKey)
 	}
-	delete(entries, purgeKey)
+	maps.DeleteFunc(entries, func(key string, _ jetstream.KeyValueEntry) bool { return IsInternalKey(key) })
 	// In the order of their writing, by which the audit trail is listed.
 	byRevision := func(a, b jetstream.KeyValueEntry) int { return cmp.Compare(a.Revision(), b.Revision()) }
 	for _, entry := range slices.SortedFunc(maps.Values(entries), byRevision) {

@@ -63,7 +63,7 @@ func CourierPermissions() Permissions {
 	webhooks := bucketName + "_" + strings.ToUpper(WebhooksBucket)
 	records := Stream{Name: "KV_" + webhooks}
 	allow("$KV."+webhooks+".>", records.toTrim())
-	for _, stream := range []Stream{records, SinkStream(nil, machine.Deliveries), {Name: directoryName}} {
+	for _, stream := range []Stream{records, SinkStream(nil, machine.Deliveries), {Name: directoryName}, {Name: "KV_" + erasuresName}} {
 		allow(stream.toGet()...)
 		allow(stream.toFollow())
 	}

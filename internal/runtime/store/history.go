@@ -72,16 +72,16 @@ func (s *Store) ServeHistory() (queries <-chan Query, stop func(), err error) {
 	}, err
 }
 
-// HistoryPermissions cover the history service. It reads the two sinks, asks what is running, and writes nothing.
+// HistoryPermissions cover the history service. It reads the two sinks and the erasures, asks what is running, and writes nothing.
 func HistoryPermissions() Permissions {
 	p := Permissions{Subscribe: Subjects{Allow: []string{inboxPrefix(machine.History) + ".>", historySubject, replyPrefixOf(machine.History) + ">"}}}
 	p.Subscribe.Allow = append(p.Subscribe.Allow, runningSubject(machine.History))
 	allow := func(subjects ...string) { p.Publish.Allow = append(p.Publish.Allow, subjects...) }
 	allow(serverSettings, flowControl, replyPrefix+">")
 	allow(api+"STREAM.INFO.KV_"+bucketName, api+"DIRECT.GET.KV_"+bucketName+".$KV."+bucketName+"."+metadataKey, api+"STREAM.INFO.KV_"+leasesName)
-	for _, sink := range []machine.Service{machine.History, machine.Deliveries} {
-		allow(SinkStream(nil, sink).toGet()...)
-		allow(SinkStream(nil, sink).toFollow())
+	for _, stream := range []Stream{SinkStream(nil, machine.History), SinkStream(nil, machine.Deliveries), {Name: "KV_" + erasuresName}} {
+		allow(stream.toGet()...)
+		allow(stream.toFollow())
 	}
 	allow(querySubject(everyPartition(machine.RuleBroker)), querySubject(everyPartition(machine.Worklist)))
 	return p

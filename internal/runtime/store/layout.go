@@ -82,6 +82,10 @@ func (s *Store) layOut(ctx context.Context) (err error) {
 	ensure(s.Deliveries().stream, DefaultDeliveriesRetention, s.options.Retention.Deliveries)
 	ensure(s.History().stream, DefaultHistoryRetention, s.options.Retention.History)
 	ensure(holds(s.log), holdLasts, 0)
+	group.Go(func() error {
+		_, err := s.openBucket(ctx, jetstream.KeyValueConfig{Bucket: erasuresName})
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return err
 	}

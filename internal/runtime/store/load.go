@@ -89,7 +89,7 @@ func (s *Store) progress(ctx context.Context, address machine.Address) (p Progre
 	select {
 	case r := <-answered:
 		s.connection.reach.note(address.String(), !r.unowned, time.Now())
-		_, err = fmt.Sscan(string(r.data), &p.Cursor, &p.Unrelayed) // With no owner, it is empty.
+		_, err = fmt.Sscan(string(r.data), &p.Cursor, &p.Unrelayed, &p.Relayed) // With no owner, it is empty.
 		return p, err
 	case <-ctx.Done():
 		return p, ctx.Err()

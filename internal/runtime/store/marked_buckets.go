@@ -50,10 +50,14 @@ const (
 )
 
 func (b markedBucket) PurgeDeletes(ctx context.Context, options ...jetstream.KVPurgeOpt) error {
+	return b.purge(ctx, func() error { return b.KeyValue.PurgeDeletes(ctx, options...) })
+}
+
+func (b markedBucket) purge(ctx context.Context, remove func() error) error {
 	if _, err := b.PutString(ctx, purgeKey, purging); err != nil {
 		return err
 	}
-	if err := b.KeyValue.PurgeDeletes(ctx, options...); err != nil {
+	if err := remove(); err != nil {
 		return err
 	}
 	_, err := b.PutString(ctx, purgeKey, purged)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -96,7 +97,7 @@ func (o *Objects) put(ctx context.Context, name string, metadata map[string]stri
 		return nil, err
 	}
 	// If this fails the chunks stay, since it may have landed all the same.
-	sequence, err := o.describe(ctx, info)
+	sequence, err := o.describe(ctx, info, replace)
 	o.store.marks.update(o.reads.name, func(m *mark) {
 		if isNew && sequence > m.KeysAt && o.store.origin == nil { // A backup may have an object twice.
 			m.Keys++
@@ -129,13 +130,15 @@ func (o *Objects) putChunks(ctx context.Context, info *jetstream.ObjectInfo, con
 	return nil
 }
 
-func (o *Objects) describe(ctx context.Context, info *jetstream.ObjectInfo, guards ...jetstream.PublishOpt) (sequence uint64, err error) {
+// replace is the header of a message that takes the place of the earlier ones on its subject.
+var replace = nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}
+
+func (o *Objects) describe(ctx context.Context, info *jetstream.ObjectInfo, header nats.Header, guards ...jetstream.PublishOpt) (sequence uint64, err error) {
 	data, err := json.Marshal(info)
 	if err != nil {
 		return 0, err
 	}
-	replace := nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}
-	return o.publish(ctx, &nats.Msg{Subject: o.descriptionOf(info.Name), Header: replace, Data: data}, guards...)
+	return o.publish(ctx, &nats.Msg{Subject: o.descriptionOf(info.Name), Header: maps.Clone(header), Data: data}, guards...)
 }
 
 func (o *Objects) write(ctx context.Context, m *nats.Msg) error {
@@ -230,14 +233,18 @@ func (o *Objects) nextChunk(ctx context.Context, subject string, after uint64) (
 
 // Touch sets an object's ModTime to now, or fails with ErrNotFound.
 func (o *Objects) Touch(ctx context.Context, name string) error {
-	_, err := o.change(ctx, name, func(*jetstream.ObjectInfo) bool { return true })
+	_, err := o.change(ctx, name, nil, func(*jetstream.ObjectInfo) bool { return true })
+	if err == nil {
+		// Once replaced, the old description would be out of an erasure's reach, with the file's name in it.
+		_ = o.overwriteOldDescriptions(ctx, name) // Failing that, it stays within reach.
+	}
 	return err
 }
 
 // Delete removes an object, or fails with ErrNotFound. Given a time, it spares one that has been touched since.
 func (o *Objects) Delete(ctx context.Context, name string, untouchedSince time.Time) (deleted bool, err error) {
-	info, err := o.change(ctx, name, func(info *jetstream.ObjectInfo) bool {
-		info.Deleted, info.Size, info.Chunks, info.Digest, info.Metadata = true, 0, 0, "", nil
+	info, err := o.change(ctx, name, replace, func(info *jetstream.ObjectInfo) bool {
+		markDeleted(info)
 		return untouchedSince.IsZero() || info.ModTime.Before(untouchedSince)
 	})
 	if info == nil {
@@ -246,15 +253,19 @@ func (o *Objects) Delete(ctx context.Context, name string, untouchedSince time.T
 	return true, o.purge(context.WithoutCancel(ctx), o.chunks(info.NUID))
 }
 
+func markDeleted(info *jetstream.ObjectInfo) {
+	info.Deleted, info.Size, info.Chunks, info.Digest, info.Metadata = true, 0, 0, "", nil
+}
+
 // change rewrites a description if edit agrees, and then returns it. Its guard keeps a touch from reviving an object
 // that has just been deleted, and a deletion from taking one that has just been touched.
-func (o *Objects) change(ctx context.Context, name string, edit func(*jetstream.ObjectInfo) bool) (*jetstream.ObjectInfo, error) {
+func (o *Objects) change(ctx context.Context, name string, header nats.Header, edit func(*jetstream.ObjectInfo) bool) (*jetstream.ObjectInfo, error) {
 	for {
 		info, sequence, err := o.lookUp(ctx, name)
 		if err != nil || !edit(info) {
 			return nil, err
 		}
-		if _, err = o.describe(ctx, info, jetstream.WithExpectLastSequencePerSubject(sequence)); err == nil {
+		if _, err = o.describe(ctx, info, header, jetstream.WithExpectLastSequencePerSubject(sequence)); err == nil {
 			return info, nil
 		} else if !IsStale(err) {
 			return nil, err
@@ -337,8 +348,7 @@ func (o *Objects) forget(ctx context.Context, descriptions []string) error {
 		return nil
 	}
 	note := func(text string) error {
-		replace := nats.Header{jetstream.MsgRollup: {jetstream.MsgRollupSubject}}
-		return o.write(ctx, &nats.Msg{Subject: o.chunks(purgeKey), Header: replace, Data: []byte(text)})
+		return o.write(ctx, &nats.Msg{Subject: o.chunks(purgeKey), Header: maps.Clone(replace), Data: []byte(text)})
 	}
 	if err := note(purging); err != nil {
 		return err

@@ -66,7 +66,8 @@ func GatewayPermissions(partitions int) Permissions {
 		Subscribe: Subjects{Allow: []string{inboxPrefix("") + ".>", replyPrefix + ">", noticePrefix + "*"}},
 	}
 	deny := func(subjects ...string) { p.Publish.Deny = append(p.Publish.Deny, subjects...) }
-	deny(api+"STREAM.DELETE.*", api+"STREAM.MSG.DELETE.*", api+"STREAM.RESTORE.*", leaseSubjects(Courier))
+	// It may delete a message, to overwrite an erased file. Every other stream refuses that by its own settings.
+	deny(api+"STREAM.DELETE.*", api+"STREAM.RESTORE.*", leaseSubjects(Courier))
 	for _, service := range machine.Services() {
 		every := everyPartition(service)
 		deny(leaseSubjects(service))

@@ -11,16 +11,21 @@ import (
 )
 
 // Sink reads the deliveries or the history stream. Each item is there once, in its source's order.
+// What has been erased is left out, as erasures.go describes.
 type Sink struct {
 	store  *Store
 	stream Stream
+	name   machine.Service
 }
 
+// Sink returns the deliveries or the history.
+func (s *Store) Sink(name machine.Service) Sink { return Sink{s, SinkStream(s.log, name), name} }
+
 // Deliveries holds a recordv1.Delivery in each item.
-func (s *Store) Deliveries() Sink { return Sink{s, SinkStream(s.log, machine.Deliveries)} }
+func (s *Store) Deliveries() Sink { return s.Sink(machine.Deliveries) }
 
 // History holds, in each item, the entry type of the batch's source.
-func (s *Store) History() Sink { return Sink{s, SinkStream(s.log, machine.History)} }
+func (s *Store) History() Sink { return s.Sink(machine.History) }
 
 // Batch is one message of a sink. Its sequence and an item's index name that item for good.
 type Batch struct {
@@ -32,6 +37,8 @@ type Batch struct {
 	Missed uint64
 	// Unreadable is set, and there are no items, if Baton did not write this message.
 	Unreadable error
+	// Erasures is how many there had been when it was read.
+	Erasures int
 }
 
 // Tail yields the batches after a sequence, and waits for more. It rides out NATS's troubles, and
@@ -56,7 +63,7 @@ func (k Sink) batches(ctx context.Context, after, until uint64) iter.Seq2[Batch,
 		for r, err := range k.store.tail(ctx, k.stream, after, until) {
 			var batch Batch
 			if err == nil {
-				batch, err = decodeBatch(r)
+				batch, err = k.decode(ctx, r)
 			}
 			if !yield(batch, err) || err != nil {
 				return
@@ -71,7 +78,7 @@ func (k Sink) Get(ctx context.Context, sequence uint64) (Batch, error) {
 	if err != nil {
 		return Batch{}, err
 	}
-	return decodeBatch(read{Message: m})
+	return k.decode(ctx, read{Message: m})
 }
 
 // Bounds gives the first and last sequence kept; if none is, first is last+1. Retention has
@@ -101,13 +108,22 @@ func (k Sink) StoredAfter(ctx context.Context, sequence uint64) (time.Time, erro
 	return m.Time, err
 }
 
-func decodeBatch(r read) (Batch, error) {
+// Erasures returns how many there have been, so that a reader can tell whether a batch that it has kept is stale.
+func (k Sink) Erasures(ctx context.Context) (int, error) { return k.store.erasures.Count(ctx) }
+
+func (k Sink) decode(ctx context.Context, r read) (Batch, error) {
+	erasures, err := k.Erasures(ctx)
+	if err != nil {
+		return Batch{}, err
+	}
+
 	var stored recordv1.StreamBatch
 	if err := Decode(r.Message, &stored); errors.Is(err, ErrDamaged) {
-		return Batch{Sequence: r.Sequence, Time: r.Time, Missed: r.missed, Unreadable: err}, nil
+		return Batch{Sequence: r.Sequence, Time: r.Time, Missed: r.missed, Unreadable: err, Erasures: erasures}, nil
 	} else if err != nil {
 		return Batch{}, err
 	}
 	source := machine.Address{Service: machine.Service(stored.Service), Partition: int(stored.Partition)}
-	return Batch{r.Sequence, r.Time, source, stored.Items, r.missed, nil}, nil
+	k.redact(r.Sequence, stored.Items)
+	return Batch{r.Sequence, r.Time, source, stored.Items, r.missed, nil, erasures}, nil
 }

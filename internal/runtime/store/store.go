@@ -75,6 +75,8 @@ type Store struct {
 	inlets  map[machine.Address]*inlet
 	replies *replies
 
+	erasures *Erasures
+
 	marks          marks
 	servers        servers
 	clock          serverClock
@@ -107,6 +109,7 @@ func open(ctx context.Context, options Options, origin *Origin) (*Store, error) 
 		return nil, errors.New("a retention must be at least 1s")
 	}
 	s := &Store{options: options, origin: origin, logger: cmp.Or(options.Logger, slog.Default())}
+	s.erasures = newErasures(s)
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	if err := s.open(ctx); err != nil {

@@ -19,6 +19,7 @@ import (
 var bucketLosses = map[string]string{
 	"KV_BATON":          "The keys that sign tokens and push messages may be lost. Tokens must then be issued again, and phones must subscribe again.",
 	"KV_BATON_AUDIT":    "Records of what operators did are lost.",
+	"KV_BATON_ERASURES": "History and inboxes may give erased data again. Repeat the erasures that are within their retentions.",
 	"KV_BATON_GATEWAY":  "`baton up` may apply its whole project again, and so undo what operators have changed since.",
 	"KV_BATON_WEBHOOKS": "Parked events may be lost, and webhooks may send events again, under the same ids.",
 	"OBJ_BATON_FILES":   "Files that were uploaded are lost, and what refers to them finds nothing.",

@@ -1249,9 +1249,9 @@ const file_baton_v1_presence_service_proto_rawDesc = "" +
 	"\aon_duty\x18\x02 \x01(\bR\x06onDuty\x120\n" +
 	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"E\n" +
 	"\x13SetUserDutyResponse\x12.\n" +
-	"\bpresence\x18\x01 \x01(\v2\x12.baton.v1.PresenceR\bpresence\"*\n" +
-	"\x14ErasePresenceRequest\x12\x12\n" +
-	"\x04user\x18\x01 \x01(\tR\x04user\"\x17\n" +
+	"\bpresence\x18\x01 \x01(\v2\x12.baton.v1.PresenceR\bpresence\"/\n" +
+	"\x14ErasePresenceRequest\x12\x17\n" +
+	"\x04user\x18\x01 \x01(\tB\x03\x80\x01\x01R\x04user\"\x17\n" +
 	"\x15ErasePresenceResponse*n\n" +
 	"\x04Duty\x12\x14\n" +
 	"\x10DUTY_UNSPECIFIED\x10\x00\x12\v\n" +

@@ -59,6 +59,9 @@ func (p *partner) Work(ctx context.Context, j sending.Job) (sending.Result, erro
 	if passage.End(r.Failure); ctx.Err() != nil {
 		return r, ctx.Err() // It failed because the courier is stopping, which must not count as its last chance.
 	}
+	if err := p.CheckNotErased(ctx, j.At); err != nil {
+		return r, err
+	}
 	r.GivenUp = r.Failure != "" && (r.Refused || j.Last || j.GiveUpReason != "")
 	took := time.Since(began)
 	measure(r, took)

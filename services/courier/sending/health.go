@@ -27,6 +27,8 @@ type Result struct {
 
 	// expired settles an event that retention has removed.
 	expired bool
+	// erased settles one that is no longer to be sent.
+	erased bool
 	// abandoned means that nothing was tried, since the partner is passing to another replica.
 	abandoned bool
 	// id, correlation and trace are the event's, for the log.
@@ -67,7 +69,7 @@ func (h *health) note(j job, r Result, now time.Time) {
 	switch {
 	case r.expired:
 		h.overtaken = now
-	case j.giveUpReason != "":
+	case j.giveUpReason != "", r.erased:
 	case r.Refused && r.Status != http.StatusUnauthorized: // Only a key that is turned down is about more than one event.
 	case r.Failure == "":
 		h.lastSuccess, h.failingSince = j.began, time.Time{}

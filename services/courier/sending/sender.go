@@ -15,6 +15,7 @@ import (
 	"github.com/baton/baton/internal/base/pause"
 	"github.com/baton/baton/internal/domain/inbox"
 	"github.com/baton/baton/internal/runtime/machine"
+	"github.com/baton/baton/internal/runtime/store"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
@@ -88,8 +89,14 @@ func (s *sender) load(ctx context.Context) (err error) {
 // save is guarded, so that a former holder of the lease cannot undo the progress of the next.
 func (s *sender) save(ctx context.Context) (err error) {
 	if now := s.schedule.progress(); !proto.Equal(now, s.saved) {
-		s.saved = now
 		s.revision, err = s.Records.SaveProgress(ctx, s.settings.Queue, now, s.revision)
+		// A scrub writes the record again as it is.
+		if store.IsStale(err) {
+			if stored, revision, unread := s.Records.Progress(ctx, s.settings.Queue); unread == nil && proto.Equal(stored, s.saved) {
+				s.revision, err = s.Records.SaveProgress(ctx, s.settings.Queue, now, revision)
+			}
+		}
+		s.saved = now
 	}
 	return err
 }

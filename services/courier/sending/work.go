@@ -23,11 +23,22 @@ func (s *sender) work(ctx context.Context, j job) (r Result) {
 	}
 	if errors.Is(err, partition.ErrReleased) {
 		return Result{abandoned: true}
+	} else if errors.Is(err, inbox.ErrErased) {
+		return Result{erased: true}
 	} else if err != nil {
 		r = Result{Failure: outbound.Describe(err, 0)}
 	}
 	r.id, r.correlation, r.trace = s.Inboxes.ID(j.at, parcel), parcel.GetEvent().GetCorrelation(), parcel.Trace
 	return r
+}
+
+// CheckNotErased returns inbox.ErrErased if a job's event has been erased during its attempt. To park it or to report on
+// it would bring its data back.
+func (s *Senders) CheckNotErased(ctx context.Context, at inbox.Position) error {
+	if _, err := s.Inboxes.Get(ctx, at); errors.Is(err, inbox.ErrErased) {
+		return err
+	}
+	return nil
 }
 
 // finish logs a sample, since a dead endpoint fails for each of its correlations.

@@ -18,6 +18,9 @@ func (h *hook) park(ctx context.Context, j sending.Job, r sending.Result) error 
 	if _, revision, err := h.Records.Parked(ctx, service, at); err != nil || revision != 0 {
 		return err
 	}
+	if err := h.CheckNotErased(ctx, at); err != nil {
+		return err
+	}
 	content := &recordv1.ParkedContent{Format: machine.Format, Delivery: &recordv1.Delivery{Event: event, Time: p.GetTime(), Id: p.GetId()}, Trace: p.Trace}
 	// One that is too large for a record can be sent again for as long as the stream has it.
 	if proto.Size(content) <= h.Store.Log().MaxBytes() {

@@ -42,6 +42,9 @@ func (h *hook) resend(ctx context.Context, at inbox.Position, stuck map[uint64]b
 	if err == nil {
 		r, err = h.attempt(ctx, at, parcel)
 	}
+	if _, still, err := h.Records.Parked(ctx, h.service, at); err != nil || still == 0 {
+		return err // It has been discarded or erased meanwhile, so nothing of it is to be recorded.
+	}
 	if err != nil && !errors.Is(err, inbox.ErrExpired) {
 		return err
 	}

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -26,7 +26,7 @@ import (
 // action and again after it, so the order of the bucket's stream is that in which actions ended.
 type Trail struct {
 	store  *store.Store
-	bucket jetstream.KeyValue
+	bucket *store.Bucket
 	log    *slog.Logger
 }
 
@@ -93,8 +93,8 @@ func (t *Trail) List(ctx context.Context, r *batonv1.ListAuditRequest) (*batonv1
 		}
 		record := &batonv1.AuditRecord{}
 		m, err := stream.Get(ctx, stream.Subject, below-1)
-		if errors.Is(err, store.ErrNotFound) {
-			continue // Its outcome has replaced it.
+		if errors.Is(err, store.ErrNotFound) || store.IsInternalKey(m.Subject[strings.LastIndexByte(m.Subject, '.')+1:]) {
+			continue // Its outcome has replaced it, or it is no record.
 		}
 		if err == nil {
 			err = store.Decode(m, record)

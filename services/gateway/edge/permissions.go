@@ -113,6 +113,8 @@ var permissions = map[string]Permission{
 	rpc.PresenceServiceSetUserDutyProcedure:   {Callers: Operator | Supervisor},
 	rpc.PresenceServiceErasePresenceProcedure: {Callers: Operator},
 
+	rpc.ErasureServiceEraseProcedure: {Callers: Operator},
+
 	rpc.BoardServiceGetBoardProcedure:       {Callers: Operator | Supervisor | ReadOnly},
 	rpc.BoardServiceListCandidatesProcedure: {Callers: Operator | Supervisor | ReadOnly},
 

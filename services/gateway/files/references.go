@@ -73,6 +73,11 @@ func (f *Files) unused(ctx context.Context, ids []string) ([]string, error) {
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
+	return f.notInPartitions(ctx, ids)
+}
+
+// notInPartitions returns those of ids that no instance, waiting event or activity refers to. It reuses the slice.
+func (f *Files) notInPartitions(ctx context.Context, ids []string) ([]string, error) {
 	used, err := f.inActivities(ctx, "", nil, ids)
 	if err != nil {
 		return nil, err

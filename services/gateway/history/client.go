@@ -38,6 +38,12 @@ func (c *Client) Ask(ctx context.Context, query *recordv1.HistoryQuery) (*record
 	return answer, refusal.FromProto(answer.Refusal)
 }
 
+// CatchUp returns once a replica of the history service has taken in all that has happened.
+func (c *Client) CatchUp(ctx context.Context) error {
+	_, err := c.locate(ctx, machine.History, 0)
+	return err
+}
+
 // locate returns, for each key, the messages of a sink that may mention it, in order.
 func (c *Client) locate(ctx context.Context, sink machine.Service, keys ...historykey.Key) (all [][]uint64, err error) {
 	const keysAtOnce = 1000

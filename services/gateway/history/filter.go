@@ -97,6 +97,11 @@ func (s Service) respell(ctx context.Context, f *batonv1.Filter, known states) (
 	return nil
 }
 
+// Respell writes one value as a search would look for it, or refuses it as a search would.
+func (s Service) Respell(ctx context.Context, v *batonv1.IndexedValue) error {
+	return s.respell(ctx, &batonv1.Filter{Where: []*batonv1.IndexedValue{v}}, nil)
+}
+
 // indexedFields returns the types of the values of each name, which several messages may use.
 func indexedFields(catalog *types.Catalog) map[string][]*types.Type {
 	fields := map[string][]*types.Type{}

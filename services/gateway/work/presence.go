@@ -58,9 +58,8 @@ func (w *Work) ListPresence(ctx context.Context, request *batonv1.ListPresenceRe
 }
 
 func (s presenceService) ErasePresence(ctx context.Context, request *batonv1.ErasePresenceRequest) (*batonv1.ErasePresenceResponse, error) {
-	return &batonv1.ErasePresenceResponse{}, s.changePresence(ctx, &recordv1.PresenceCommand{
-		User: request.User, Command: &recordv1.PresenceCommand_Erase{Erase: true},
-	})
+	_, err := s.Erase(ctx, &batonv1.EraseRequest{Subject: &batonv1.EraseRequest_User{User: request.User}})
+	return &batonv1.ErasePresenceResponse{}, err
 }
 
 // longestDuty bounds how far ahead the shifts can be overridden.

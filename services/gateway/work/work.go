@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/runtime/machine"
 	"github.com/baton/baton/internal/runtime/store"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
+	batonv1 "github.com/baton/baton/proto/baton/v1"
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
 	"github.com/baton/baton/services/gateway/edge"
 	"github.com/baton/baton/services/gateway/files"
@@ -20,6 +21,9 @@ import (
 
 // Work is what the three services share.
 type Work struct {
+	// Erase is the RPC of that name.
+	Erase func(context.Context, *batonv1.EraseRequest) (*batonv1.EraseResponse, error)
+
 	Store     *store.Store
 	Directory *directory.View
 	Tokens    *edge.Tokens

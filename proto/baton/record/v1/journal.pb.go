@@ -233,7 +233,11 @@ type StreamBatch struct {
 	Items []*StreamItem `protobuf:"bytes,5,rep,name=items,proto3" json:"items,omitempty"`
 	// Set by a restore: when the batch was first stored, in nanoseconds since 1970. It keeps an event
 	// that came before a deadline ahead of it.
-	Stored        int64 `protobuf:"varint,6,opt,name=stored,proto3" json:"stored,omitempty"`
+	Stored int64 `protobuf:"varint,6,opt,name=stored,proto3" json:"stored,omitempty"`
+	// Noise, which makes NATS begin another file, so that it can delete the one before.
+	Padding []byte `protobuf:"bytes,70,opt,name=padding,proto3" json:"padding,omitempty"`
+	// Has the partition pad its journal, take a snapshot, and trim both of its streams.
+	Scrub         bool `protobuf:"varint,71,opt,name=scrub,proto3" json:"scrub,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +312,20 @@ func (x *StreamBatch) GetStored() int64 {
 		return x.Stored
 	}
 	return 0
+}
+
+func (x *StreamBatch) GetPadding() []byte {
+	if x != nil {
+		return x.Padding
+	}
+	return nil
+}
+
+func (x *StreamBatch) GetScrub() bool {
+	if x != nil {
+		return x.Scrub
+	}
+	return false
 }
 
 // StreamItem is one input, delivery or history entry.
@@ -559,8 +577,10 @@ type JournalCommit struct {
 	// The xxHash64 of the commit before this one, or 0. A journal that was cut back uses its sequences again, and this
 	// tells a standby that what it has read is no longer there.
 	PreviousDigest uint64 `protobuf:"fixed64,21,opt,name=previous_digest,json=previousDigest,proto3" json:"previous_digest,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// As in StreamBatch.
+	Padding       []byte `protobuf:"bytes,70,opt,name=padding,proto3" json:"padding,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *JournalCommit) Reset() {
@@ -689,6 +709,13 @@ func (x *JournalCommit) GetPreviousDigest() uint64 {
 		return x.PreviousDigest
 	}
 	return 0
+}
+
+func (x *JournalCommit) GetPadding() []byte {
+	if x != nil {
+		return x.Padding
+	}
+	return nil
 }
 
 // JournalChange changes the record and the timer of one key.
@@ -1380,14 +1407,16 @@ const file_baton_record_v1_journal_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
 	"\n" +
 	"deliveries\x18\x02 \x01(\x04R\n" +
-	"deliveries\"\xbe\x01\n" +
+	"deliveries\"\xee\x01\n" +
 	"\vStreamBatch\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x1c\n" +
 	"\tpartition\x18\x03 \x01(\rR\tpartition\x12\x14\n" +
 	"\x05first\x18\x04 \x01(\x04R\x05first\x121\n" +
 	"\x05items\x18\x05 \x03(\v2\x1b.baton.record.v1.StreamItemR\x05items\x12\x16\n" +
-	"\x06stored\x18\x06 \x01(\x03R\x06stored\"\xa1\x01\n" +
+	"\x06stored\x18\x06 \x01(\x03R\x06stored\x12\x18\n" +
+	"\apadding\x18F \x01(\fR\apadding\x12\x14\n" +
+	"\x05scrub\x18G \x01(\bR\x05scrub\"\xa1\x01\n" +
 	"\n" +
 	"StreamItem\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
@@ -1405,7 +1434,7 @@ const file_baton_record_v1_journal_proto_rawDesc = "" +
 	"\x06splits\x18\x06 \x01(\rR\x06splits\"C\n" +
 	"\vStreamParts\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1c\n" +
-	"\tsequences\x18\x02 \x03(\x04R\tsequences\"\x8b\x04\n" +
+	"\tsequences\x18\x02 \x03(\x04R\tsequences\"\xa5\x04\n" +
 	"\rJournalCommit\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\bprevious\x18\x02 \x01(\x04R\bprevious\x12\x1a\n" +
@@ -1422,7 +1451,8 @@ const file_baton_record_v1_journal_proto_rawDesc = "" +
 	"\breceived\x18\v \x03(\v2\x1f.baton.record.v1.JournalCounterR\breceived\x123\n" +
 	"\x04sent\x18\f \x03(\v2\x1f.baton.record.v1.JournalCounterR\x04sent\x12\x1c\n" +
 	"\tovertaken\x18\x14 \x03(\tR\tovertaken\x12'\n" +
-	"\x0fprevious_digest\x18\x15 \x01(\x06R\x0epreviousDigest\"\xf1\x02\n" +
+	"\x0fprevious_digest\x18\x15 \x01(\x06R\x0epreviousDigest\x12\x18\n" +
+	"\apadding\x18F \x01(\fR\apadding\"\xf1\x02\n" +
 	"\rJournalChange\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12=\n" +
 	"\x06record\x18\x02 \x01(\x0e2%.baton.record.v1.JournalChange.RecordR\x06record\x12\x12\n" +

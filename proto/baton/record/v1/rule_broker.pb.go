@@ -128,6 +128,7 @@ type RuleBrokerInput struct {
 	//	*RuleBrokerInput_ContinueMigration
 	//	*RuleBrokerInput_ResolveIncidents
 	//	*RuleBrokerInput_CancelInstances
+	//	*RuleBrokerInput_Erase
 	Input isRuleBrokerInput_Input `protobuf_oneof:"input"`
 	// The directory revision that the writer had seen. The input waits until the partition has it too.
 	Revision      uint64 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
@@ -316,6 +317,15 @@ func (x *RuleBrokerInput) GetCancelInstances() *v1.CancelInstancesRequest {
 	return nil
 }
 
+func (x *RuleBrokerInput) GetErase() *ErasureOrder {
+	if x != nil {
+		if x, ok := x.Input.(*RuleBrokerInput_Erase); ok {
+			return x.Erase
+		}
+	}
+	return nil
+}
+
 func (x *RuleBrokerInput) GetRevision() uint64 {
 	if x != nil {
 		return x.Revision
@@ -402,6 +412,10 @@ type RuleBrokerInput_CancelInstances struct {
 	CancelInstances *v1.CancelInstancesRequest `protobuf:"bytes,24,opt,name=cancel_instances,json=cancelInstances,proto3,oneof"`
 }
 
+type RuleBrokerInput_Erase struct {
+	Erase *ErasureOrder `protobuf:"bytes,70,opt,name=erase,proto3,oneof"`
+}
+
 func (*RuleBrokerInput_Published) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_Sent) isRuleBrokerInput_Input() {}
@@ -433,6 +447,8 @@ func (*RuleBrokerInput_ContinueMigration) isRuleBrokerInput_Input() {}
 func (*RuleBrokerInput_ResolveIncidents) isRuleBrokerInput_Input() {}
 
 func (*RuleBrokerInput_CancelInstances) isRuleBrokerInput_Input() {}
+
+func (*RuleBrokerInput_Erase) isRuleBrokerInput_Input() {}
 
 // UpdateService brings what runs for one service into line with the directory.
 type UpdateService struct {
@@ -722,6 +738,7 @@ type RuleBrokerQuery struct {
 	//	*RuleBrokerQuery_ListMigrations
 	//	*RuleBrokerQuery_GroupIncidents
 	//	*RuleBrokerQuery_FindDuplicates
+	//	*RuleBrokerQuery_Erasable
 	Query         isRuleBrokerQuery_Query `protobuf_oneof:"query"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -854,6 +871,15 @@ func (x *RuleBrokerQuery) GetFindDuplicates() *FindDuplicates {
 	return nil
 }
 
+func (x *RuleBrokerQuery) GetErasable() *ErasureQuery {
+	if x != nil {
+		if x, ok := x.Query.(*RuleBrokerQuery_Erasable); ok {
+			return x.Erasable
+		}
+	}
+	return nil
+}
+
 type isRuleBrokerQuery_Query interface {
 	isRuleBrokerQuery_Query()
 }
@@ -900,6 +926,11 @@ type RuleBrokerQuery_FindDuplicates struct {
 	FindDuplicates *FindDuplicates `protobuf:"bytes,30,opt,name=find_duplicates,json=findDuplicates,proto3,oneof"`
 }
 
+type RuleBrokerQuery_Erasable struct {
+	// Answered with an ErasureAnswer.
+	Erasable *ErasureQuery `protobuf:"bytes,70,opt,name=erasable,proto3,oneof"`
+}
+
 func (*RuleBrokerQuery_ListInstances) isRuleBrokerQuery_Query() {}
 
 func (*RuleBrokerQuery_GetInstance) isRuleBrokerQuery_Query() {}
@@ -919,6 +950,8 @@ func (*RuleBrokerQuery_ListMigrations) isRuleBrokerQuery_Query() {}
 func (*RuleBrokerQuery_GroupIncidents) isRuleBrokerQuery_Query() {}
 
 func (*RuleBrokerQuery_FindDuplicates) isRuleBrokerQuery_Query() {}
+
+func (*RuleBrokerQuery_Erasable) isRuleBrokerQuery_Query() {}
 
 // FindDuplicates asks which events would be dropped if they were published now.
 type FindDuplicates struct {
@@ -1332,7 +1365,7 @@ var File_baton_record_v1_rule_broker_proto protoreflect.FileDescriptor
 
 const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\n" +
-	"!baton/record/v1/rule_broker.proto\x12\x0fbaton.record.v1\x1a&baton/record/v1/directory_record.proto\x1a\x1fbaton/record/v1/migration.proto\x1a\x1dbaton/v1/access_service.proto\x1a\x14baton/v1/event.proto\x1a\x1ebaton/v1/history_service.proto\x1a baton/v1/migration_service.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\b\n" +
+	"!baton/record/v1/rule_broker.proto\x12\x0fbaton.record.v1\x1a&baton/record/v1/directory_record.proto\x1a\x1dbaton/record/v1/erasure.proto\x1a\x1fbaton/record/v1/migration.proto\x1a\x1dbaton/v1/access_service.proto\x1a\x14baton/v1/event.proto\x1a\x1ebaton/v1/history_service.proto\x1a baton/v1/migration_service.proto\x1a!baton/v1/operations_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\b\n" +
 	"\x0fRuleBrokerInput\x12?\n" +
 	"\tpublished\x18\x01 \x01(\v2\x1f.baton.record.v1.AddressedEventH\x00R\tpublished\x12/\n" +
 	"\x04sent\x18\x02 \x01(\v2\x19.baton.record.v1.DeliveryH\x00R\x04sent\x12<\n" +
@@ -1350,7 +1383,8 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\x0fmigration_share\x18\x15 \x01(\v2\x1f.baton.record.v1.MigrationOrderH\x00R\x0emigrationShare\x12/\n" +
 	"\x12continue_migration\x18\x16 \x01(\tH\x00R\x11continueMigration\x12P\n" +
 	"\x11resolve_incidents\x18\x17 \x01(\v2!.baton.v1.ResolveIncidentsRequestH\x00R\x10resolveIncidents\x12M\n" +
-	"\x10cancel_instances\x18\x18 \x01(\v2 .baton.v1.CancelInstancesRequestH\x00R\x0fcancelInstances\x12\x1a\n" +
+	"\x10cancel_instances\x18\x18 \x01(\v2 .baton.v1.CancelInstancesRequestH\x00R\x0fcancelInstances\x125\n" +
+	"\x05erase\x18F \x01(\v2\x1d.baton.record.v1.ErasureOrderH\x00R\x05erase\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
 	"\x05input\"W\n" +
 	"\rUpdateService\x12\x12\n" +
@@ -1372,7 +1406,7 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12/\n" +
 	"\aattempt\x18\x03 \x01(\v2\x15.baton.v1.CallAttemptR\aattempt\x12\x12\n" +
 	"\x04last\x18\x04 \x01(\bR\x04last\x12'\n" +
-	"\x06answer\x18\x05 \x01(\v2\x0f.baton.v1.EventR\x06answer\"\xf8\x05\n" +
+	"\x06answer\x18\x05 \x01(\v2\x0f.baton.v1.EventR\x06answer\"\xb5\x06\n" +
 	"\x0fRuleBrokerQuery\x12G\n" +
 	"\x0elist_instances\x18\x01 \x01(\v2\x1e.baton.v1.ListInstancesRequestH\x00R\rlistInstances\x12A\n" +
 	"\fget_instance\x18\x02 \x01(\v2\x1c.baton.v1.GetInstanceRequestH\x00R\vgetInstance\x12G\n" +
@@ -1384,7 +1418,8 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\x11migration_preview\x18\x14 \x01(\v2!.baton.record.v1.MigrationPreviewH\x00R\x10migrationPreview\x12J\n" +
 	"\x0flist_migrations\x18\x15 \x01(\v2\x1f.baton.v1.ListMigrationsRequestH\x00R\x0elistMigrations\x12J\n" +
 	"\x0fgroup_incidents\x18\x16 \x01(\v2\x1f.baton.v1.GroupIncidentsRequestH\x00R\x0egroupIncidents\x12J\n" +
-	"\x0ffind_duplicates\x18\x1e \x01(\v2\x1f.baton.record.v1.FindDuplicatesH\x00R\x0efindDuplicatesB\a\n" +
+	"\x0ffind_duplicates\x18\x1e \x01(\v2\x1f.baton.record.v1.FindDuplicatesH\x00R\x0efindDuplicates\x12;\n" +
+	"\berasable\x18F \x01(\v2\x1d.baton.record.v1.ErasureQueryH\x00R\berasableB\a\n" +
 	"\x05query\"I\n" +
 	"\x0eFindDuplicates\x127\n" +
 	"\x06events\x18\x01 \x03(\v2\x1f.baton.record.v1.AddressedEventR\x06events\"\x91\x01\n" +
@@ -1471,19 +1506,21 @@ var file_baton_record_v1_rule_broker_proto_goTypes = []any{
 	(*MigrationOrder)(nil),             // 18: baton.record.v1.MigrationOrder
 	(*v1.ResolveIncidentsRequest)(nil), // 19: baton.v1.ResolveIncidentsRequest
 	(*v1.CancelInstancesRequest)(nil),  // 20: baton.v1.CancelInstancesRequest
-	(*v1.Event)(nil),                   // 21: baton.v1.Event
-	(*v1.CallAttempt)(nil),             // 22: baton.v1.CallAttempt
-	(*v1.ListInstancesRequest)(nil),    // 23: baton.v1.ListInstancesRequest
-	(*v1.GetInstanceRequest)(nil),      // 24: baton.v1.GetInstanceRequest
-	(*v1.ListIncidentsRequest)(nil),    // 25: baton.v1.ListIncidentsRequest
-	(*v1.CountInstancesRequest)(nil),   // 26: baton.v1.CountInstancesRequest
-	(*v1.GetIncidentRequest)(nil),      // 27: baton.v1.GetIncidentRequest
-	(*MigrationPreview)(nil),           // 28: baton.record.v1.MigrationPreview
-	(*v1.ListMigrationsRequest)(nil),   // 29: baton.v1.ListMigrationsRequest
-	(*v1.GroupIncidentsRequest)(nil),   // 30: baton.v1.GroupIncidentsRequest
-	(*v1.Incident)(nil),                // 31: baton.v1.Incident
-	(*v1.AuditSubject)(nil),            // 32: baton.v1.AuditSubject
-	(*timestamppb.Timestamp)(nil),      // 33: google.protobuf.Timestamp
+	(*ErasureOrder)(nil),               // 21: baton.record.v1.ErasureOrder
+	(*v1.Event)(nil),                   // 22: baton.v1.Event
+	(*v1.CallAttempt)(nil),             // 23: baton.v1.CallAttempt
+	(*v1.ListInstancesRequest)(nil),    // 24: baton.v1.ListInstancesRequest
+	(*v1.GetInstanceRequest)(nil),      // 25: baton.v1.GetInstanceRequest
+	(*v1.ListIncidentsRequest)(nil),    // 26: baton.v1.ListIncidentsRequest
+	(*v1.CountInstancesRequest)(nil),   // 27: baton.v1.CountInstancesRequest
+	(*v1.GetIncidentRequest)(nil),      // 28: baton.v1.GetIncidentRequest
+	(*MigrationPreview)(nil),           // 29: baton.record.v1.MigrationPreview
+	(*v1.ListMigrationsRequest)(nil),   // 30: baton.v1.ListMigrationsRequest
+	(*v1.GroupIncidentsRequest)(nil),   // 31: baton.v1.GroupIncidentsRequest
+	(*ErasureQuery)(nil),               // 32: baton.record.v1.ErasureQuery
+	(*v1.Incident)(nil),                // 33: baton.v1.Incident
+	(*v1.AuditSubject)(nil),            // 34: baton.v1.AuditSubject
+	(*timestamppb.Timestamp)(nil),      // 35: google.protobuf.Timestamp
 }
 var file_baton_record_v1_rule_broker_proto_depIdxs = []int32{
 	3,  // 0: baton.record.v1.RuleBrokerInput.published:type_name -> baton.record.v1.AddressedEvent
@@ -1501,33 +1538,35 @@ var file_baton_record_v1_rule_broker_proto_depIdxs = []int32{
 	18, // 12: baton.record.v1.RuleBrokerInput.migration_share:type_name -> baton.record.v1.MigrationOrder
 	19, // 13: baton.record.v1.RuleBrokerInput.resolve_incidents:type_name -> baton.v1.ResolveIncidentsRequest
 	20, // 14: baton.record.v1.RuleBrokerInput.cancel_instances:type_name -> baton.v1.CancelInstancesRequest
-	21, // 15: baton.record.v1.AddressedEvent.event:type_name -> baton.v1.Event
-	21, // 16: baton.record.v1.Undeliverable.event:type_name -> baton.v1.Event
-	21, // 17: baton.record.v1.CallReport.event:type_name -> baton.v1.Event
-	22, // 18: baton.record.v1.CallReport.attempt:type_name -> baton.v1.CallAttempt
-	21, // 19: baton.record.v1.CallReport.answer:type_name -> baton.v1.Event
-	23, // 20: baton.record.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
-	24, // 21: baton.record.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
-	25, // 22: baton.record.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
-	26, // 23: baton.record.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
-	9,  // 24: baton.record.v1.RuleBrokerQuery.list_files:type_name -> baton.record.v1.ListFilesRequest
-	27, // 25: baton.record.v1.RuleBrokerQuery.get_incident:type_name -> baton.v1.GetIncidentRequest
-	28, // 26: baton.record.v1.RuleBrokerQuery.migration_preview:type_name -> baton.record.v1.MigrationPreview
-	29, // 27: baton.record.v1.RuleBrokerQuery.list_migrations:type_name -> baton.v1.ListMigrationsRequest
-	30, // 28: baton.record.v1.RuleBrokerQuery.group_incidents:type_name -> baton.v1.GroupIncidentsRequest
-	7,  // 29: baton.record.v1.RuleBrokerQuery.find_duplicates:type_name -> baton.record.v1.FindDuplicates
-	3,  // 30: baton.record.v1.FindDuplicates.events:type_name -> baton.record.v1.AddressedEvent
-	14, // 31: baton.record.v1.Duplicates.same_data:type_name -> baton.record.v1.Duplicates.SameDataEntry
-	31, // 32: baton.record.v1.Resolution.next:type_name -> baton.v1.Incident
-	32, // 33: baton.record.v1.Resolution.subject:type_name -> baton.v1.AuditSubject
-	0,  // 34: baton.record.v1.ActivityEvent.kind:type_name -> baton.record.v1.ActivityEvent.Kind
-	21, // 35: baton.record.v1.Delivery.event:type_name -> baton.v1.Event
-	33, // 36: baton.record.v1.Delivery.time:type_name -> google.protobuf.Timestamp
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	21, // 15: baton.record.v1.RuleBrokerInput.erase:type_name -> baton.record.v1.ErasureOrder
+	22, // 16: baton.record.v1.AddressedEvent.event:type_name -> baton.v1.Event
+	22, // 17: baton.record.v1.Undeliverable.event:type_name -> baton.v1.Event
+	22, // 18: baton.record.v1.CallReport.event:type_name -> baton.v1.Event
+	23, // 19: baton.record.v1.CallReport.attempt:type_name -> baton.v1.CallAttempt
+	22, // 20: baton.record.v1.CallReport.answer:type_name -> baton.v1.Event
+	24, // 21: baton.record.v1.RuleBrokerQuery.list_instances:type_name -> baton.v1.ListInstancesRequest
+	25, // 22: baton.record.v1.RuleBrokerQuery.get_instance:type_name -> baton.v1.GetInstanceRequest
+	26, // 23: baton.record.v1.RuleBrokerQuery.list_incidents:type_name -> baton.v1.ListIncidentsRequest
+	27, // 24: baton.record.v1.RuleBrokerQuery.count_instances:type_name -> baton.v1.CountInstancesRequest
+	9,  // 25: baton.record.v1.RuleBrokerQuery.list_files:type_name -> baton.record.v1.ListFilesRequest
+	28, // 26: baton.record.v1.RuleBrokerQuery.get_incident:type_name -> baton.v1.GetIncidentRequest
+	29, // 27: baton.record.v1.RuleBrokerQuery.migration_preview:type_name -> baton.record.v1.MigrationPreview
+	30, // 28: baton.record.v1.RuleBrokerQuery.list_migrations:type_name -> baton.v1.ListMigrationsRequest
+	31, // 29: baton.record.v1.RuleBrokerQuery.group_incidents:type_name -> baton.v1.GroupIncidentsRequest
+	7,  // 30: baton.record.v1.RuleBrokerQuery.find_duplicates:type_name -> baton.record.v1.FindDuplicates
+	32, // 31: baton.record.v1.RuleBrokerQuery.erasable:type_name -> baton.record.v1.ErasureQuery
+	3,  // 32: baton.record.v1.FindDuplicates.events:type_name -> baton.record.v1.AddressedEvent
+	14, // 33: baton.record.v1.Duplicates.same_data:type_name -> baton.record.v1.Duplicates.SameDataEntry
+	33, // 34: baton.record.v1.Resolution.next:type_name -> baton.v1.Incident
+	34, // 35: baton.record.v1.Resolution.subject:type_name -> baton.v1.AuditSubject
+	0,  // 36: baton.record.v1.ActivityEvent.kind:type_name -> baton.record.v1.ActivityEvent.Kind
+	22, // 37: baton.record.v1.Delivery.event:type_name -> baton.v1.Event
+	35, // 38: baton.record.v1.Delivery.time:type_name -> google.protobuf.Timestamp
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_baton_record_v1_rule_broker_proto_init() }
@@ -1536,6 +1575,7 @@ func file_baton_record_v1_rule_broker_proto_init() {
 		return
 	}
 	file_baton_record_v1_directory_record_proto_init()
+	file_baton_record_v1_erasure_proto_init()
 	file_baton_record_v1_migration_proto_init()
 	file_baton_record_v1_rule_broker_proto_msgTypes[0].OneofWrappers = []any{
 		(*RuleBrokerInput_Published)(nil),
@@ -1554,6 +1594,7 @@ func file_baton_record_v1_rule_broker_proto_init() {
 		(*RuleBrokerInput_ContinueMigration)(nil),
 		(*RuleBrokerInput_ResolveIncidents)(nil),
 		(*RuleBrokerInput_CancelInstances)(nil),
+		(*RuleBrokerInput_Erase)(nil),
 	}
 	file_baton_record_v1_rule_broker_proto_msgTypes[5].OneofWrappers = []any{
 		(*RuleBrokerQuery_ListInstances)(nil),
@@ -1566,6 +1607,7 @@ func file_baton_record_v1_rule_broker_proto_init() {
 		(*RuleBrokerQuery_ListMigrations)(nil),
 		(*RuleBrokerQuery_GroupIncidents)(nil),
 		(*RuleBrokerQuery_FindDuplicates)(nil),
+		(*RuleBrokerQuery_Erasable)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

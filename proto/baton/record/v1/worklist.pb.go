@@ -231,6 +231,7 @@ type WorklistInput struct {
 	//	*WorklistInput_VersionsKept
 	//	*WorklistInput_Full
 	//	*WorklistInput_UserChanged
+	//	*WorklistInput_Erase
 	Input         isWorklistInput_Input `protobuf_oneof:"input"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -408,6 +409,15 @@ func (x *WorklistInput) GetUserChanged() string {
 	return ""
 }
 
+func (x *WorklistInput) GetErase() *ErasureOrder {
+	if x != nil {
+		if x, ok := x.Input.(*WorklistInput_Erase); ok {
+			return x.Erase
+		}
+	}
+	return nil
+}
+
 type isWorklistInput_Input interface {
 	isWorklistInput_Input()
 }
@@ -478,6 +488,10 @@ type WorklistInput_UserChanged struct {
 	UserChanged string `protobuf:"bytes,20,opt,name=user_changed,json=userChanged,proto3,oneof"`
 }
 
+type WorklistInput_Erase struct {
+	Erase *ErasureOrder `protobuf:"bytes,70,opt,name=erase,proto3,oneof"`
+}
+
 func (*WorklistInput_StartActivity) isWorklistInput_Input() {}
 
 func (*WorklistInput_SteerActivity) isWorklistInput_Input() {}
@@ -507,6 +521,8 @@ func (*WorklistInput_VersionsKept) isWorklistInput_Input() {}
 func (*WorklistInput_Full) isWorklistInput_Input() {}
 
 func (*WorklistInput_UserChanged) isWorklistInput_Input() {}
+
+func (*WorklistInput_Erase) isWorklistInput_Input() {}
 
 // VersionsKept lists the versions of the rules that can still start activities, besides any newer than all of them.
 type VersionsKept struct {
@@ -895,6 +911,7 @@ type WorklistQuery struct {
 	//	*WorklistQuery_InTerritories
 	//	*WorklistQuery_Board
 	//	*WorklistQuery_Candidates
+	//	*WorklistQuery_Erasable
 	Query         isWorklistQuery_Query `protobuf_oneof:"query"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1027,6 +1044,15 @@ func (x *WorklistQuery) GetCandidates() *v1.ListCandidatesRequest {
 	return nil
 }
 
+func (x *WorklistQuery) GetErasable() *ErasureQuery {
+	if x != nil {
+		if x, ok := x.Query.(*WorklistQuery_Erasable); ok {
+			return x.Erasable
+		}
+	}
+	return nil
+}
+
 type isWorklistQuery_Query interface {
 	isWorklistQuery_Query()
 }
@@ -1077,6 +1103,11 @@ type WorklistQuery_Candidates struct {
 	Candidates *v1.ListCandidatesRequest `protobuf:"bytes,21,opt,name=candidates,proto3,oneof"`
 }
 
+type WorklistQuery_Erasable struct {
+	// Answered with an ErasureAnswer.
+	Erasable *ErasureQuery `protobuf:"bytes,70,opt,name=erasable,proto3,oneof"`
+}
+
 func (*WorklistQuery_Lists) isWorklistQuery_Query() {}
 
 func (*WorklistQuery_GetActivity) isWorklistQuery_Query() {}
@@ -1096,6 +1127,8 @@ func (*WorklistQuery_InTerritories) isWorklistQuery_Query() {}
 func (*WorklistQuery_Board) isWorklistQuery_Query() {}
 
 func (*WorklistQuery_Candidates) isWorklistQuery_Query() {}
+
+func (*WorklistQuery_Erasable) isWorklistQuery_Query() {}
 
 // InTerritories is answered with Names: those of the activities that have one of the territories.
 type InTerritories struct {
@@ -2258,7 +2291,7 @@ var File_baton_record_v1_worklist_proto protoreflect.FileDescriptor
 
 const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\n" +
-	"\x1ebaton/record/v1/worklist.proto\x12\x0fbaton.record.v1\x1a\x1bbaton/record/v1/board.proto\x1a&baton/record/v1/directory_record.proto\x1a\x1bbaton/record/v1/lists.proto\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x1cbaton/v1/board_service.proto\x1a\x16baton/v1/refusal.proto\x1a\x16baton/v1/summary.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\a\n" +
+	"\x1ebaton/record/v1/worklist.proto\x12\x0fbaton.record.v1\x1a\x1bbaton/record/v1/board.proto\x1a&baton/record/v1/directory_record.proto\x1a\x1dbaton/record/v1/erasure.proto\x1a\x1bbaton/record/v1/lists.proto\x1a\x17baton/v1/activity.proto\x1a\x1fbaton/v1/activity_service.proto\x1a\x1cbaton/v1/board_service.proto\x1a\x16baton/v1/refusal.proto\x1a\x16baton/v1/summary.proto\x1a\x13baton/v1/work.proto\x1a\x1fbaton/v1/worklist_service.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xce\a\n" +
 	"\rWorklistInput\x12G\n" +
 	"\x0estart_activity\x18\x01 \x01(\v2\x1e.baton.record.v1.StartActivityH\x00R\rstartActivity\x12G\n" +
 	"\x0esteer_activity\x18\x02 \x01(\v2\x1e.baton.record.v1.SteerActivityH\x00R\rsteerActivity\x12G\n" +
@@ -2279,7 +2312,8 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\fderegistered\x18\f \x01(\tH\x00R\fderegistered\x12D\n" +
 	"\rversions_kept\x18\r \x01(\v2\x1d.baton.record.v1.VersionsKeptH\x00R\fversionsKept\x12\x14\n" +
 	"\x04full\x18\x0f \x01(\tH\x00R\x04full\x12#\n" +
-	"\fuser_changed\x18\x14 \x01(\tH\x00R\vuserChangedB\a\n" +
+	"\fuser_changed\x18\x14 \x01(\tH\x00R\vuserChanged\x125\n" +
+	"\x05erase\x18F \x01(\v2\x1d.baton.record.v1.ErasureOrderH\x00R\x05eraseB\a\n" +
 	"\x05input\"g\n" +
 	"\fVersionsKept\x12\x1a\n" +
 	"\bversions\x18\x01 \x03(\rR\bversions\x12;\n" +
@@ -2306,7 +2340,7 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\arefusal\x18\x01 \x01(\v2\x11.baton.v1.RefusalR\arefusal\x12'\n" +
 	"\x03act\x18\x02 \x01(\v2\x15.baton.v1.ActResponseR\x03act\x12.\n" +
 	"\bactivity\x18\x03 \x01(\v2\x12.baton.v1.ActivityR\bactivity\x12.\n" +
-	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\x90\x05\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\xcd\x05\n" +
 	"\rWorklistQuery\x123\n" +
 	"\x05lists\x18\x01 \x01(\v2\x1b.baton.record.v1.ListsQueryH\x00R\x05lists\x12A\n" +
 	"\fget_activity\x18\x02 \x01(\v2\x1c.baton.v1.GetActivityRequestH\x00R\vgetActivity\x12J\n" +
@@ -2320,7 +2354,8 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\x05board\x18\x14 \x01(\v2\x1b.baton.record.v1.BoardQueryH\x00R\x05board\x12A\n" +
 	"\n" +
 	"candidates\x18\x15 \x01(\v2\x1f.baton.v1.ListCandidatesRequestH\x00R\n" +
-	"candidatesB\a\n" +
+	"candidates\x12;\n" +
+	"\berasable\x18F \x01(\v2\x1d.baton.record.v1.ErasureQueryH\x00R\berasableB\a\n" +
 	"\x05query\"Q\n" +
 	"\rInTerritories\x12\x1e\n" +
 	"\n" +
@@ -2499,28 +2534,30 @@ var file_baton_record_v1_worklist_proto_goTypes = []any{
 	nil,                               // 26: baton.record.v1.RoleCounts.SkillsEntry
 	nil,                               // 27: baton.record.v1.RoleCounts.TerritoriesEntry
 	(*DirectoryEntry)(nil),            // 28: baton.record.v1.DirectoryEntry
-	(*v1.ActRequest)(nil),             // 29: baton.v1.ActRequest
-	(*v1.CreateActivityRequest)(nil),  // 30: baton.v1.CreateActivityRequest
-	(*v1.AbortActivityRequest)(nil),   // 31: baton.v1.AbortActivityRequest
-	(*v1.AssignActivityRequest)(nil),  // 32: baton.v1.AssignActivityRequest
-	(*v1.ReleaseActivityRequest)(nil), // 33: baton.v1.ReleaseActivityRequest
-	(*v1.Refusal)(nil),                // 34: baton.v1.Refusal
-	(*v1.ActResponse)(nil),            // 35: baton.v1.ActResponse
-	(*v1.Activity)(nil),               // 36: baton.v1.Activity
-	(*v1.Conflict)(nil),               // 37: baton.v1.Conflict
-	(*ListsQuery)(nil),                // 38: baton.record.v1.ListsQuery
-	(*v1.GetActivityRequest)(nil),     // 39: baton.v1.GetActivityRequest
-	(*v1.ListActivitiesRequest)(nil),  // 40: baton.v1.ListActivitiesRequest
-	(*BoardQuery)(nil),                // 41: baton.record.v1.BoardQuery
-	(*v1.ListCandidatesRequest)(nil),  // 42: baton.v1.ListCandidatesRequest
-	(*v1.Rank)(nil),                   // 43: baton.v1.Rank
-	(*v1.PassedOver)(nil),             // 44: baton.v1.PassedOver
-	(v1.PassedOver_Reason)(0),         // 45: baton.v1.PassedOver.Reason
-	(*v1.ActivityContext)(nil),        // 46: baton.v1.ActivityContext
-	(*v1.Seen)(nil),                   // 47: baton.v1.Seen
-	(*timestamppb.Timestamp)(nil),     // 48: google.protobuf.Timestamp
-	(*v1.Patience)(nil),               // 49: baton.v1.Patience
-	(*v1.IndexedValue)(nil),           // 50: baton.v1.IndexedValue
+	(*ErasureOrder)(nil),              // 29: baton.record.v1.ErasureOrder
+	(*v1.ActRequest)(nil),             // 30: baton.v1.ActRequest
+	(*v1.CreateActivityRequest)(nil),  // 31: baton.v1.CreateActivityRequest
+	(*v1.AbortActivityRequest)(nil),   // 32: baton.v1.AbortActivityRequest
+	(*v1.AssignActivityRequest)(nil),  // 33: baton.v1.AssignActivityRequest
+	(*v1.ReleaseActivityRequest)(nil), // 34: baton.v1.ReleaseActivityRequest
+	(*v1.Refusal)(nil),                // 35: baton.v1.Refusal
+	(*v1.ActResponse)(nil),            // 36: baton.v1.ActResponse
+	(*v1.Activity)(nil),               // 37: baton.v1.Activity
+	(*v1.Conflict)(nil),               // 38: baton.v1.Conflict
+	(*ListsQuery)(nil),                // 39: baton.record.v1.ListsQuery
+	(*v1.GetActivityRequest)(nil),     // 40: baton.v1.GetActivityRequest
+	(*v1.ListActivitiesRequest)(nil),  // 41: baton.v1.ListActivitiesRequest
+	(*BoardQuery)(nil),                // 42: baton.record.v1.BoardQuery
+	(*v1.ListCandidatesRequest)(nil),  // 43: baton.v1.ListCandidatesRequest
+	(*ErasureQuery)(nil),              // 44: baton.record.v1.ErasureQuery
+	(*v1.Rank)(nil),                   // 45: baton.v1.Rank
+	(*v1.PassedOver)(nil),             // 46: baton.v1.PassedOver
+	(v1.PassedOver_Reason)(0),         // 47: baton.v1.PassedOver.Reason
+	(*v1.ActivityContext)(nil),        // 48: baton.v1.ActivityContext
+	(*v1.Seen)(nil),                   // 49: baton.v1.Seen
+	(*timestamppb.Timestamp)(nil),     // 50: google.protobuf.Timestamp
+	(*v1.Patience)(nil),               // 51: baton.v1.Patience
+	(*v1.IndexedValue)(nil),           // 52: baton.v1.IndexedValue
 }
 var file_baton_record_v1_worklist_proto_depIdxs = []int32{
 	21, // 0: baton.record.v1.WorklistInput.start_activity:type_name -> baton.record.v1.StartActivity
@@ -2535,57 +2572,59 @@ var file_baton_record_v1_worklist_proto_depIdxs = []int32{
 	20, // 9: baton.record.v1.WorklistInput.holder:type_name -> baton.record.v1.HolderNews
 	5,  // 10: baton.record.v1.WorklistInput.subscriber:type_name -> baton.record.v1.Subscriber
 	4,  // 11: baton.record.v1.WorklistInput.versions_kept:type_name -> baton.record.v1.VersionsKept
-	28, // 12: baton.record.v1.VersionsKept.restored:type_name -> baton.record.v1.DirectoryEntry
-	29, // 13: baton.record.v1.UserCommand.request:type_name -> baton.v1.ActRequest
-	30, // 14: baton.record.v1.ActivityCommand.create:type_name -> baton.v1.CreateActivityRequest
-	31, // 15: baton.record.v1.ActivityCommand.abort:type_name -> baton.v1.AbortActivityRequest
-	32, // 16: baton.record.v1.ActivityCommand.assign:type_name -> baton.v1.AssignActivityRequest
-	33, // 17: baton.record.v1.ActivityCommand.release:type_name -> baton.v1.ReleaseActivityRequest
-	34, // 18: baton.record.v1.WorklistAnswer.refusal:type_name -> baton.v1.Refusal
-	35, // 19: baton.record.v1.WorklistAnswer.act:type_name -> baton.v1.ActResponse
-	36, // 20: baton.record.v1.WorklistAnswer.activity:type_name -> baton.v1.Activity
-	37, // 21: baton.record.v1.WorklistAnswer.warnings:type_name -> baton.v1.Conflict
-	38, // 22: baton.record.v1.WorklistQuery.lists:type_name -> baton.record.v1.ListsQuery
-	39, // 23: baton.record.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
-	40, // 24: baton.record.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
-	13, // 25: baton.record.v1.WorklistQuery.file_references:type_name -> baton.record.v1.FileReferences
-	12, // 26: baton.record.v1.WorklistQuery.user_activity:type_name -> baton.record.v1.UserActivity
-	12, // 27: baton.record.v1.WorklistQuery.standing:type_name -> baton.record.v1.UserActivity
-	10, // 28: baton.record.v1.WorklistQuery.in_territories:type_name -> baton.record.v1.InTerritories
-	41, // 29: baton.record.v1.WorklistQuery.board:type_name -> baton.record.v1.BoardQuery
-	42, // 30: baton.record.v1.WorklistQuery.candidates:type_name -> baton.v1.ListCandidatesRequest
-	25, // 31: baton.record.v1.RoleCounts.open:type_name -> baton.record.v1.RoleCounts.OpenEntry
-	26, // 32: baton.record.v1.RoleCounts.skills:type_name -> baton.record.v1.RoleCounts.SkillsEntry
-	27, // 33: baton.record.v1.RoleCounts.territories:type_name -> baton.record.v1.RoleCounts.TerritoriesEntry
-	43, // 34: baton.record.v1.OfferProposal.offer:type_name -> baton.v1.Rank
-	44, // 35: baton.record.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
-	44, // 36: baton.record.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
-	0,  // 37: baton.record.v1.DelegationProposal.step:type_name -> baton.record.v1.DelegationProposal.Step
-	43, // 38: baton.record.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
-	44, // 39: baton.record.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
-	45, // 40: baton.record.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
-	46, // 41: baton.record.v1.SlotAnswer.terms:type_name -> baton.v1.ActivityContext
-	37, // 42: baton.record.v1.SlotAnswer.warnings:type_name -> baton.v1.Conflict
-	29, // 43: baton.record.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
-	19, // 44: baton.record.v1.SlotPurpose.assignment:type_name -> baton.record.v1.Assignment
-	20, // 45: baton.record.v1.SlotPurpose.comeback:type_name -> baton.record.v1.HolderNews
-	47, // 46: baton.record.v1.Assignment.seen:type_name -> baton.v1.Seen
-	48, // 47: baton.record.v1.Assignment.start_after:type_name -> google.protobuf.Timestamp
-	1,  // 48: baton.record.v1.HolderNews.kind:type_name -> baton.record.v1.HolderNews.Kind
-	49, // 49: baton.record.v1.HolderNews.patience:type_name -> baton.v1.Patience
-	45, // 50: baton.record.v1.HolderNews.reason:type_name -> baton.v1.PassedOver.Reason
-	37, // 51: baton.record.v1.HolderNews.conflicts:type_name -> baton.v1.Conflict
-	46, // 52: baton.record.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
-	22, // 53: baton.record.v1.StartActivity.values:type_name -> baton.record.v1.ActivityValues
-	50, // 54: baton.record.v1.ActivityValues.own:type_name -> baton.v1.IndexedValue
-	50, // 55: baton.record.v1.ActivityValues.inherited:type_name -> baton.v1.IndexedValue
-	2,  // 56: baton.record.v1.SteerActivity.action:type_name -> baton.record.v1.SteerActivity.Action
-	46, // 57: baton.record.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
-	58, // [58:58] is the sub-list for method output_type
-	58, // [58:58] is the sub-list for method input_type
-	58, // [58:58] is the sub-list for extension type_name
-	58, // [58:58] is the sub-list for extension extendee
-	0,  // [0:58] is the sub-list for field type_name
+	29, // 12: baton.record.v1.WorklistInput.erase:type_name -> baton.record.v1.ErasureOrder
+	28, // 13: baton.record.v1.VersionsKept.restored:type_name -> baton.record.v1.DirectoryEntry
+	30, // 14: baton.record.v1.UserCommand.request:type_name -> baton.v1.ActRequest
+	31, // 15: baton.record.v1.ActivityCommand.create:type_name -> baton.v1.CreateActivityRequest
+	32, // 16: baton.record.v1.ActivityCommand.abort:type_name -> baton.v1.AbortActivityRequest
+	33, // 17: baton.record.v1.ActivityCommand.assign:type_name -> baton.v1.AssignActivityRequest
+	34, // 18: baton.record.v1.ActivityCommand.release:type_name -> baton.v1.ReleaseActivityRequest
+	35, // 19: baton.record.v1.WorklistAnswer.refusal:type_name -> baton.v1.Refusal
+	36, // 20: baton.record.v1.WorklistAnswer.act:type_name -> baton.v1.ActResponse
+	37, // 21: baton.record.v1.WorklistAnswer.activity:type_name -> baton.v1.Activity
+	38, // 22: baton.record.v1.WorklistAnswer.warnings:type_name -> baton.v1.Conflict
+	39, // 23: baton.record.v1.WorklistQuery.lists:type_name -> baton.record.v1.ListsQuery
+	40, // 24: baton.record.v1.WorklistQuery.get_activity:type_name -> baton.v1.GetActivityRequest
+	41, // 25: baton.record.v1.WorklistQuery.list_activities:type_name -> baton.v1.ListActivitiesRequest
+	13, // 26: baton.record.v1.WorklistQuery.file_references:type_name -> baton.record.v1.FileReferences
+	12, // 27: baton.record.v1.WorklistQuery.user_activity:type_name -> baton.record.v1.UserActivity
+	12, // 28: baton.record.v1.WorklistQuery.standing:type_name -> baton.record.v1.UserActivity
+	10, // 29: baton.record.v1.WorklistQuery.in_territories:type_name -> baton.record.v1.InTerritories
+	42, // 30: baton.record.v1.WorklistQuery.board:type_name -> baton.record.v1.BoardQuery
+	43, // 31: baton.record.v1.WorklistQuery.candidates:type_name -> baton.v1.ListCandidatesRequest
+	44, // 32: baton.record.v1.WorklistQuery.erasable:type_name -> baton.record.v1.ErasureQuery
+	25, // 33: baton.record.v1.RoleCounts.open:type_name -> baton.record.v1.RoleCounts.OpenEntry
+	26, // 34: baton.record.v1.RoleCounts.skills:type_name -> baton.record.v1.RoleCounts.SkillsEntry
+	27, // 35: baton.record.v1.RoleCounts.territories:type_name -> baton.record.v1.RoleCounts.TerritoriesEntry
+	45, // 36: baton.record.v1.OfferProposal.offer:type_name -> baton.v1.Rank
+	46, // 37: baton.record.v1.OfferProposal.withdraw:type_name -> baton.v1.PassedOver
+	46, // 38: baton.record.v1.OfferProposal.passed_over:type_name -> baton.v1.PassedOver
+	0,  // 39: baton.record.v1.DelegationProposal.step:type_name -> baton.record.v1.DelegationProposal.Step
+	45, // 40: baton.record.v1.DelegationProposal.ranks:type_name -> baton.v1.Rank
+	46, // 41: baton.record.v1.DelegationProposal.passed_over:type_name -> baton.v1.PassedOver
+	47, // 42: baton.record.v1.SlotAnswer.denied:type_name -> baton.v1.PassedOver.Reason
+	48, // 43: baton.record.v1.SlotAnswer.terms:type_name -> baton.v1.ActivityContext
+	38, // 44: baton.record.v1.SlotAnswer.warnings:type_name -> baton.v1.Conflict
+	30, // 45: baton.record.v1.SlotPurpose.command:type_name -> baton.v1.ActRequest
+	19, // 46: baton.record.v1.SlotPurpose.assignment:type_name -> baton.record.v1.Assignment
+	20, // 47: baton.record.v1.SlotPurpose.comeback:type_name -> baton.record.v1.HolderNews
+	49, // 48: baton.record.v1.Assignment.seen:type_name -> baton.v1.Seen
+	50, // 49: baton.record.v1.Assignment.start_after:type_name -> google.protobuf.Timestamp
+	1,  // 50: baton.record.v1.HolderNews.kind:type_name -> baton.record.v1.HolderNews.Kind
+	51, // 51: baton.record.v1.HolderNews.patience:type_name -> baton.v1.Patience
+	47, // 52: baton.record.v1.HolderNews.reason:type_name -> baton.v1.PassedOver.Reason
+	38, // 53: baton.record.v1.HolderNews.conflicts:type_name -> baton.v1.Conflict
+	48, // 54: baton.record.v1.StartActivity.context:type_name -> baton.v1.ActivityContext
+	22, // 55: baton.record.v1.StartActivity.values:type_name -> baton.record.v1.ActivityValues
+	52, // 56: baton.record.v1.ActivityValues.own:type_name -> baton.v1.IndexedValue
+	52, // 57: baton.record.v1.ActivityValues.inherited:type_name -> baton.v1.IndexedValue
+	2,  // 58: baton.record.v1.SteerActivity.action:type_name -> baton.record.v1.SteerActivity.Action
+	48, // 59: baton.record.v1.SteerActivity.context:type_name -> baton.v1.ActivityContext
+	60, // [60:60] is the sub-list for method output_type
+	60, // [60:60] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_baton_record_v1_worklist_proto_init() }
@@ -2595,6 +2634,7 @@ func file_baton_record_v1_worklist_proto_init() {
 	}
 	file_baton_record_v1_board_proto_init()
 	file_baton_record_v1_directory_record_proto_init()
+	file_baton_record_v1_erasure_proto_init()
 	file_baton_record_v1_lists_proto_init()
 	file_baton_record_v1_worklist_proto_msgTypes[0].OneofWrappers = []any{
 		(*WorklistInput_StartActivity)(nil),
@@ -2612,6 +2652,7 @@ func file_baton_record_v1_worklist_proto_init() {
 		(*WorklistInput_VersionsKept)(nil),
 		(*WorklistInput_Full)(nil),
 		(*WorklistInput_UserChanged)(nil),
+		(*WorklistInput_Erase)(nil),
 	}
 	file_baton_record_v1_worklist_proto_msgTypes[4].OneofWrappers = []any{
 		(*ActivityCommand_Create)(nil),
@@ -2630,6 +2671,7 @@ func file_baton_record_v1_worklist_proto_init() {
 		(*WorklistQuery_InTerritories)(nil),
 		(*WorklistQuery_Board)(nil),
 		(*WorklistQuery_Candidates)(nil),
+		(*WorklistQuery_Erasable)(nil),
 	}
 	file_baton_record_v1_worklist_proto_msgTypes[15].OneofWrappers = []any{
 		(*SlotPurpose_Command)(nil),

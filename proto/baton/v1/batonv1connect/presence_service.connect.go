@@ -79,7 +79,7 @@ type PresenceServiceClient interface {
 	ListPresence(context.Context, *v1.ListPresenceRequest) (*v1.ListPresenceResponse, error)
 	// SetUserDuty puts a user on or off duty, as their own switch does. Work that is held stays held.
 	SetUserDuty(context.Context, *v1.SetUserDutyRequest) (*v1.SetUserDutyResponse, error)
-	// ErasePresence forgets a user's position, reported places and counters.
+	// ErasePresence is ErasureService.Erase for a user.
 	ErasePresence(context.Context, *v1.ErasePresenceRequest) (*v1.ErasePresenceResponse, error)
 }
 
@@ -95,7 +95,7 @@ type PresenceServiceHandler interface {
 	ListPresence(context.Context, *v1.ListPresenceRequest) (*v1.ListPresenceResponse, error)
 	// SetUserDuty puts a user on or off duty, as their own switch does. Work that is held stays held.
 	SetUserDuty(context.Context, *v1.SetUserDutyRequest) (*v1.SetUserDutyResponse, error)
-	// ErasePresence forgets a user's position, reported places and counters.
+	// ErasePresence is ErasureService.Erase for a user.
 	ErasePresence(context.Context, *v1.ErasePresenceRequest) (*v1.ErasePresenceResponse, error)
 }
 

@@ -5,6 +5,7 @@ import { ActivityService } from "../../gen/baton/v1/activity_service_pb";
 import { BoardService } from "../../gen/baton/v1/board_service_pb";
 import { DeliveryService } from "../../gen/baton/v1/delivery_service_pb";
 import { DeploymentService, DirectoryService } from "../../gen/baton/v1/directory_service_pb";
+import { ErasureService } from "../../gen/baton/v1/erasure_service_pb";
 import { HistoryService } from "../../gen/baton/v1/history_service_pb";
 import { ImportService } from "../../gen/baton/v1/import_service_pb";
 import { MigrationService } from "../../gen/baton/v1/migration_service_pb";
@@ -35,6 +36,8 @@ export function clientsOf(api: Api) {
     deliveries: api.rpc(DeliveryService, timeout),
     deployments: api.rpc(DeploymentService, timeout),
     directory: api.rpc(DirectoryService, timeout),
+    // It reads all of history, which can take minutes.
+    erasures: api.rpc(ErasureService, 30 * timeout),
     history: api.rpc(HistoryService, timeout),
     imports: api.rpc(ImportService, timeout),
     migrations: api.rpc(MigrationService, timeout),

@@ -5,6 +5,7 @@ import { ifFound, useDesk } from "../frame/desk";
 import { pageSize, useLoad, usePages } from "../frame/load";
 import { href } from "../frame/route";
 import type { Params } from "../frame/screens";
+import { Erase } from "../parts/erase";
 import { Await, Heading, Section } from "../parts/layout";
 import { Heard } from "../parts/person";
 import { Sequence } from "../parts/sequence";
@@ -60,7 +61,9 @@ function FindAnything({ typed }: { typed: string }) {
   );
   return (
     <>
-      <Heading title={typed.trim() || "Search"} above="Search" />
+      <Heading title={typed.trim() || "Search"} above="Search">
+        {settled.data && <Erase subject={{ case: "correlation", value: settled.data }} />}
+      </Heading>
       <Await loaded={settled}>{(key) => <Findings wanted={key} />}</Await>
     </>
   );

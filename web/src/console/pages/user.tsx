@@ -6,6 +6,7 @@ import { href } from "../frame/route";
 import type { Params } from "../frame/screens";
 import { Ask } from "../parts/confirm";
 import { DutyButton, dutyOf, Hours, Skills } from "../parts/duty";
+import { lastBytes } from "../parts/erase";
 import { Await, Heading, Section, Terms } from "../parts/layout";
 import { battery, Heard, load, Marks } from "../parts/person";
 import { SetUpTracker } from "../parts/set-up-tracker";
@@ -16,10 +17,10 @@ import { Ago, count, degrees } from "../parts/words";
 import { activityColumns, useActivities } from "../parts/work";
 
 export function UserPage({ param }: { param: Params }) {
-  const { presence, access, show, rights } = useDesk();
+  const { erasures, access, show, rights } = useDesk();
   const user = param("name");
   const loaded = useLoad(async (baton) => (await baton.presence.getPresence({ user })).presence, [user]);
-  const erase = async () => (await presence.erasePresence({ user }), `The position and counters of ${user} are erased`);
+  const erase = async () => `The position and counters of ${user} are erased. ${lastBytes(await erasures.erase({ subject: { case: "user", value: user } }))}`;
   const revoke = async () => (await access.revokeTokens({ which: { case: "name", value: user } }), `${user} is signed out everywhere`);
   return (
     <>
@@ -36,7 +37,7 @@ export function UserPage({ param }: { param: Params }) {
             </Ask>
             {rights.seesAll && (
               <Ask label="Erase" title={`Erase what is known of ${user}?`} verb="Erase" danger deed={erase}>
-                <p>Baton forgets their position, reported places and counters. They stay registered, and keep their work.</p>
+                <p>Baton forgets their position, reported places, counters and ranks. They stay registered, and keep their work.</p>
               </Ask>
             )}
           </>

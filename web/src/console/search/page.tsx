@@ -7,6 +7,7 @@ import { pageSize, useLoad, usePages } from "../frame/load";
 import { go, href } from "../frame/route";
 import type { Params } from "../frame/screens";
 import { CancelAll } from "../parts/bulk";
+import { Erase } from "../parts/erase";
 import { Heading } from "../parts/layout";
 import { type Column, PagedTable } from "../parts/table";
 import { Ago, count, local, UserLink } from "../parts/words";
@@ -19,12 +20,14 @@ import { FilterForm } from "./form";
 export function SearchPage({ param }: { param: Params }) {
   const choice = choiceOf(param, useDesk().rights);
   const total = useLoad(async (baton) => (await find(baton, choice, { limit: 1, count: true })).count, [JSON.stringify(choice)], { seldom: true }).data;
+  const [value, ...others] = choice.where;
   const found = total === undefined ? "\u00a0" : choice.subject === "instances" ? count(total, "instance") : count(total, "activity", "activities");
   return (
     <>
       <Heading title="Search" below={<>{found}{!!total && <a href={href("reports", addressOf(choice))}>Report on these</a>}</>}>
         <ExportButtons choice={choice} />
         {choice.subject === "instances" && !!total && <CancelAll target={<strong>Every running instance that this search finds</strong>} gather={(baton) => runningOf(baton, choice)} />}
+        {value && others.length === 0 && <Erase subject={{ case: "where", value }} />}
       </Heading>
       <FilterForm anyTime choice={choice} onApply={(chosen) => go("search", addressOf(chosen))} />
       <Results key={choice.subject} choice={choice} />
