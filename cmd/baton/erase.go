@@ -75,7 +75,9 @@ func printErasure(request *batonv1.EraseRequest, done *batonv1.EraseResponse) {
 	if unended != "" {
 		fmt.Printf("%s %s.\n", cancelled, unended)
 	}
-	printQuoted("The running instances", running.InstanceIds)
+	if request.DryRun {
+		printQuoted("The running instances", running.InstanceIds)
+	}
 	printQuoted("Sharing an event or an instance, and so affected too", done.Others)
 	printQuoted("NOT erased, since they are written otherwise", done.Similar)
 	printQuoted("NOT erased, and may hold the data: the instances", done.KeptInstances)

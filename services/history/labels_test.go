@@ -40,7 +40,7 @@ func TestLabelsFollowARowsValues(t *testing.T) {
 	const odd = "10% of ä&part=%26+*"
 	SetMostLabels(t, 2)
 
-	after(func(tx transaction) error { return tx.create(ctx, "store") })
+	after(func(tx transaction) error { return tx.create(ctx, "store", 0) })
 	after(give(odd, 5))
 	after(func(tx transaction) error { return tx.write(ctx, begin, false) }, odd)
 	after(give("a", 6), odd, "a")
