@@ -18,11 +18,15 @@ import (
 func wipeDisk(c *cluster, f fault) func() {
 	s := c.leader(f.stream())
 	s.Kill()
+	c.startEmpty(s)
+	return func() { c.awaitCopies(s) }
+}
+
+func (c *cluster) startEmpty(s *natsServer) {
 	if err := os.RemoveAll(s.disk); err != nil {
 		c.t.Fatal(err)
 	}
 	s.start()
-	return func() { c.awaitCopies(s) }
 }
 
 // damageBlock flips a bit of a message in one server's copy. A server that was killed finds that when it starts, and
@@ -30,7 +34,7 @@ func wipeDisk(c *cluster, f fault) func() {
 func damageBlock(c *cluster, f fault) func() {
 	name := f.stream()
 	s := c.others(c.leader(name))[f.partition]
-	message := c.middleOf(name)
+	first, message := c.extent(name).FirstSeq, c.middleOf(name)
 	c.awaitCopies(s)
 	folder := filepath.Join(s.disk, "jetstream", "$G", "streams", name, "msgs")
 	damaged := bytes.Clone(message.Data)
@@ -41,9 +45,12 @@ func damageBlock(c *cluster, f fault) func() {
 		}
 		s.start()
 		c.awaitCopies(s)
+		streams, _ := s.streams() // Failing that, the other signs decide.
 		c.elect(s, name)
 		_, err := c.stream(name).GetMsg(c.t.Context(), message.Sequence)
-		return errors.Is(err, jetstream.ErrMsgNotFound) || strings.Contains(s.Output(), "invalid checksum")
+		// A server that finds the damage at its start cuts the block short there, and says only how much is left.
+		cutShort := fmt.Sprintf("Restored %s messages for stream '$G > %s'", withCommas(message.Sequence-first), name)
+		return errors.Is(err, jetstream.ErrMsgNotFound) || streams[name].State.NumDeleted > 0 || strings.Contains(s.Output(), cutShort)
 	}
 	// After a stop, NATS writes a recent message again from its Raft log, and never sees the damage.
 	if met := f.turn%2 == 0 && isMetAfter(s.Stop) || isMetAfter(s.Kill); !met {
@@ -51,7 +58,22 @@ func damageBlock(c *cluster, f fault) func() {
 	}
 	kill(c.replicas[f.service])()
 	// Damage that stayed would spread to the next server that loses its disk, which would make two faults.
-	return func() { c.overwrite(folder, damaged, message.Data) }
+	return func() {
+		c.overwrite(folder, damaged, message.Data)
+		if streams, err := s.streams(); err != nil || streams[name].State.NumDeleted > 0 {
+			s.Stop()
+			c.startEmpty(s)
+			c.awaitCopies(s)
+		}
+	}
+}
+
+// withCommas writes a number as NATS logs it.
+func withCommas(n uint64) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", withCommas(n/1000), n%1000)
 }
 
 // middleOf returns a message from the middle of a stream.

@@ -35,6 +35,14 @@ func (s *Store) inspect(ctx context.Context) (*inspection, error) {
 		return in, err
 	}
 	s.logger.Warn("a stream seems to be damaged; looking again shortly", "stream", in.findings[0].Stream, "problem", in.findings[0].Problem)
+	// Only the leader's copy was looked at, and another server's may be whole.
+	asked := map[string]bool{}
+	for _, f := range in.findings {
+		if !asked[f.Stream] {
+			asked[f.Stream] = true
+			_, _ = s.conn.Request(api+"STREAM.LEADER.STEPDOWN."+f.Stream, nil, time.Second) // If it stays, so does the finding.
+		}
+	}
 	if err := pause.For(ctx, deposedWithin); err != nil {
 		return nil, err
 	}
