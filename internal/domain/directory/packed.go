@@ -1,10 +1,10 @@
 package directory
 
 import (
-	"hash/maphash"
 	"sync"
 	"sync/atomic"
 
+	"github.com/cespare/xxhash/v2"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/baton/baton/internal/domain/shifts"
@@ -40,8 +40,6 @@ func unpackUser(record []byte) *batonv1.User {
 // unpacked from the bytes that are current, so no change has to clear it.
 type recentUsers [4096]atomic.Pointer[unpackedUser]
 
-var nameSeed = maphash.MakeSeed()
-
 type unpackedUser struct {
 	packed string
 	user   *batonv1.User
@@ -58,7 +56,7 @@ func (v *View) unpacked(name string) *unpackedUser {
 	if packed == "" {
 		return nil
 	}
-	place := &v.recent[maphash.String(nameSeed, name)%uint64(len(v.recent))]
+	place := &v.recent[xxhash.Sum64String(name)%uint64(len(v.recent))]
 	found := place.Load()
 	if found == nil || found.packed != packed {
 		found = &unpackedUser{packed: packed, user: unpackUser([]byte(packed))}
