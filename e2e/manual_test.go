@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/dev/manual"
 	"github.com/baton/baton/e2e/harness"
@@ -99,13 +100,15 @@ var readings = map[string]func(*reader, manual.Page){
 		r.sawPrinted(`(?s)"result": ?\{"ok":true\}.*baton\.ActivityEnded.*"correlationid":"order-18"`)
 	},
 	"field.md": func(r *reader, page manual.Page) {
-		r.save(filepath.Join(r.dir, "baton.yaml"), "users: {ana: {roles: [Rigger]}, ben: {roles: [Rigger]}}")
+		r.save(filepath.Join(r.dir, "baton.yaml"), "users: {ana: {roles: [Technician]}, ben: {roles: [Technician]}}")
 		r.enter("baton up")
 		r.be("operator")
-		r.enter(`baton activities create Ropes --role Rigger --key k1 --with '{"crew":2}'`)
-		r.seeAs("ana", "baton work report", "Reported")
+		r.before = map[string]func(){"--seat": func() {
+			r.enter(`job=$(baton activities create Ropes --role Technician --key k1 --with '{"crew":2}') && baton activities assign $job ana`)
+		}}
 		r.follow(page)
-		r.seeAs("ben", "baton work list", `mine.*appointment at.*crew: ana \(lead\) \+ ben`)
+		r.seeAs("ana", "baton work list", `mine.*Visit.*appointment at.*takes 45m`)
+		r.seeAs("ben", "baton work list", `mine.*crew: ana \(lead\) \+ ben`)
 	},
 	"files.md": func(r *reader, page manual.Page) {
 		r.startDepot("ana")
@@ -149,6 +152,17 @@ var readings = map[string]func(*reader, manual.Page){
 		r.follow(page)
 		r.enter("grep 'message Order' orders.proto && grep quantity orders.json")
 	},
+	"search.md": func(r *reader, page manual.Page) {
+		r.save(filepath.Join(r.dir, "visits.evie"), page.Listings("evie")[0])
+		r.save(filepath.Join(r.dir, "baton.yaml"), "services: {desk: {type: Desk}, shop: {type: Shop}}")
+		r.enter("baton up")
+		r.be("shop")
+		r.enter(`baton publish desk Complaint --data '{"customer": "acme", "promised": "` + time.Now().Add(-time.Hour).Format(time.RFC3339) + `"}'`)
+		r.be("operator")
+		r.see("baton report activities --by customer", "acme")
+		r.follow(page)
+		r.sawPrinted(`(?s)DONE BY DUE.*acme [^\n]* 0 of 1 \(0%\).*Visit`)
+	},
 	"security.md": func(r *reader, page manual.Page) {
 		r.startDepot("operator")
 		r.follow(page) // The provider is not contacted until someone signs in.
@@ -180,7 +194,6 @@ var readings = map[string]func(*reader, manual.Page){
 var notRead = map[string]string{
 	"partners.md":   "TestManualsTenderWithCurl and TestManualsGeneratedClient run them, against a deadline",
 	"nats.md":       "they need the nats command; TestATenderRunsOverNATS makes the same requests",
-	"silence.md":    "it is a benchmark of data that the reader brings",
 	"operations.md": "they need containers; see e2e/deploy",
 }
 
