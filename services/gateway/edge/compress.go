@@ -1,9 +1,11 @@
 package edge
 
 import (
+	"io"
 	"net/http"
 
 	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzhttp/writer"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/baton/baton/proto/baton/v1/batonv1connect"
@@ -12,8 +14,12 @@ import (
 // compressLists compresses the stream of a worker's lists for browsers. Each message repeats the form of every job, and
 // so shrinks to a few percent. Connect compresses it for other clients, but a browser can undo only HTTP's compression.
 func compressLists(next http.Handler) http.Handler {
-	// A compressor that kept its state would hold about a megabyte for each phone. NewWrapper fails only on bad options.
-	wrap, _ := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.StatelessCompression), gzhttp.EnableZstd(false),
+	streams := writer.GzipWriterFactory{
+		Levels: func() (int, int) { return gzip.DefaultCompression, gzip.DefaultCompression },
+		New:    func(to io.Writer, _ int) writer.GzipWriter { return &gzipStream{to: to} },
+	}
+	// NewWrapper fails only on bad options.
+	wrap, _ := gzhttp.NewWrapper(gzhttp.Implementation(streams), gzhttp.EnableZstd(false),
 		gzhttp.MinSize(0), gzhttp.ContentTypes([]string{"application/connect+json"}))
 	compressed := wrap(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -2,6 +2,7 @@ package edge
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -59,4 +60,31 @@ func readSoFar(t *testing.T, response *httptest.ResponseRecorder) string {
 	}
 	text, _ := io.ReadAll(reader) // The stream has no end yet.
 	return string(text)
+}
+
+func TestStreamsThatShareCompressorsEachEndWhole(t *testing.T) {
+	var bodies, sent [3]strings.Builder
+	streams := []*gzipStream{{to: &bodies[0]}, {to: &bodies[1]}, {to: &bodies[2]}} // The last stays empty.
+	for i := range 40 {
+		message := strings.Repeat(fmt.Sprintf(`{"job":%d}`, i%3), i*i*10)
+		sent[i%2].WriteString(message)
+		if _, err := io.WriteString(streams[i%2], message); err != nil {
+			t.Fatal(err)
+		}
+		if i < 38 && streams[i%2].Flush() != nil {
+			t.Fatal("cannot flush")
+		}
+	}
+	for i, stream := range streams {
+		if err := stream.Close(); err != nil {
+			t.Fatal(err)
+		}
+		reader, err := gzip.NewReader(strings.NewReader(bodies[i].String()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(reader); err != nil || string(got) != sent[i].String() {
+			t.Errorf("stream %d gives %d of %d bytes: %v", i, len(got), sent[i].Len(), err)
+		}
+	}
 }

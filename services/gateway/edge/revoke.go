@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/base/refusal"
+	"github.com/baton/baton/internal/domain/directory"
 )
 
 // Describe returns what one of these tokens says, even if it is no longer good.
@@ -19,7 +20,11 @@ func (t *Tokens) Describe(token string) (Grant, error) {
 
 // Recheck says why a verified caller's token is no longer good, if it is not.
 func (t *Tokens) Recheck(caller Caller) error {
-	keys, standing, now := t.Keys.Current(), t.standing(caller.claims), time.Now()
+	return t.recheck(caller, t.standing(caller.claims), time.Now())
+}
+
+func (t *Tokens) recheck(caller Caller, standing directory.Standing, now time.Time) error {
+	keys := t.Keys.Current()
 	if err := caller.claims.check(keys, standing, now); err != nil {
 		return err
 	}
@@ -37,6 +42,9 @@ var errScopeChanged = refusal.New(refusal.Unavailable, "the territories that you
 type use struct {
 	caller Caller
 	end    context.CancelCauseFunc
+	// Sweep keeps the caller's standing for as long as the directory stays at that revision.
+	standing *directory.Standing
+	revision uint64
 }
 
 // Sweep ends the uses of tokens that have expired or been revoked, until ctx ends.
@@ -47,9 +55,13 @@ func (t *Tokens) Sweep(ctx context.Context) error {
 			return nil
 		case <-tick:
 		}
+		revision, now := t.directory.Revision(), time.Now()
 		for key := range t.open.Range {
 			u := key.(*use)
-			if err := t.Recheck(u.caller); err != nil {
+			if u.standing == nil || u.revision != revision {
+				u.standing, u.revision = new(t.standing(u.caller.claims)), revision
+			}
+			if err := t.recheck(u.caller, *u.standing, now); err != nil {
 				u.end(err)
 			}
 		}
@@ -60,7 +72,7 @@ func (t *Tokens) Sweep(ctx context.Context) error {
 func (t *Tokens) while(ctx context.Context, caller Caller, serve func(context.Context) error) error {
 	good, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	u := &use{caller, end}
+	u := &use{caller: caller, end: end}
 	t.open.Store(u, nil)
 	defer t.open.Delete(u)
 	err := serve(good)

@@ -99,6 +99,8 @@ func Describe(keys store.TokenKeys, token string) (_ Grant, ours bool) {
 // Directory is what tokens need of the directory.
 type Directory interface {
 	Standing(name, person string, tokenIDs ...string) directory.Standing
+	// Revision rises with each change to any standing.
+	Revision() uint64
 	// Refresh takes in the changes that other gateways have made.
 	Refresh(ctx context.Context) error
 }
