@@ -96,7 +96,7 @@ generate: $(BIN)/buf
 bundle: web/src/gen
 	cd web && node bundle.js
 
-# The next five are in docs/releases.md.
+# The next five are in CONTRIBUTING.md.
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:
 	go run ./dev/release dist $(TARGETS)
