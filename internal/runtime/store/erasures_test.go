@@ -144,3 +144,19 @@ func TestTrimmingIsHeldUntilTheLastHoldEnds(t *testing.T) {
 	endSecond()
 	eventually(t, "a trim succeeds", func() bool { return trim() == nil })
 }
+
+func TestAReadingEndsIfTheStreamIsEmptiedMeanwhile(t *testing.T) {
+	t.Parallel()
+	s := openQuietly(t, Options{Dir: t.TempDir()})
+	deliver(t, s, 1, nil)
+	deliver(t, s, 2, nil)
+	noError(t, s.log.Trim(t.Context(), s.Deliveries().stream.Name, 3))
+	var missed uint64
+	for batch, err := range s.Deliveries().batches(t.Context(), 0, 2) {
+		noError(t, err)
+		missed += batch.Missed
+	}
+	if missed != 2 {
+		t.Errorf("the reader is told of %d missed messages", missed)
+	}
+}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/base/pause"
+	"github.com/baton/baton/internal/runtime/machine"
+	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 )
 
 const noEnd = math.MaxUint64
@@ -26,7 +28,7 @@ func (s *Store) tail(ctx context.Context, stream Stream, after, until uint64) it
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.ctx, cancel)()
-		t := tailer{stream: stream, after: after}
+		t := tailer{stream: stream, after: after, until: until}
 		defer t.close()
 		for t.after < until {
 			m, whole, err := t.next(ctx)
@@ -50,9 +52,9 @@ func (s *Store) tail(ctx context.Context, stream Stream, after, until uint64) it
 }
 
 type tailer struct {
-	stream        Stream
-	follower      Follower
-	after, missed uint64
+	stream               Stream
+	follower             Follower
+	after, until, missed uint64
 }
 
 // next follows the whole stream. A gap at its start is retention's; any other is a loss that an operator has accepted.
@@ -62,8 +64,13 @@ func (t *tailer) next(ctx context.Context) (r read, whole bool, err error) {
 			return r, false, err
 		}
 	}
-	m, err := t.follower.Next(ctx)
-	if err != nil {
+	m, err := t.await(ctx)
+	if errors.Is(err, ErrNotFound) {
+		// An empty batch stands in for the last message, so that the reader learns what it has missed.
+		r = read{Message{Sequence: t.until, Data: machine.Pack(&recordv1.StreamBatch{Format: machine.Format})}, t.missed + t.until - t.after}
+		t.after = t.until
+		return r, true, nil
+	} else if err != nil {
 		return r, false, err
 	}
 	if whole = !m.IsPart(); whole {
@@ -88,6 +95,25 @@ func (t *tailer) next(ctx context.Context) (r read, whole bool, err error) {
 		r, t.missed = read{m, t.missed}, 0
 	}
 	return r, whole, nil
+}
+
+// await returns the next message. A reading that has an end fails with ErrNotFound if retention has emptied the stream
+// since it began, since it would otherwise wait for the next write.
+func (t *tailer) await(ctx context.Context) (Message, error) {
+	if t.until == noEnd {
+		return t.follower.Next(ctx)
+	}
+	for {
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		m, err := t.follower.Next(brief)
+		quiet := err != nil && brief.Err() != nil && ctx.Err() == nil
+		if cancel(); !quiet {
+			return m, err
+		}
+		if _, err := t.stream.Log.From(ctx, t.stream.Name, ">", t.after+1); err != nil {
+			return m, err
+		}
+	}
 }
 
 func (t *tailer) close() {

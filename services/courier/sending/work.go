@@ -21,11 +21,12 @@ func (s *sender) work(ctx context.Context, j job) (r Result) {
 			At: j.at, Parcel: parcel, Attempts: j.attempts, Last: j.last, GiveUpReason: j.giveUpReason, TooLate: j.tooLate, Status: j.status,
 		})
 	}
-	if errors.Is(err, partition.ErrReleased) {
+	switch {
+	case errors.Is(err, partition.ErrReleased):
 		return Result{abandoned: true}
-	} else if errors.Is(err, inbox.ErrErased) {
+	case errors.Is(err, inbox.ErrErased):
 		return Result{erased: true}
-	} else if err != nil {
+	case err != nil:
 		r = Result{Failure: outbound.Describe(err, 0)}
 	}
 	r.id, r.correlation, r.trace = s.Inboxes.ID(j.at, parcel), parcel.GetEvent().GetCorrelation(), parcel.Trace
