@@ -1,5 +1,5 @@
 // Package backup copies a running store into one file, and makes a new store out of such a file.
-// docs/backup.md says why the copy is consistent although nothing but trimming pauses for it.
+// docs/storage.md says why the copy is consistent although nothing but trimming pauses for it.
 package backup
 
 import (
