@@ -195,6 +195,7 @@ var notRead = map[string]string{
 	"partners.md":   "TestManualsTenderWithCurl and TestManualsGeneratedClient run them, against a deadline",
 	"nats.md":       "they need the nats command; TestATenderRunsOverNATS makes the same requests",
 	"operations.md": "they need containers; see e2e/deploy",
+	"releases.md":   "it installs a published release",
 }
 
 // startDepot runs the project that the pages about people assume, and takes a part in it.

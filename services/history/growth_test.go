@@ -13,7 +13,7 @@ import (
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
-// BenchmarkGrowth makes the figures in docs/history.md: a month of ended instances, at two sizes.
+// BenchmarkGrowth makes the figures in docs/performance.md: a month of ended instances, at two sizes.
 func BenchmarkGrowth(b *testing.B) {
 	view := play(b, 1, 1).rig.Directory()
 	for _, size := range []int{100_000, 1_000_000} {
