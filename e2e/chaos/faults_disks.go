@@ -59,12 +59,16 @@ func damageBlock(c *cluster, f fault) func() {
 	kill(c.replicas[f.service])()
 	// Damage that stayed would spread to the next server that loses its disk, which would make two faults.
 	return func() {
-		c.overwrite(folder, damaged, message.Data)
-		if streams, err := s.streams(); err != nil || streams[name].State.NumDeleted > 0 {
+		streams, err := s.streams()
+		switch {
+		case err != nil || streams[name].State.NumDeleted > 0:
 			s.Stop()
 			c.startEmpty(s)
-			c.awaitCopies(s)
+		case c.overwrite(folder, damaged, message.Data):
+			s.Stop() // It has the damaged block in its cache.
+			s.start()
 		}
+		c.awaitCopies(s)
 	}
 }
 
