@@ -48,7 +48,7 @@ test-postgres:
 	BATON_TEST_POSTGRES='$(POSTGRES)' go test -count=1 -run 'Test(Search|ErasureOn).*/PostgreSQL' ./e2e
 
 # These two drive Chromium: Debian's, or the one that CHROMIUM names. ONLY=app runs just web/test/app*.test.ts.
-# docs/app.md names the other programs that the app's tests need.
+# docs/testing.md names the other programs that the app's tests need.
 test-web: web/.build
 	cd web && node --enable-source-maps --test --test-concurrency=3 --test-reporter=spec .build/$(ONLY)*.test.js
 
