@@ -1058,7 +1058,7 @@ type isWorklistQuery_Query interface {
 }
 
 type WorklistQuery_Lists struct {
-	Lists *ListsQuery `protobuf:"bytes,1,opt,name=lists,proto3,oneof"`
+	Lists *ListsQuery `protobuf:"bytes,7,opt,name=lists,proto3,oneof"`
 }
 
 type WorklistQuery_GetActivity struct {
@@ -2340,9 +2340,9 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"\arefusal\x18\x01 \x01(\v2\x11.baton.v1.RefusalR\arefusal\x12'\n" +
 	"\x03act\x18\x02 \x01(\v2\x15.baton.v1.ActResponseR\x03act\x12.\n" +
 	"\bactivity\x18\x03 \x01(\v2\x12.baton.v1.ActivityR\bactivity\x12.\n" +
-	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\xcd\x05\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x12.baton.v1.ConflictR\bwarnings\"\xd3\x05\n" +
 	"\rWorklistQuery\x123\n" +
-	"\x05lists\x18\x01 \x01(\v2\x1b.baton.record.v1.ListsQueryH\x00R\x05lists\x12A\n" +
+	"\x05lists\x18\a \x01(\v2\x1b.baton.record.v1.ListsQueryH\x00R\x05lists\x12A\n" +
 	"\fget_activity\x18\x02 \x01(\v2\x1c.baton.v1.GetActivityRequestH\x00R\vgetActivity\x12J\n" +
 	"\x0flist_activities\x18\x03 \x01(\v2\x1f.baton.v1.ListActivitiesRequestH\x00R\x0elistActivities\x12J\n" +
 	"\x0ffile_references\x18\x04 \x01(\v2\x1f.baton.record.v1.FileReferencesH\x00R\x0efileReferences\x12D\n" +
@@ -2356,7 +2356,7 @@ const file_baton_record_v1_worklist_proto_rawDesc = "" +
 	"candidates\x18\x15 \x01(\v2\x1f.baton.v1.ListCandidatesRequestH\x00R\n" +
 	"candidates\x12;\n" +
 	"\berasable\x18F \x01(\v2\x1d.baton.record.v1.ErasureQueryH\x00R\berasableB\a\n" +
-	"\x05query\"Q\n" +
+	"\x05queryJ\x04\b\x01\x10\x02\"Q\n" +
 	"\rInTerritories\x12\x1e\n" +
 	"\n" +
 	"activities\x18\x01 \x03(\tR\n" +
