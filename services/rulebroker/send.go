@@ -61,7 +61,11 @@ func (b *broker) dispatch(s *machine.Step, event *batonv1.Event, receivers []str
 			// It is decided here, once, so that no change of settings makes an event both a call and a webhook's, or neither.
 			b.openCall(s, event, name)
 		case !receiver.Hosted:
-			partners = append(partners, name)
+			if err := receiver.Formats.CheckWrite(b.directory.Catalog(), event); err != nil {
+				b.bounce(s, name, event, "it does not fit the format of "+name+": "+err.Error())
+			} else {
+				partners = append(partners, name)
+			}
 		default:
 			home := b.directory.Route(name, event)
 			at := slices.IndexFunc(hosted, func(h share) bool { return h.home.Partition(s.Partitions) == home.Partition(s.Partitions) })

@@ -55,7 +55,11 @@ func (c *Call) Request(event *batonv1.Event, data *value.Event, secrets map[*bat
 	}
 
 	r := Request{URL: address, Headers: map[string]string{}}
-	if body, contentType := c.writeBody(event, data); contentType != "" {
+	body, contentType, err := c.writeBody(event, data)
+	if err != nil {
+		return Request{}, err
+	}
+	if contentType != "" {
 		r.Body, r.Headers["content-type"] = body, contentType
 	}
 	for _, p := range c.headers {
@@ -89,13 +93,12 @@ const (
 	formatBody                          = "format"
 )
 
-func (c *Call) writeBody(event *batonv1.Event, data *value.Event) (body []byte, contentType string) {
+func (c *Call) writeBody(event *batonv1.Event, data *value.Event) (body []byte, contentType string, err error) {
 	switch c.body {
 	case noBody:
-		return nil, ""
+		return nil, "", nil
 	case formatBody:
-		body, contentType, _ = c.formats.Write(event, data)
-		return body, contentType
+		return c.formats.Write(event, data)
 	}
 	var members []string
 	for _, f := range data.Type.Fields {
@@ -110,9 +113,9 @@ func (c *Call) writeBody(event *batonv1.Event, data *value.Event) (body []byte, 
 		}
 	}
 	if c.body == jsonBody {
-		return []byte("{" + strings.Join(members, ",") + "}"), "application/json"
+		return []byte("{" + strings.Join(members, ",") + "}"), "application/json", nil
 	}
-	return []byte(strings.Join(members, "&")), "application/x-www-form-urlencoded"
+	return []byte(strings.Join(members, "&")), "application/x-www-form-urlencoded", nil
 }
 
 // Secrets returns each value of the call that names a secret.

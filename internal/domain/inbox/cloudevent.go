@@ -48,7 +48,10 @@ func (in *Inboxes) CloudEvent(ctx context.Context, receiver string, at Position,
 	e := CloudEvent{ID: in.ID(at, p), at: at, parcel: p}
 	data := value.DecodeEvent(catalog, catalog.Messages[name], p.GetEvent().GetData())
 	if s := in.directory.Service(receiver); s != nil && encoding == nil {
-		if e.data, e.contentType, e.OwnFormat = s.Formats.Write(p.GetEvent(), data); e.OwnFormat {
+		// The rule broker bounces an event that its format cannot hold, but the format may have changed since. Such an
+		// event keeps Baton's own encoding, because an error here would block all that follow it.
+		if document, contentType, err := s.Formats.Write(p.GetEvent(), data); err == nil && contentType != "" {
+			e.data, e.contentType, e.OwnFormat = document, contentType, true
 			return e, nil
 		}
 		encoding = s.Record.GetDeliver().GetEncoding().Enum()

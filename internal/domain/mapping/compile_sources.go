@@ -113,7 +113,7 @@ func (c *compiler) split(at site, f *field, spec *batonv1.Format_Field) {
 	case f.separator == spec.GetDecimal() || strings.Contains(spec.GetLayout(), f.separator):
 		c.refuse(at.key, "the values themselves have %q in them, so they cannot be split at it", f.separator)
 	default:
-		f.item = &field{t: f.t.Elem, required: true}
+		c.splits, f.item = true, &field{t: f.t.Elem, required: true}
 		c.scalar(at, f.item, spec)
 	}
 }

@@ -33,6 +33,8 @@ type format struct {
 	correlation *field
 	fields      []*field
 	template    *node
+	// splits means that some field is a list that is written as one text.
+	splits bool
 }
 
 type match struct {

@@ -151,6 +151,33 @@ func TestPackedText(t *testing.T) {
 	}
 }
 
+func TestASplitListIsWrittenOnlyIfItSplitsIntoTheSameItems(t *testing.T) {
+	for _, c := range []struct{ separator, tags, want string }{
+		{",", `[]`, `{"t":""}`},
+		{",", `["a b","","c"]`, `{"t":"a b,,c"}`},
+		{",", `["a","b,c"]`, `tags[1] would be cut apart, because the list is split at ","`},
+		{",", `["a",""]`, `tags[1] is empty, and would be lost from a list that is split at ","`},
+		{" ", `["a,b","c"]`, `{"t":"a,b c"}`},
+		{" ", `["a\tb"]`, `tags[0] would be cut apart, because the list is split at " "`},
+		{" ", `["","a"]`, `tags[0] is empty, and would be lost from a list that is split at " "`},
+		{"::", `["a:","b"]`, `tags[0] would be cut apart, because the list is split at "::"`},
+	} {
+		s := newShop(t, fmt.Sprintf(`Order: {encoding: json, fields: {tags: {at: /t, split: %q}}}`, c.separator))
+		in, err := admit.Check(s.View, limits.Default(), admit.Event{From: "shop", To: "desk", Type: "Order", ID: "1", Data: []byte(`{"tags":` + c.tags + `}`)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		event := in.Input.GetPublished().GetEvent()
+		got := s.write(event)
+		if err := s.Service("shop").Formats.CheckWrite(s.Catalog(), event); err != nil {
+			got += err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%s split at %q gives %s, want %s", c.tags, c.separator, got, c.want)
+		}
+	}
+}
+
 func TestFilesInBase64(t *testing.T) {
 	expect(t, scanFormat, map[string]string{
 		`{"id":1,"data":"aGk/\r\n Pw==","name":"a.txt"}`:                                   `Scan 1 {"page":"a.txt  hi??","more":[]}`,

@@ -1,31 +1,48 @@
 package mapping
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/evie/value"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
 )
 
 // Write returns an event as the partner's own document, if it has a format for the message or for one that it extends.
-func (formats Formats) Write(event *batonv1.Event, data *value.Event) (document []byte, contentType string, ok bool) {
+// If it has none, contentType is empty. An error means that the format cannot hold the data; it quotes none of the data.
+func (formats Formats) Write(event *batonv1.Event, data *value.Event) (document []byte, contentType string, err error) {
 	for m := data.Type; m != nil; m = m.Base {
 		if i := slices.IndexFunc(formats, func(f *format) bool { return f.message.Name == m.Name }); i >= 0 {
-			return formats[i].write(event, data), contentTypes[formats[i].encoding], true
+			if document, err = formats[i].write(event, data); err != nil {
+				return nil, "", err
+			}
+			return document, contentTypes[formats[i].encoding], nil
 		}
 	}
-	return nil, "", false
+	return nil, "", nil
+}
+
+// CheckWrite returns the error that Write would. Only a split list can cause one, so other partners' events are not decoded.
+func (formats Formats) CheckWrite(catalog *types.Catalog, event *batonv1.Event) error {
+	message := catalog.Messages[event.GetType()]
+	if message == nil || !slices.ContainsFunc(formats, func(f *format) bool { return f.splits }) {
+		return nil
+	}
+	_, _, err := formats.Write(event, value.DecodeEvent(catalog, message, event.GetData()))
+	return err
 }
 
 type writer struct {
 	*format
 	scope
+	failure *error
 }
 
-func (f *format) write(event *batonv1.Event, data *value.Event) []byte {
+func (f *format) write(event *batonv1.Event, data *value.Event) (document []byte, err error) {
 	// What is written to a header is dropped. Compile allows that only for what the delivery itself says, such as the id.
-	w, toRoot := writer{f, scope{f.template.clone(), &node{}}}, f.root.steps
+	w, toRoot := writer{f, scope{f.template.clone(), &node{}}, &err}, f.root.steps
 	if f.each && !f.isXML() {
 		toRoot = append(slices.Clone(toRoot), step{kind: object, index: 1})
 	}
@@ -37,15 +54,17 @@ func (f *format) write(event *batonv1.Event, data *value.Event) []byte {
 		w.envelope(root, f.id[0], event.GetId())
 	}
 	w.envelope(root, f.correlation, event.GetCorrelation())
-	w.parts(root, f.fields, data)
+	if w.parts(root, f.fields, data); err != nil {
+		return nil, err
+	}
 	*root = *quote(root, f.inner)
 	switch w.document = quote(w.document, f.outer); f.encoding {
 	case asXML:
-		return newXMLWriter(f.namespaces).document(w.document)
+		return newXMLWriter(f.namespaces).document(w.document), nil
 	case asForm:
-		return appendForm([]byte{}, "", w.document)
+		return appendForm([]byte{}, "", w.document), nil
 	}
-	return appendJSON(nil, w.document)
+	return appendJSON(nil, w.document), nil
 }
 
 func (w writer) envelope(root *node, f *field, text string) {
@@ -84,11 +103,11 @@ func (w writer) value(from *node, f *field, v value.Value) {
 	case v == nil:
 		w.drop(from, f)
 	case f.separator != "":
-		var items []string
-		for item := range v.(value.Collection).All() {
-			items = append(items, f.item.spell(item).GetText())
+		text, err := f.joinItems(v.(value.Collection))
+		if err != nil {
+			*w.failure = err
 		}
-		w.set(from, f.at, &batonv1.Format_Text{Text: strings.Join(items, f.separator)})
+		w.set(from, f.at, &batonv1.Format_Text{Text: text})
 	case f.item != nil:
 		w.collection(w.start(f.at, from), f, v.(value.Collection))
 	case f.parts != nil:
@@ -100,6 +119,30 @@ func (w writer) value(from *node, f *field, v value.Value) {
 	default:
 		w.set(from, f.at, f.spell(v))
 	}
+}
+
+// joinItems writes a list as one text. There is no way to escape a separator, so it refuses a list that the partner
+// would split into other items.
+func (f *field) joinItems(list value.Collection) (string, error) {
+	var items []string
+	for item := range list.All() {
+		items = append(items, f.item.spell(item).GetText())
+	}
+	text := strings.Join(items, f.separator)
+	pieces := strings.Split(text, f.separator)
+	if f.separator == " " {
+		pieces = strings.Fields(text)
+	}
+	for i, item := range items {
+		intact := i < len(pieces) && pieces[i] == item
+		switch {
+		case item == "" && (!intact || i == len(items)-1): // A separator at the end of a text begins no item.
+			return "", fmt.Errorf("%s[%d] is empty, and would be lost from a list that is split at %q", f.name, i, f.separator)
+		case !intact:
+			return "", fmt.Errorf("%s[%d] would be cut apart, because the list is split at %q", f.name, i, f.separator)
+		}
+	}
+	return text, nil
 }
 
 func (w writer) set(from *node, p path, v *batonv1.Format_Text) {
