@@ -61,6 +61,10 @@ var readings = map[string]func(*reader, manual.Page){
 		r.copyIn(".", "tools/bpmn/testdata/claim.bpmn")
 		r.follow(page)
 	},
+	"calls.md": func(r *reader, page manual.Page) {
+		r.follow(page)
+		r.sawPrinted("1 passed")
+	},
 	"console.md": (*reader).follow,
 	"damage.md": func(r *reader, page manual.Page) {
 		r.startDepot("operator")
