@@ -178,6 +178,31 @@ func TestASplitListIsWrittenOnlyIfItSplitsIntoTheSameItems(t *testing.T) {
 	}
 }
 
+func TestXMLIsWrittenOnlyIfItCanHoldEveryCharacter(t *testing.T) {
+	s := newShop(t, `Order: {encoding: xml, root: /Order, fields: {number: "@no", tags: Tag, lines: {at: Line, fields: {sku: Sku}},
+		stock: {at: Stock, fields: {key: Of, value: Count}}}}`)
+	for data, want := range map[string]string{
+		`{"tags":["a\t\r\n\u007f\ufffd😀"]}`: "<Order><Tag>a&#x9;&#xD;&#xA;\u007f\ufffd😀</Tag></Order>",
+		`{"number":"a\u0000"}`:              "number has the character U+0000, which XML cannot hold",
+		`{"tags":["a","\u001d"]}`:           "tags has the character U+001D, which XML cannot hold",
+		`{"lines":[{"sku":"\uffff"}]}`:      "sku has the character U+FFFF, which XML cannot hold",
+		`{"stock":{"\u000b":1}}`:            "stock has the character U+000B, which XML cannot hold",
+	} {
+		in, err := admit.Check(s.View, limits.Default(), admit.Event{From: "shop", To: "desk", Type: "Order", ID: "1", Data: []byte(data)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		event := in.Input.GetPublished().GetEvent()
+		_, got, _ := strings.Cut(strings.TrimSpace(s.write(event)), "\n")
+		if err := s.Service("shop").Formats.CheckWrite(s.Catalog(), event); err != nil {
+			got += err.Error()
+		}
+		if got != want {
+			t.Errorf("%s gives %s, want %s", data, got, want)
+		}
+	}
+}
+
 func TestFilesInBase64(t *testing.T) {
 	expect(t, scanFormat, map[string]string{
 		`{"id":1,"data":"aGk/\r\n Pw==","name":"a.txt"}`:                                   `Scan 1 {"page":"a.txt  hi??","more":[]}`,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/baton/baton/internal/evie/types"
 	"github.com/baton/baton/internal/evie/value"
@@ -13,24 +14,33 @@ import (
 // Write returns an event as the partner's own document, if it has a format for the message or for one that it extends.
 // If it has none, contentType is empty. An error means that the format cannot hold the data; it quotes none of the data.
 func (formats Formats) Write(event *batonv1.Event, data *value.Event) (document []byte, contentType string, err error) {
-	for m := data.Type; m != nil; m = m.Base {
-		if i := slices.IndexFunc(formats, func(f *format) bool { return f.message.Name == m.Name }); i >= 0 {
-			if document, err = formats[i].write(event, data); err != nil {
-				return nil, "", err
-			}
-			return document, contentTypes[formats[i].encoding], nil
-		}
+	f := formats.forWriting(data.Type)
+	if f == nil {
+		return nil, "", nil
 	}
-	return nil, "", nil
+	if document, err = f.write(event, data); err != nil {
+		return nil, "", err
+	}
+	return document, contentTypes[f.encoding], nil
 }
 
-// CheckWrite returns the error that Write would. Only a split list can cause one, so other partners' events are not decoded.
+func (formats Formats) forWriting(message *types.Message) *format {
+	for m := message; m != nil; m = m.Base {
+		if i := slices.IndexFunc(formats, func(f *format) bool { return f.message.Name == m.Name }); i >= 0 {
+			return formats[i]
+		}
+	}
+	return nil
+}
+
+// CheckWrite returns the error that Write would. Only XML or a split list can cause one, so other events are not decoded.
 func (formats Formats) CheckWrite(catalog *types.Catalog, event *batonv1.Event) error {
 	message := catalog.Messages[event.GetType()]
-	if message == nil || !slices.ContainsFunc(formats, func(f *format) bool { return f.splits }) {
+	f := formats.forWriting(message)
+	if f == nil || !f.splits && !f.isXML() {
 		return nil
 	}
-	_, _, err := formats.Write(event, value.DecodeEvent(catalog, message, event.GetData()))
+	_, err := f.write(event, value.DecodeEvent(catalog, message, event.GetData()))
 	return err
 }
 
@@ -38,11 +48,13 @@ type writer struct {
 	*format
 	scope
 	failure *error
+	// subject is what an error calls the value that is being written.
+	subject string
 }
 
 func (f *format) write(event *batonv1.Event, data *value.Event) (document []byte, err error) {
 	// What is written to a header is dropped. Compile allows that only for what the delivery itself says, such as the id.
-	w, toRoot := writer{f, scope{f.template.clone(), &node{}}, &err}, f.root.steps
+	w, toRoot := writer{f, scope{f.template.clone(), &node{}}, &err, "a value of match"}, f.root.steps
 	if f.each && !f.isXML() {
 		toRoot = append(slices.Clone(toRoot), step{kind: object, index: 1})
 	}
@@ -51,9 +63,9 @@ func (f *format) write(event *batonv1.Event, data *value.Event) (document []byte
 		w.set(root, m.at, m.value)
 	}
 	if f.id != nil {
-		w.envelope(root, f.id[0], event.GetId())
+		w.envelope(root, f.id[0], "the id", event.GetId())
 	}
-	w.envelope(root, f.correlation, event.GetCorrelation())
+	w.envelope(root, f.correlation, "the correlation", event.GetCorrelation())
 	if w.parts(root, f.fields, data); err != nil {
 		return nil, err
 	}
@@ -67,8 +79,8 @@ func (f *format) write(event *batonv1.Event, data *value.Event) (document []byte
 	return appendJSON(nil, w.document), nil
 }
 
-func (w writer) envelope(root *node, f *field, text string) {
-	if f != nil && text == "" {
+func (w writer) envelope(root *node, f *field, subject, text string) {
+	if w.subject = subject; f != nil && text == "" {
 		w.drop(root, f)
 	} else if f != nil {
 		w.value(root, f, text)
@@ -87,7 +99,7 @@ func (w writer) parts(at *node, parts []*field, whole value.Value) {
 		switch whole := whole.(type) {
 		case *value.Event:
 			if declared := whole.Type.Field(f.name); declared != nil {
-				v = whole.Get(declared)
+				v, w.subject = whole.Get(declared), f.name
 			}
 		case value.Point:
 			v = entry{latPart: whole.Lat, lonPart: whole.Lon}[f.name]
@@ -151,6 +163,10 @@ func (w writer) set(from *node, p path, v *batonv1.Format_Text) {
 	// What a JSON template has in this place decides between "12.50" and 12.50.
 	switch {
 	case w.isXML():
+		if at := strings.IndexFunc(n.text, isIllegalInXML); at >= 0 {
+			illegal, _ := utf8.DecodeRuneInString(n.text[at:])
+			*w.failure = fmt.Errorf("%s has the character %U, which XML cannot hold", w.subject, illegal)
+		}
 	case n.kind != quoted && (n.kind == bare || v.GetBare()) && IsBare(n.text):
 		n.kind = bare
 	default:

@@ -88,3 +88,8 @@ func (w *xmlWriter) attribute(name, text string) {
 func (w *xmlWriter) text(text string) {
 	_ = xml.EscapeText(w, []byte(text)) // A bytes.Buffer takes anything.
 }
+
+// isIllegalInXML reports whether XML 1.0 has no way to write a character, even escaped. EscapeText would put U+FFFD in its place.
+func isIllegalInXML(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF
+}
