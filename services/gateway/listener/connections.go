@@ -1,6 +1,7 @@
 package listener
 
 import (
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -13,11 +14,15 @@ type connections struct {
 	mutex sync.Mutex
 	// byName has the oldest first.
 	byName map[string][]*connection
+	// byClientID has those that speak MQTT.
+	byClientID map[string][]*connection
 }
 
 type connection struct {
 	Client
 	id uint64
+	// clientID is what an MQTT client calls itself.
+	clientID string
 	// closed is when evict first missed it.
 	closed time.Time
 }
@@ -25,21 +30,37 @@ type connection struct {
 // A closed connection is remembered for a while, since its last messages may still be queued.
 const rememberClosed = time.Minute
 
-func (c *connections) add(client Client, id uint64) {
+// add refuses a connection whose MQTT client id is in use under another name, since the server would disconnect the
+// client that has it. Under the same name that is wanted: it is how a phone replaces a connection that has gone dead.
+func (c *connections) add(added *connection, isOpen func(id uint64) bool) error {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.byName == nil {
-		c.byName = map[string][]*connection{}
+		c.byName, c.byClientID = map[string][]*connection{}, map[string][]*connection{}
 	}
-	c.byName[client.Name] = append(c.byName[client.Name], &connection{Client: client, id: id})
+	if added.clientID != "" {
+		for _, other := range c.byClientID[added.clientID] {
+			if other.Name != added.Name && isOpen(other.id) {
+				return fmt.Errorf("%s has the same MQTT client id as %s, who is connected; give each device its own", added.Name, other.Name)
+			}
+		}
+		c.byClientID[added.clientID] = append(c.byClientID[added.clientID], added)
+	}
+	c.byName[added.Name] = append(c.byName[added.Name], added)
+	return nil
 }
 
 func (c *connections) remove(gone *connection) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.byName[gone.Name] = slices.DeleteFunc(c.byName[gone.Name], func(other *connection) bool { return other == gone })
-	if len(c.byName[gone.Name]) == 0 {
-		delete(c.byName, gone.Name)
+	removeFrom(c.byName, gone.Name, gone)
+	removeFrom(c.byClientID, gone.clientID, gone)
+}
+
+func removeFrom(index map[string][]*connection, key string, gone *connection) {
+	index[key] = slices.DeleteFunc(index[key], func(other *connection) bool { return other == gone })
+	if len(index[key]) == 0 {
+		delete(index, key)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"fmt"
+	"net"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,7 @@ type guard struct {
 	// open is set once the gateway has subscribed. Before that, a message would be acknowledged and lost.
 	open        atomic.Bool
 	connections *connections
+	server      *server.Server
 }
 
 // Check takes the token from a NATS client's token, or from a password. The user name is ignored.
@@ -46,6 +48,9 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), handshakeSeconds*time.Second)
 	defer cancel()
 	client, err := g.config.Authenticate(ctx, token)
+	if err == nil {
+		err = g.admit(client, connection.GetID())
+	}
 	if err != nil {
 		if from := fmt.Sprint(connection.RemoteAddress()); g.config.IsFlooding == nil || !g.config.IsFlooding(ctx, from, err) {
 			g.config.Log.Info("refused a NATS or MQTT client", "from", from, "error", err)
@@ -56,8 +61,20 @@ func (g *guard) Check(connection server.ClientAuthentication) bool {
 		Username:    client.Name,
 		Permissions: permissions(client),
 	})
-	g.connections.add(client, connection.GetID())
 	return true
+}
+
+func (g *guard) admit(client Client, id uint64) error {
+	// Only the server's monitoring tells the MQTT client id.
+	found, err := g.server.Connz(&server.ConnzOptions{CID: id})
+	if err != nil {
+		return err
+	}
+	if len(found.Conns) == 0 {
+		return net.ErrClosed
+	}
+	isOpen := func(id uint64) bool { return g.server.GetClient(id) != nil }
+	return g.connections.add(&connection{Client: client, id: id, clientID: found.Conns[0].MQTTClient}, isOpen)
 }
 
 func permissions(client Client) *server.Permissions {

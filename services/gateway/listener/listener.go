@@ -66,6 +66,7 @@ func Start(config Config) (_ *Listener, err error) {
 	if l.server, err = server.NewServer(options); err != nil {
 		return nil, err
 	}
+	guard.server = l.server
 	log := &serverLog{log: config.Log, fatal: make(chan error, 1)}
 	l.server.SetLogger(log, false, false)
 	// OwnTracks subscribes to everyone's positions, and takes a refusal badly. So it may, and hears nothing: all that is

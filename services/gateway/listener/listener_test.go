@@ -10,6 +10,7 @@ import (
 	"time"
 
 	mqtt "github.com/eclipse/paho.mqtt.golang"
+	"github.com/eclipse/paho.mqtt.golang/packets"
 	"github.com/nats-io/nats.go"
 )
 
@@ -68,11 +69,39 @@ func done(token mqtt.Token) error {
 }
 
 func dialMQTT(t *testing.T, l *Listener, token string) (mqtt.Client, error) {
+	return dialMQTTAs(t, l, token, "")
+}
+
+func dialMQTTAs(t *testing.T, l *Listener, token, clientID string) (mqtt.Client, error) {
 	_, address := l.Addresses()
 	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker("tcp://" + address).
-		SetProtocolVersion(4).SetUsername("anyone").SetPassword(token).SetAutoReconnect(false))
+		SetProtocolVersion(4).SetClientID(clientID).SetUsername("anyone").SetPassword(token).SetAutoReconnect(false))
 	t.Cleanup(func() { client.Disconnect(0) })
 	return client, done(client.Connect())
+}
+
+func TestAClientIDIsNotTakenFromAnotherName(t *testing.T) {
+	l := start(t, "")
+	ana, err := dialMQTTAs(t, l, "token of ana", "phone")
+	must(t, err)
+	if _, err := dialMQTTAs(t, l, "token of ben", "phone"); !errors.Is(err, packets.ErrorRefusedNotAuthorised) {
+		t.Fatalf("connecting with the id that ana is using: %v", err)
+	}
+	must(t, done(ana.Publish("baton/heartbeats/ana", 1, false, "{}")))
+	if m := next(t, l); m.Sender != "ana" {
+		t.Errorf("received %+v", m)
+	}
+
+	// Ana may replace her own connection, and once she has left, the phone may go to Ben.
+	ana, err = dialMQTTAs(t, l, "token of ana", "phone")
+	must(t, err)
+	ana.Disconnect(uint(patience.Milliseconds()))
+	for deadline := time.Now().Add(patience); ; {
+		if _, err = dialMQTTAs(t, l, "token of ben", "phone"); err == nil || time.Now().After(deadline) {
+			break
+		}
+	}
+	must(t, err)
 }
 
 func TestNATSClientsSpeakOnlyForThemselves(t *testing.T) {
