@@ -68,6 +68,13 @@ func (f *Files) inActivities(ctx context.Context, viewer string, territories, id
 
 // unused returns those of ids that nothing refers to. It reuses the slice.
 func (f *Files) unused(ctx context.Context, ids []string) ([]string, error) {
+	// What has been accepted is nowhere to be found until it has been handled, and history has been told. That takes two
+	// rounds for an event that is passed on to another partition.
+	for range 2 {
+		if err := f.Store.Settle(ctx, machine.RuleBroker, machine.Worklist); err != nil {
+			return nil, err
+		}
+	}
 	// History comes first because it has most of them, and asking it holds up no partition.
 	ids, err := f.History.Unmentioned(ctx, ids)
 	if err != nil || len(ids) == 0 {
