@@ -11,7 +11,7 @@ import (
 func TestSchemaChoosesWhatToPrint(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"shop.evie": "package shop; message Order { int n; } native function int stock();",
+		"shop.evie": "package shop; message Order { int n; List<int> none = []; Set<int> sizes = [1]; } native function int stock();",
 		"bank.evie": "package bank; message Order { money sum; } message Receipt { } activity Count for Teller { returns { bool short; money by when short; } }",
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
@@ -24,6 +24,8 @@ func TestSchemaChoosesWhatToPrint(t *testing.T) {
 	}{
 		{schemaCommand{}, "give --package with one of bank, shop"},
 		{schemaCommand{Package: "shop"}, "optional int64 n = "},
+		{schemaCommand{Package: "shop"}, "<nil>warning: Order.sizes cannot be sent empty in protobuf"},
+		{schemaCommand{Package: "shop"}, "If you send it empty, Baton reads [1]."},
 		{schemaCommand{Package: "shpo"}, `did you mean "shop"?`},
 		{schemaCommand{Message: "Order"}, "--message goes with --format json"},
 		{schemaCommand{Format: "json"}, `"bank.Receipt": {`},

@@ -63,7 +63,19 @@ func (c schemaCommand) print(out, diagnostics io.Writer) error {
 	case c.Package == "" && len(packages) > 1:
 		return fmt.Errorf("a .proto file holds one package; give --package with one of %s", strings.Join(packages, ", "))
 	}
-	_, err = io.WriteString(out, schema.Proto(compiled.Types, cmp.Or(c.Package, packages[0])))
+	return printProto(out, diagnostics, compiled.Types, cmp.Or(c.Package, packages[0]))
+}
+
+func printProto(out, diagnostics io.Writer, catalog *types.Catalog, pkg string) error {
+	for _, m := range schema.InPackage(catalog, pkg) {
+		for _, f := range m.Fields {
+			if schema.IsNeverEmpty(f) {
+				fmt.Fprintf(diagnostics, "warning: %s.%s cannot be sent empty in protobuf, where that means its default; "+
+					"remove the default, or have the partner send JSON\n", m.Name.Local, f.Name)
+			}
+		}
+	}
+	_, err := io.WriteString(out, schema.Proto(catalog, pkg))
 	return err
 }
 

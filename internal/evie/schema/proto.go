@@ -188,12 +188,21 @@ func (w *protoFile) wellKnown(name string) string {
 	return "google.protobuf." + name
 }
 
+// IsNeverEmpty reports whether a field is a collection that cannot be sent empty in protobuf. There an empty one is the
+// same as one that is left out, which gets the default.
+func IsNeverEmpty(f *types.Field) bool {
+	given, ok := f.Default.(value.Collection)
+	return ok && given.Len() > 0
+}
+
 // notes says what protobuf cannot about a field.
 func notes(f *types.Field) string {
 	var said []string
 	if f.Required() {
 		said = append(said, "Required.")
-	} else if given, err := value.Convert(f.Default, f.Type); err == nil && given != nil {
+	} else if given, err := value.Convert(f.Default, f.Type); IsNeverEmpty(f) {
+		said = append(said, fmt.Sprintf("If you send it empty, Baton reads %s.", value.AppendJSON(nil, given)))
+	} else if err == nil && given != nil {
 		said = append(said, fmt.Sprintf("%s if left out.", value.AppendJSON(nil, given)))
 	}
 	if f.Key {
