@@ -52,12 +52,18 @@ func (b *broker) updateServices(s *machine.Step, entry *recordv1.DirectoryEntry)
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		update := &recordv1.UpdateService{Name: name, Changed: changed[name] || entry.Deployment != nil, Removed: removed[name]}
+		update := &recordv1.UpdateService{
+			Name: name, Changed: changed[name] || entry.Deployment != nil, Removed: removed[name],
+			PresumedIdle: slices.Contains(entry.PresumedIdle, name),
+		}
 		s.FollowUp(&recordv1.RuleBrokerInput{Input: &recordv1.RuleBrokerInput_UpdateService{UpdateService: update}})
 	}
 }
 
 func (b *broker) updateService(s *machine.Step, update *recordv1.UpdateService) {
+	if update.PresumedIdle {
+		b.reportStranded(s, update.Name)
+	}
 	if update.Changed {
 		if incident, failed := b.incidents.ofStart[update.Name]; failed {
 			b.closeIncident(s, incident, "the service or its rules changed")
@@ -69,6 +75,17 @@ func (b *broker) updateService(s *machine.Step, update *recordv1.UpdateService) 
 	}
 	// A where may look at any service's attributes.
 	b.held.markForRetry(run.ServiceTopic(update.Name))
+}
+
+// reportStranded opens an incident for each instance that started after the gateway had counted none, and before the
+// change that the count allowed came here. Otherwise it might wait for ever, with nobody told.
+func (b *broker) reportStranded(s *machine.Step, service string) {
+	for _, failure := range b.engine.Stranded(service) {
+		if _, reported := b.incidents.ofInstance[failure.Scope.Instance]; !reported {
+			// The first item stands for what failed. Without one, a skip would drop the first event that queues.
+			b.enqueue(s, b.openIncident(s, service, failure, nil), &recordv1.IncidentRecord_Queued{})
+		}
+	}
 }
 
 // dropVersions forgets the deployments that nothing here runs, or is moving to.

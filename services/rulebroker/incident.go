@@ -100,6 +100,8 @@ func (b *broker) openIncident(s *machine.Step, service string, failure run.Failu
 	case event != nil:
 		home, incident.Correlation = b.home(service, event), event.Correlation
 		incident.Trigger = event.Type.Name.String() + " " + event.Ref()
+	case failure.Stranded:
+		incident.Trigger = "a change of the service"
 	case scope.Instance == "":
 		incident.Trigger = "the start of the rules"
 	}

@@ -54,12 +54,14 @@ func getIncident(s *machine.Step, request *batonv1.GetIncidentRequest) *batonv1.
 		item := &batonv1.QueueItem{Position: uint32(skipped + i + 1), Shared: queued.Shared}
 		if waiting := queued.Event; waiting != nil {
 			item.Event, item.Service, item.Arrival = waiting.Event, waiting.Receivers[0], waiting.Arrival
+		} else if len(queued.Timer) == 0 {
+			continue // It only keeps the place of what failed.
 		} else if owner := run.TimerOwner(machine.Key(queued.Timer)); run.IsInstance(owner) {
 			item.Instance = run.ID(owner)
 		}
 		page.Queue = append(page.Queue, item)
 	}
-	if last := skipped + len(page.Queue); len(page.Queue) > 0 && last <= int(stored.Incident.Queued) {
+	if last := skipped + len(stored.Queue); len(stored.Queue) > 0 && last <= int(stored.Incident.Queued) {
 		page.Next = strconv.Itoa(last)
 	}
 	return page

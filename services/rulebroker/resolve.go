@@ -82,10 +82,10 @@ func (b *broker) resume(s *machine.Step, incident *recordv1.IncidentRecord, skip
 			b.enqueue(s, again, incident.Queue[i:]...)
 			return
 		}
-		if item.Event == nil {
-			b.wake(s, machine.Key(item.Timer), skip && i == 0)
-		} else {
+		if item.Event != nil {
 			b.offerQueued(s, item, scope, skip && i == 0)
+		} else if len(item.Timer) > 0 {
+			b.wake(s, machine.Key(item.Timer), skip && i == 0)
 		}
 		b.offerHeld(s)
 	}

@@ -237,6 +237,7 @@ func (p *planner) spareInstances() error {
 		if n := live[u.Path]; n > 0 {
 			p.refuse(ServiceKind, u.Path, "%s while it has process instances (%d now); let them end first", u.Message, n)
 		}
+		p.entry.PresumedIdle = append(p.entry.PresumedIdle, u.Path)
 	}
 	if len(p.problems) > 0 {
 		return &refusal.Error{Code: refusal.Conflict, Message: "nothing was changed", Fields: p.problems}

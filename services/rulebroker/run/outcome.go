@@ -66,6 +66,8 @@ type Failure struct {
 	Err     *eval.Error
 	// Runaway means that the step was stopped for its chain.
 	Runaway bool
+	// Stranded means that no step failed: the service was changed in a way that its instances cannot follow.
+	Stranded bool
 }
 
 // Effect is something that an instance did.

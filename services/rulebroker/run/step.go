@@ -177,7 +177,7 @@ func (s *step) fail(c *cause, err error) error {
 		placed = &eval.Error{Message: err.Error()}
 	}
 	c.failed = true
-	failure := Failure{c.scope, c.version, placed, s.runaway != nil}
+	failure := Failure{Scope: c.scope, Version: c.version, Err: placed, Runaway: s.runaway != nil}
 	if c.reachedOthers {
 		s.failures = []Failure{failure}
 		return errSpoiled

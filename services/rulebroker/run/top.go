@@ -51,6 +51,19 @@ func (e *Engine) Hosted() []string {
 	return names
 }
 
+// Stranded returns a failure for each instance of a service, placed at the start of its rules.
+func (e *Engine) Stranded(service string) (failures []Failure) {
+	const message = "it started just as its service was deregistered, or changed its type, hosting or routing, so its events may no longer reach it"
+	for _, key := range e.roster.page(service, "", e.Live()) {
+		top := e.find(key).top
+		failures = append(failures, Failure{
+			Scope: FailureScope{Instance: key}, Version: top.header.Version, Stranded: true,
+			Err: &eval.Error{Position: top.behaviour.Position, Message: message},
+		})
+	}
+	return failures
+}
+
 // Versions returns those of the rules that run here.
 func (e *Engine) Versions() map[uint32]bool {
 	running := map[uint32]bool{}

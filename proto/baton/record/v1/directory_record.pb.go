@@ -41,8 +41,10 @@ type DirectoryEntry struct {
 	// were for an earlier bearer.
 	Delivered uint64 `protobuf:"varint,10,opt,name=delivered,proto3" json:"delivered,omitempty"`
 	// That of this entry's deployment, and of any from format 1 that has had none so far.
-	Layouts       []*DeploymentLayout `protobuf:"bytes,11,rep,name=layouts,proto3" json:"layouts,omitempty"`
-	Imported      []*ImportedUsers    `protobuf:"bytes,12,rep,name=imported,proto3" json:"imported,omitempty"`
+	Layouts  []*DeploymentLayout `protobuf:"bytes,11,rep,name=layouts,proto3" json:"layouts,omitempty"`
+	Imported []*ImportedUsers    `protobuf:"bytes,12,rep,name=imported,proto3" json:"imported,omitempty"`
+	// The hosted services that this entry may change only because they had no process instances when it was planned.
+	PresumedIdle  []string `protobuf:"bytes,13,rep,name=presumed_idle,json=presumedIdle,proto3" json:"presumed_idle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +159,13 @@ func (x *DirectoryEntry) GetLayouts() []*DeploymentLayout {
 func (x *DirectoryEntry) GetImported() []*ImportedUsers {
 	if x != nil {
 		return x.Imported
+	}
+	return nil
+}
+
+func (x *DirectoryEntry) GetPresumedIdle() []string {
+	if x != nil {
+		return x.PresumedIdle
 	}
 	return nil
 }
@@ -499,7 +508,7 @@ var File_baton_record_v1_directory_record_proto protoreflect.FileDescriptor
 
 const file_baton_record_v1_directory_record_proto_rawDesc = "" +
 	"\n" +
-	"&baton/record/v1/directory_record.proto\x12\x0fbaton.record.v1\x1a\x18baton/v1/directory.proto\"\x98\x04\n" +
+	"&baton/record/v1/directory_record.proto\x12\x0fbaton.record.v1\x1a\x18baton/v1/directory.proto\"\xbd\x04\n" +
 	"\x0eDirectoryEntry\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x124\n" +
@@ -517,7 +526,8 @@ const file_baton_record_v1_directory_record_proto_rawDesc = "" +
 	"\tdelivered\x18\n" +
 	" \x01(\x04R\tdelivered\x12;\n" +
 	"\alayouts\x18\v \x03(\v2!.baton.record.v1.DeploymentLayoutR\alayouts\x12:\n" +
-	"\bimported\x18\f \x03(\v2\x1e.baton.record.v1.ImportedUsersR\bimported\"A\n" +
+	"\bimported\x18\f \x03(\v2\x1e.baton.record.v1.ImportedUsersR\bimported\x12#\n" +
+	"\rpresumed_idle\x18\r \x03(\tR\fpresumedIdle\"A\n" +
 	"\rImportedUsers\x12\x14\n" +
 	"\x05users\x18\x01 \x03(\tR\x05users\x12\x1a\n" +
 	"\bsettings\x18\x02 \x03(\tR\bsettings\"\xef\x01\n" +

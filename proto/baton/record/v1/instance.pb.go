@@ -1289,7 +1289,7 @@ func (x *InstanceRecord_CatchUp_Schedule) GetOperand() uint32 {
 
 type IncidentRecord_Queued struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// One of these two is set.
+	// One of these two is set, or neither if a change of the service opened the incident.
 	Event *WaitingEvent `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
 	Timer []byte        `protobuf:"bytes,2,opt,name=timer,proto3" json:"timer,omitempty"`
 	// Others have had the event, so it is offered to the failed instance alone.

@@ -457,7 +457,9 @@ type UpdateService struct {
 	// Its registration or its rules have changed, and not only those of others.
 	Changed bool `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
 	// It was deregistered, so no courier will end its open calls.
-	Removed       bool `protobuf:"varint,3,opt,name=removed,proto3" json:"removed,omitempty"`
+	Removed bool `protobuf:"varint,3,opt,name=removed,proto3" json:"removed,omitempty"`
+	// The change was allowed only because it had no process instances when they were counted.
+	PresumedIdle  bool `protobuf:"varint,4,opt,name=presumed_idle,json=presumedIdle,proto3" json:"presumed_idle,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -509,6 +511,13 @@ func (x *UpdateService) GetChanged() bool {
 func (x *UpdateService) GetRemoved() bool {
 	if x != nil {
 		return x.Removed
+	}
+	return false
+}
+
+func (x *UpdateService) GetPresumedIdle() bool {
+	if x != nil {
+		return x.PresumedIdle
 	}
 	return false
 }
@@ -1386,11 +1395,12 @@ const file_baton_record_v1_rule_broker_proto_rawDesc = "" +
 	"\x10cancel_instances\x18\x18 \x01(\v2 .baton.v1.CancelInstancesRequestH\x00R\x0fcancelInstances\x125\n" +
 	"\x05erase\x18F \x01(\v2\x1d.baton.record.v1.ErasureOrderH\x00R\x05erase\x12\x1a\n" +
 	"\brevision\x18\a \x01(\x04R\brevisionB\a\n" +
-	"\x05input\"W\n" +
+	"\x05input\"|\n" +
 	"\rUpdateService\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\achanged\x18\x02 \x01(\bR\achanged\x12\x18\n" +
-	"\aremoved\x18\x03 \x01(\bR\aremoved\"k\n" +
+	"\aremoved\x18\x03 \x01(\bR\aremoved\x12#\n" +
+	"\rpresumed_idle\x18\x04 \x01(\bR\fpresumedIdle\"k\n" +
 	"\x0eAddressedEvent\x12%\n" +
 	"\x05event\x18\x01 \x01(\v2\x0f.baton.v1.EventR\x05event\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x16\n" +

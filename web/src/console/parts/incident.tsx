@@ -65,11 +65,11 @@ function QueueStart({ id }: { id: string }) {
   const loaded = useLoad(({ operations }) => operations.getIncident({ id, limit: 6 }), [id]);
   return (
     <Await loaded={loaded}>
-      {({ incident, queue: [, ...behind] }) =>
+      {({ incident, queue }) =>
         !incident?.queued ? <p class="muted">Nothing waits behind it.</p> : (
           <div class="stack tight">
             <p><strong>{count(incident.queued, "event or timer waits", "events and timers wait")} behind it</strong></p>
-            <ol class="queue-start" start={2}>{behind.map((item) => <li key={item.position}>{itemName(item)}</li>)}</ol>
+            <ol class="queue-start" start={2}>{queue.filter(({ position }) => position > 1).map((item) => <li key={item.position}>{itemName(item)}</li>)}</ol>
             <p class="small"><a href={href("incident", { id })} onClick={() => show(undefined)}>See the whole queue, with its data</a></p>
           </div>
         )
