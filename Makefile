@@ -25,7 +25,7 @@ test:
 test-race:
 	CGO_ENABLED=1 go test -count=1 -race -skip '^TestSimulat|^TestDamageBefore' ./services/gateway/... ./services/courier/... ./internal/runtime/store ./internal/runtime/partition
 
-# See docs/recovery.md. With SEED=0 it draws one. Its three tests run in turn, so as not to disturb each other's times.
+# See docs/testing.md. With SEED=0 it draws one. Its three tests run in turn, so as not to disturb each other's times.
 FAULTS ?= 100
 SEED ?= 0
 AT_ONCE ?= 1

@@ -1,5 +1,5 @@
 // Package chaos runs a cluster of real processes under load, breaks it, and judges what its clients saw.
-// docs/recovery.md describes the method.
+// docs/testing.md describes the method.
 //
 // The workload (load*.go, client.go), the faults (faults*.go, on cluster.go, servers.go, proxy.go and clock.go) and the
 // judge (judge*.go) meet in a record. The judge and the record import nothing of Baton's.
