@@ -137,6 +137,7 @@ func (l *loop) feed() error {
 			l.world.measure(machine.Histogram, "baton.input.lag", max(in.heard.Sub(in.stored), 0).Seconds())
 		} else {
 			in.tickStored, in.tickHeard = in.stored, in.heard
+			l.journal.urgent = true // Store.Settle writes an empty message too, to have the cursors committed.
 		}
 	}
 	return nil

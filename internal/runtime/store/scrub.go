@@ -103,7 +103,8 @@ func (s *Store) awaitTrim(ctx context.Context, stream Stream, through uint64) er
 	}
 }
 
-// Settle returns once every partition of some services has handled the input that it has now, and relayed what came of it.
+// Settle returns once every partition of some services has handled the input that it has now, committed its cursors, and
+// relayed what came of that input.
 func (s *Store) Settle(ctx context.Context, services ...machine.Service) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, a := range s.Addresses() {

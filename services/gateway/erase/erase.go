@@ -23,6 +23,7 @@ import (
 	"github.com/baton/baton/internal/base/refusal"
 	"github.com/baton/baton/internal/domain/erasure"
 	"github.com/baton/baton/internal/domain/webhook"
+	"github.com/baton/baton/internal/runtime/machine"
 	"github.com/baton/baton/internal/runtime/store"
 	recordv1 "github.com/baton/baton/proto/baton/record/v1"
 	batonv1 "github.com/baton/baton/proto/baton/v1"
@@ -150,7 +151,16 @@ func (s *search) erase(ctx context.Context, cancel bool, response *batonv1.Erase
 		}
 	}
 	response.HistoryPending = s.History.Client.CatchUp(ctx) != nil
-	return nil
+	return s.passCursors(ctx)
+}
+
+// passCursors keeps what was erased out of the next backup, which copies all input and output beyond the cursors that
+// the partitions have committed. The first round relays the outputs, and the second commits that they have arrived.
+func (e *Eraser) passCursors(ctx context.Context) error {
+	if err := e.Store.Settle(ctx, machine.Services()...); err != nil {
+		return err
+	}
+	return e.Store.Settle(ctx, machine.Services()...)
 }
 
 // commit ends what runs, and then stores a record and carries it out.
