@@ -16,7 +16,8 @@ func (g *Gateway) backup(w http.ResponseWriter, r *http.Request, _ edge.Caller) 
 	w.Header().Set("Cache-Control", "no-store")
 	if err := backup.Take(r.Context(), g.store, w); err != nil {
 		edge.Note(r.Context(), "it broke off before its end")
-		g.config.Log.Warn("a backup failed", "error", err) // The body tells the caller.
+		g.config.Log.Warn("a backup failed", "error", err)
+		edge.BreakOff(w)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/baton/baton/internal/base/refusal"
 )
@@ -66,4 +67,12 @@ func WriteEncoded(w http.ResponseWriter, status int, body []byte) {
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // Whoever has hung up cannot be told.
+}
+
+// BreakOff sends what has been written of a response, and then fails it, so that no client takes a part for the whole.
+func BreakOff(w http.ResponseWriter) {
+	connection := http.NewResponseController(w)
+	// With its deadline past, the end of the body cannot be written. These two fail only if the client has gone.
+	_ = connection.Flush()
+	_ = connection.SetWriteDeadline(time.Unix(1, 0))
 }

@@ -114,9 +114,8 @@ func (x *Exporter) begin(ctx context.Context, query url.Values) (*results, error
 	return found, err
 }
 
-// stream sends what write writes. If that fails it breaks the connection, so that no client takes a part for the whole.
+// stream sends what write writes. If that fails, it breaks the response off.
 func stream(w http.ResponseWriter, compress bool, write func(io.Writer) error) error {
-	connection := http.NewResponseController(w)
 	var to io.Writer = w
 	finish := func() error { return nil }
 	if compress {
@@ -124,7 +123,7 @@ func stream(w http.ResponseWriter, compress bool, write func(io.Writer) error) e
 		to, finish = compressor, compressor.Close
 	}
 	buffered := bufio.NewWriterSize(to, 32<<10)
-	err := connection.Flush()
+	err := http.NewResponseController(w).Flush()
 	if err == nil {
 		err = write(buffered)
 	}
@@ -132,8 +131,7 @@ func stream(w http.ResponseWriter, compress bool, write func(io.Writer) error) e
 		err = errors.Join(buffered.Flush(), finish())
 	}
 	if err != nil {
-		// With its deadline past, the end of the body cannot be written.
-		return errors.Join(err, connection.SetWriteDeadline(time.Unix(1, 0)))
+		edge.BreakOff(w)
 	}
-	return nil
+	return err
 }
