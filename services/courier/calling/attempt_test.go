@@ -84,9 +84,9 @@ func askAsOf(t *testing.T, p *partner, data string, sent time.Time) string {
 	event := &batonv1.Event{Type: "p.Ask", Sender: "desk", Id: "a1", Correlation: "L7", Data: fields.Data()}
 	switch r, answer := p.attempt(t.Context(), sending.Job{Parcel: inbox.Parcel{Delivery: &recordv1.Delivery{Event: event, Id: "d1", Time: timestamppb.New(sent)}}}, ""); {
 	case r.Refused:
-		return "bounce: " + r.Failure
+		return "bounce: " + r.Explained()
 	case r.Failure != "":
-		return "retry: " + r.Failure
+		return "retry: " + r.Explained()
 	case answer == nil:
 		return "done"
 	default:

@@ -95,7 +95,7 @@ func (x *exchange) receive(response *http.Response) sending.Result {
 		if r.Refused = !call.MayMend(status); status/100 == 2 {
 			r.Failure += ", which is not among the call's answers"
 		} else if why := complaint(body); why != "" && status != http.StatusUnauthorized { // A 401 may quote part of a key.
-			r.Failure += fmt.Sprintf(": %.200q", x.secrets.hide(why))
+			r.Complaint = fmt.Sprintf("%.200q", x.secrets.hide(why))
 		}
 		return r
 	}

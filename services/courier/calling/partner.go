@@ -68,7 +68,7 @@ func (p *partner) Work(ctx context.Context, j sending.Job) (sending.Result, erro
 
 	report := &recordv1.CallReport{
 		Event: event, Receiver: p.service, Last: r.Failure == "" || r.GivenUp, Answer: answer,
-		Attempt: &batonv1.CallAttempt{Number: uint32(j.Attempts + 1), Status: uint32(r.Status), Failure: r.Failure, Took: durationpb.New(took)},
+		Attempt: &batonv1.CallAttempt{Number: uint32(j.Attempts + 1), Status: uint32(r.Status), Failure: r.Explained(), Took: durationpb.New(took)},
 	}
 	input := &recordv1.RuleBrokerInput{Input: &recordv1.RuleBrokerInput_Called{Called: report}}
 	// Waiting out an outage of NATS spares the partner a second request.
@@ -102,7 +102,7 @@ func (p *partner) attempt(ctx context.Context, j sending.Job, trace string) (sen
 			r = refused(r.Status, fmt.Errorf("it answered %d, but %w", r.Status, err))
 		}
 	}
-	r.Failure = x.secrets.hide(r.Failure)
+	r.Failure, r.Complaint = x.secrets.hide(r.Failure), x.secrets.hide(r.Complaint)
 	return r, answer
 }
 

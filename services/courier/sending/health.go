@@ -16,7 +16,10 @@ type Result struct {
 	// Status is the endpoint's answer, or 0 if there was none.
 	Status int
 	// Failure is for operators. It is empty after a success.
-	Failure    string
+	Failure string
+	// Complaint is the endpoint's own account of the failure. It may repeat the event's data, so it goes only to the
+	// event's history, which an erasure reaches. Failure also goes to the log and to the endpoint's stored health.
+	Complaint  string
 	RetryAfter time.Duration
 	// GivenUp settles an event that failed: its sender has been told.
 	GivenUp bool
@@ -42,6 +45,14 @@ func Answered(status int, retryAfter string, now time.Time) Result {
 		failure += "; redirects are not followed, so set the new address"
 	}
 	return Result{Status: status, Failure: failure, RetryAfter: outbound.RetryAfter(retryAfter, now)}
+}
+
+// Explained is the failure, with the complaint if there is one.
+func (r Result) Explained() string {
+	if r.Complaint == "" {
+		return r.Failure
+	}
+	return r.Failure + ": " + r.Complaint
 }
 
 func (r Result) settles() bool { return r.Failure == "" || r.GivenUp || r.expired }
