@@ -84,10 +84,13 @@ test("an operator searches, reports and exports", async (t) => {
 
   await t.test("erase", async () => {
     await page.setViewportSize(desktop.viewport);
-    await visit("Search");
-    await page.getByLabel("Equals").fill("acme");
+    await page.getByRole("searchbox", { name: "Find" }).fill("acme");
     await page.keyboard.press("Enter");
-    await see("2 instances");
+    await see("customer", region("Indexed values"));
+    assert.equal(await page.getByText("Nothing goes by that").count(), 0);
+    await sound();
+    await region("Indexed values").getByRole("link", { name: "2 instances" }).click();
+    await eventually(async () => assert.equal(await results.count(), 2));
     await press("Erase");
     await see("This erases 2 instances, 2 activities");
     await see("This also cancels");

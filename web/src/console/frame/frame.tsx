@@ -106,7 +106,7 @@ function Search({ value }: { value: string }) {
     >
       <Icon name="search" />
       <input
-        ref={input} class="input" type="search" aria-label="Find" placeholder={rights.seesAll ? "Ref, correlation or id" : "Name, correlation or id"} aria-keyshortcuts="Control+K Meta+K"
+        ref={input} class="input" type="search" aria-label="Find" placeholder={rights.seesAll ? "Ref, correlation, id or value" : "Name, correlation or id"} aria-keyshortcuts="Control+K Meta+K"
         autocapitalize="off" spellcheck={false} value={text} onInput={(event) => setText(event.currentTarget.value)}
       />
       <kbd aria-hidden="true">{navigator.userAgent.includes("Mac") ? "⌘ K" : "Ctrl K"}</kbd>

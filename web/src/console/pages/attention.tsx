@@ -1,4 +1,4 @@
-import { Attention } from "../../gen/baton/v1/work_pb";
+import { type Activity, Attention } from "../../gen/baton/v1/work_pb";
 import { Button, Empty } from "../../shared/components";
 import { capital } from "../../shared/words";
 import { useDesk } from "../frame/desk";
@@ -11,10 +11,10 @@ import { Await, Heading, Section } from "../parts/layout";
 import { SetAsideSteps } from "../parts/set-aside";
 import { SetUpTracker } from "../parts/set-up-tracker";
 import { Steer } from "../parts/steer";
-import { PagedTable, Table } from "../parts/table";
+import { type Column, PagedTable, Table } from "../parts/table";
 import { expiringTrackers, Expiry, trackerName } from "../parts/tracker-token";
 import { allWebhooks, Health, isTroubled, lacksCourier, NoCourier, Unpark } from "../parts/webhook";
-import { Ago, count, local, place, UserLink } from "../parts/words";
+import { Ago, Clock, count, local, place, UserLink } from "../parts/words";
 import { activityColumns } from "../parts/work";
 
 /** useAttentionCount is exact up to 100. */
@@ -111,6 +111,13 @@ function Incidents() {
   );
 }
 
+/** timeColumn has the time that tells how pressing the work is. */
+function timeColumn(reason: Attention): Column<Activity> {
+  if (reason === Attention.OVERDUE) return { name: "Due", cell: ({ context }) => <Ago at={context?.due} /> };
+  if (reason === Attention.UNCLAIMED || reason === Attention.CONFLICT) return { name: "Appointment", cell: ({ context }) => <Clock at={context?.startAfter} /> };
+  return { name: "Created", cell: ({ created }) => <Ago at={created} /> };
+}
+
 function Stuck({ reason, title, hint }: { reason: Attention; title: string; hint: string }) {
   const pages = usePages(async ({ activities }, after) => {
     const page = await activities.listActivities({ attention: [reason], after, limit: few });
@@ -123,7 +130,7 @@ function Stuck({ reason, title, hint }: { reason: Attention; title: string; hint
         label={title}
         pages={pages}
         rowKey={({ id }) => id}
-        columns={[...activityColumns.filter(({ name }) => name !== "State"), { name: "Actions", kind: "actions", cell: (activity) => <Steer activity={activity} /> }]}
+        columns={[...activityColumns.filter(({ name }) => name !== "State" && name !== "Created"), timeColumn(reason), { name: "Actions", kind: "actions", cell: (activity) => <Steer activity={activity} /> }]}
       />
     </Section>
   );

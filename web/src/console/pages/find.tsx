@@ -14,11 +14,12 @@ import { Pager, Table } from "../parts/table";
 import { Why } from "../parts/why";
 import { Ago, InstanceLink, UserLink } from "../parts/words";
 import { activityColumns, useActivities } from "../parts/work";
+import { useValueMatches, ValueMatches } from "../search/matches";
 
 const most = 10;
 const cut = (all: unknown[]) => (all.length > most ? `The first ${most}. The events below lead to the others.` : undefined);
 
-/** FindPage shows all that goes by one key: a ref, a correlation, the id of an instance or an activity, or a user's name. */
+/** FindPage shows all that goes by one key: a ref, a correlation, the id of an instance or an activity, a user's name, or an indexed value. */
 export function FindPage({ param }: { param: Params }) {
   return useDesk().rights.seesAll ? <FindAnything typed={param("key")} /> : <FindWork wanted={param("key").trim()} />;
 }
@@ -33,6 +34,7 @@ function FindWork({ wanted: key }: { wanted: string }) {
     ]);
     return { work: one?.activity ? [one.activity] : correlated, person: user?.presence };
   }, [key], { seldom: true });
+  const matches = useValueMatches(key);
   const past = <a href={href("search", { prefix: key })}>Search history</a>;
   return (
     <>
@@ -42,7 +44,8 @@ function FindWork({ wanted: key }: { wanted: string }) {
           <>
             {person && <Section title="User"><p class="sheet padded row"><UserLink name={person.user} /> <Heard person={person} /></p></Section>}
             {work.length > 0 && <Section title="Activities" aside={past}><div class="sheet"><Table label="Activities" rows={work} columns={activityColumns} /></div></Section>}
-            {!person && work.length === 0 && (
+            <ValueMatches value={key} matches={matches} />
+            {!person && work.length === 0 && matches.data?.length === 0 && (
               <div class="sheet"><Empty icon="search" title="Nothing goes by that">Give the whole of it, in the same case. {past} for work that ended a while ago.</Empty></div>
             )}
           </>
@@ -95,6 +98,7 @@ function Findings({ wanted: key }: { wanted: string }) {
     const [work, user] = await Promise.all([ifFound(activities.getActivity({ id: key })), ifFound(presence.getPresence({ user: key }))]);
     return { activity: work?.activity, person: user?.presence };
   }, [key]).data;
+  const matches = useValueMatches(key);
   const workIDs = named.data?.work ?? [];
   const correlated = useActivities(workIDs.slice(0, most));
   const [work, person] = [own?.activity ? [own.activity] : correlated, own?.person];
@@ -110,6 +114,7 @@ function Findings({ wanted: key }: { wanted: string }) {
           {tester && <Notice icon="bolt" title={`This is a test event, published by ${tester.detail} in the name of ${tester.event?.sender ?? ""}`} />}
           {latest && <Waits entry={latest} settled={lines.findLast(({ ref, entry }) => ref === key && entry?.kind !== Kind.DUPLICATE)?.entry !== latest} />}
           {person && <Section title="User"><p class="sheet padded row"><UserLink name={person.user} /> <Heard person={person} /></p></Section>}
+          <ValueMatches value={key} matches={matches} />
           {!!instances?.length && (
             <Section title="Instances" hint={cut(ids)}>
               <div class="sheet">
@@ -135,7 +140,7 @@ function Findings({ wanted: key }: { wanted: string }) {
           )}
           <Await loaded={named}>
             {() =>
-              own && lines.length + ids.length + workIDs.length + work.length === 0 && !person && (
+              own && lines.length + ids.length + workIDs.length + work.length === 0 && !person && matches.data?.length === 0 && (
                 <div class="sheet"><Empty icon="search" title="Nothing goes by that">Give the whole of it, in the same case. A ref is written sender/id. An event that is on its way shows here when it arrives.</Empty></div>
               )
             }

@@ -15,7 +15,7 @@ type Subject = { case: "where"; value: { field: string; value: string } } | { ca
 export function Erase({ subject }: { subject: Subject }) {
   const { show, rights } = useDesk();
   if (!rights.steers || !rights.seesAll) return null;
-  return <Button onClick={() => show(<ConfirmErasure subject={subject} />)}>Erase</Button>;
+  return <Button onClick={() => show(<ConfirmErasure subject={subject} />)}>{subject.case === "where" ? "Erase" : "Erase by correlation"}</Button>;
 }
 
 function ConfirmErasure({ subject }: { subject: Subject }) {
@@ -27,7 +27,7 @@ function ConfirmErasure({ subject }: { subject: Subject }) {
     if (!planned.data) throw new Refusal("invalid", "it is still being looked for");
     if (typed.trim().normalize("NFKC") !== text.trim().normalize("NFKC")) throw new Refusal("invalid", `type ${text} to confirm`);
     const done = await erasures.erase({ subject, cancel: unended(planned.data) !== "" });
-    const said = `Erased. ${lastBytes(done)}`;
+    const said = found(done) || unended(done) ? `Erased. ${lastBytes(done)}` : "Nothing matched, so nothing was erased";
     return done.historyPending ? { text: said, warning: "SQL views have the data until the history service is back" } : said;
   }
   return (
@@ -35,7 +35,7 @@ function ConfirmErasure({ subject }: { subject: Subject }) {
       <Await loaded={planned}>
         {(plan) => (
           <>
-            <p>{found(plan) ? `This erases ${found(plan)}.` : "Nothing matches."} {lastBytes(plan)}.</p>
+            <p>{found(plan) ? `This erases ${found(plan)}. ${lastBytes(plan)}.` : "Nothing matches."}</p>
             {unended(plan) && <Notice tone="warn" title="Not all of it has ended">This also cancels {unended(plan)}.</Notice>}
             <Listed title="These share an event or an instance, and are affected too" names={plan.others} />
             <Listed title="These are written otherwise, and stay" names={plan.similar} />
