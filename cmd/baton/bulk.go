@@ -141,7 +141,8 @@ func (c *resolveCommand) resolveMany(ctx context.Context, operations batonv1conn
 	case c.JSON:
 		err = printJSON(total)
 	case total.FailedAgain > 0:
-		fmt.Printf("Resolved %s, but %d failed again. `baton incidents --group` shows where.\n", counted(uint64(total.Resolved), "incident"), total.FailedAgain)
+		fmt.Printf("%d of %s failed again. `baton incidents --group` shows where.\n", total.FailedAgain, counted(uint64(total.Resolved), "incident"))
+		fmt.Println("An instance stays on its version of the rules. If the fault is in them, mend it, run `baton apply --migrate`, and retry.")
 	default:
 		fmt.Printf("Resolved %s.\n", counted(uint64(total.Resolved), "incident"))
 	}

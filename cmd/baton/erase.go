@@ -85,9 +85,11 @@ func printErasure(request *batonv1.EraseRequest, done *batonv1.EraseResponse) {
 	if done.HistoryPending {
 		fmt.Println("The history service did not answer. SQL views have the data until it is back.")
 	}
-	if done.GoneBy == nil {
+	switch {
+	case found+unended == "":
+	case done.GoneBy == nil:
 		fmt.Println("The bytes stay on disk for as long as the retention of history or of inboxes is unlimited.")
-	} else {
+	default:
 		fmt.Printf("The last bytes %s the disk by %s.\n", leave, timeCell(done.GoneBy))
 	}
 }

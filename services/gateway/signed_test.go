@@ -23,7 +23,7 @@ func TestSignatureNamesOneSenderAndComesAfterTheSizeLimit(t *testing.T) {
 	}{
 		{"", body, http.StatusUnauthorized, "add ?from=NAME"},
 		{"&from=forge", body, http.StatusOK, `"forge/1"`},
-		{"&from=desk", body, http.StatusUnauthorized, "send a token"},
+		{"&from=desk", body, http.StatusUnauthorized, "or a signature in the header"},
 		{"&from=forge", strings.Repeat(" ", 4097), http.StatusRequestEntityTooLarge, "at most 4096 bytes"},
 	} {
 		if status, answer := f.request("", route+c.query, c.body, signature); status != c.status || !strings.Contains(answer, c.want) {

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/baton/baton/internal/base/refusal"
 )
 
 // Verifier returns the service that has signed a request, or whose password it has. It may read the body if it leaves
@@ -15,6 +17,9 @@ type Verifier func(w http.ResponseWriter, r *http.Request, password string) (ser
 
 // ErrNotSigned has a request refused as any other with no good token is.
 var ErrNotSigned = errors.New("the request is not signed")
+
+var errNoTokenOrSignature = refusal.New(refusal.Unauthenticated,
+	"send a token in the header `Authorization: Bearer TOKEN`, or a signature in the header that the sender's `verify` setting expects")
 
 // VerifyWith lets senders in on the routes that publish. Call it before Finish.
 func (r *Router) VerifyWith(v Verifier) { r.verifier = v }
@@ -47,6 +52,7 @@ func (r *Router) guardPublish(w http.ResponseWriter, request *http.Request, perm
 	}
 	if errors.Is(err, errNoToken) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="baton"`) // Some senders give their password only when asked.
+		return errNoTokenOrSignature
 	}
 	if err != nil {
 		return err
