@@ -147,7 +147,9 @@ export class Phone {
 
   notifications() {
     return this.system.evaluate(async () => {
-      const shown = (await (await navigator.serviceWorker.getRegistration("/app/"))?.getNotifications()) ?? [];
+      const registration = await navigator.serviceWorker.getRegistration("/app/");
+      // Without the service worker's lock, looking could make Chromium forget a notification that is being shown.
+      const shown = await navigator.locks.request("baton.notifications", async () => (await registration?.getNotifications()) ?? []);
       return shown.map(({ title, body, tag, silent }) => ({ title, body, tag, silent }));
     });
   }

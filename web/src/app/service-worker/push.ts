@@ -4,7 +4,7 @@ import { PushMessage_Kind as Kind, PushMessageSchema } from "../../gen/baton/v1/
 import { refusalOf } from "../../shared/api";
 import { say } from "../../shared/language";
 import { remembered, Session } from "../../shared/session";
-import { clear, show } from "../device/notification";
+import * as notification from "../device/notification";
 import { recallLanguage } from "../device/language";
 import { store, workers } from "../device/store";
 import { dropSubscription, subscribe } from "../device/subscription";
@@ -13,6 +13,12 @@ import { Reporter } from "../work/report";
 import { sendStored } from "../work/unattended";
 
 declare const self: ServiceWorkerGlobalScope;
+
+// Chromium forgets a notification if the list is read while that one is being shown, so these two take turns.
+// Pages take no part, since a frozen one would keep the lock.
+const inTurn = (work: () => Promise<void>) => navigator.locks.request("baton.notifications", work);
+const show: typeof notification.show = (...args) => inTurn(() => notification.show(...args));
+const clear: typeof notification.clear = (...args) => inTurn(() => notification.clear(...args));
 
 /** Browsers end a service worker that takes much longer over a push. */
 const within = () => AbortSignal.timeout(12_000);
