@@ -41,16 +41,19 @@ func (r *run) takeIn(out sandbox.Output) {
 			r.Received[receiver] = append(r.Received[receiver], delivery.GetEvent())
 		}
 	}
+	// Services write their history independently, so a rule's entry may mention an activity before its creation does.
+	for _, entry := range out.History {
+		if entry, ok := entry.(*batonv1.ActivityEntry); ok && entry.GetKind() == batonv1.ActivityEntry_KIND_CREATED {
+			r.nameActivity(entry.GetActivity(), entry.GetType())
+			r.versions[entry.GetActivity()] = entry.GetSummary().GetVersion()
+		}
+	}
 	for _, entry := range out.History {
 		switch entry := entry.(type) {
 		case *batonv1.InstanceEntry:
 			r.history = append(r.history, entry)
 			r.noteAt(entry.GetTime().AsTime(), r.tellOfInstance(entry))
 		case *batonv1.ActivityEntry:
-			if entry.GetKind() == batonv1.ActivityEntry_KIND_CREATED {
-				r.nameActivity(entry.GetActivity(), entry.GetType())
-				r.versions[entry.GetActivity()] = entry.GetSummary().GetVersion()
-			}
 			r.noteAt(entry.GetTime().AsTime(), r.tellOfActivity(entry))
 		}
 	}

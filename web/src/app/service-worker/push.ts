@@ -16,7 +16,7 @@ declare const self: ServiceWorkerGlobalScope;
 
 // Chromium forgets a notification if the list is read while that one is being shown, so these two take turns.
 // Pages take no part, since a frozen one would keep the lock.
-const inTurn = (work: () => Promise<void>) => navigator.locks.request("baton.notifications", work);
+const inTurn = async (work: () => Promise<void>) => await navigator.locks.request("baton.notifications", work);
 const show: typeof notification.show = (...args) => inTurn(() => notification.show(...args));
 const clear: typeof notification.clear = (...args) => inTurn(() => notification.clear(...args));
 
