@@ -87,9 +87,16 @@ func play(t *testing.T, file string, options sandbox.Options) (lines []string) {
 		t.Fatal(result.Err)
 	}
 	for receiver, received := range result.Received {
-		for i, e := range received {
+		counts := map[string]int{}
+		for _, e := range received {
+			// Calls do not go through the inbox, and are in order only within a correlation.
+			queue := receiver
+			if slices.Contains(result.Calls, e) {
+				queue += ", calls under " + e.GetCorrelation()
+			}
+			counts[queue]++
 			lines = append(lines, fmt.Sprintf("%s #%d: %s from %s under %s: %x",
-				receiver, i, e.GetType(), e.GetSender(), e.GetCorrelation(), e.GetData()))
+				queue, counts[queue], e.GetType(), e.GetSender(), e.GetCorrelation(), e.GetData()))
 		}
 	}
 	for _, line := range result.Exchange {

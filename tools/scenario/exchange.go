@@ -36,7 +36,10 @@ func (r *run) observe() { r.takeIn(r.baton.Drain()) }
 func (r *run) takeIn(out sandbox.Output) {
 	for _, delivery := range out.Deliveries {
 		for _, receiver := range delivery.GetReceivers() {
-			receiver, _ = call.ServiceOf(receiver)
+			receiver, isCall := call.ServiceOf(receiver)
+			if isCall {
+				r.Calls = append(r.Calls, delivery.GetEvent())
+			}
 			r.unexpected[receiver] = append(r.unexpected[receiver], delivery.GetEvent())
 			r.Received[receiver] = append(r.Received[receiver], delivery.GetEvent())
 		}

@@ -28,6 +28,8 @@ type Result struct {
 	Warnings []string
 	// Received has what each partner got, in order.
 	Received map[string][]*batonv1.Event
+	// Calls has those of them that were calls.
+	Calls []*batonv1.Event
 	// Programs has each version of the rules that was deployed.
 	Programs []*program.Program
 }
